@@ -1,0 +1,43 @@
+"""Every limit, with its reason. All are counts, so a pack meets them alike on every machine."""
+
+from rondel.diagnostics import Fault
+
+FILE_BYTES = 8_000_000
+"""One file; about 200,000 lines."""
+
+NESTING = 60
+"""Depth of one expression. Every later pass recurses over it."""
+
+BLOCK_DEPTH = 12
+"""Blocks within blocks."""
+
+NUMBER = 10**18
+"""Numbers stay below this, so that arithmetic takes constant time."""
+
+DICE = 1_000
+"""Dice in one pool, those added by explosions included."""
+
+SIDES = 10_000
+"""Faces of one die."""
+
+LIST = 10_000
+"""Entries in one list or deck, and copies of one tag on one thing."""
+
+TEXT = 10_000
+"""Characters in one text."""
+
+THINGS = 10_000
+"""Things made by one line in one run."""
+
+STEPS = 2_000_000
+"""Calls, turns of loops and list entries visited in one run. A long skirmish takes under a tenth."""
+
+CALL_DEPTH = 100
+"""Calls in progress of procedures and functions that lead back to themselves."""
+
+STATES = 200_000
+"""Different situations that exact odds keep at once; keeps memory under 1 GB."""
+
+
+def exceeded(what: str, limit: int, hint: str | None = None) -> Fault:
+    return Fault("limit", f"This goes past the limit of {limit:,} {what}.", hint)

@@ -1,0 +1,30 @@
+"""What the checker is given: texts grouped into packs. `rondel.packs` makes these from disk."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from rondel.source import Source
+
+
+@dataclass(frozen=True, eq=False)
+class Pack:
+    name: str
+    sources: tuple[Source, ...]
+    """Its `.rules` files. Those under `tests/` are left out when the pack is only a dependency."""
+
+    uses: tuple[Pack, ...] = ()
+    """Direct dependencies, from the manifest and from `use` lines."""
+
+    def with_dependencies(self) -> list[Pack]:
+        """Every pack this one reaches, each after those it uses, and otherwise by name."""
+        ordered: dict[Pack, None] = {}
+
+        def visit(pack: Pack) -> None:
+            if pack not in ordered:
+                for used in sorted(pack.uses, key=lambda used: used.name):
+                    visit(used)
+                ordered[pack] = None
+
+        visit(self)
+        return list(ordered)

@@ -1,0 +1,44 @@
+"""Finds the name that a misspelt one was meant to be."""
+
+from collections.abc import Iterable
+
+
+def closest(wrong: str, names: Iterable[str]) -> str | None:
+    """The nearest name, if any is near enough to be a slip. Case, spaces and underscores are free."""
+    plain = _plain(wrong)[:80]
+    allowed = max(1, (len(plain) + 1) // 3)
+    ranked = [
+        (distance, _distance(wrong[:80], name[:80]), name)
+        for name in set(names)
+        if name != wrong
+        and abs(len(other := _plain(name)[:80]) - len(plain)) <= allowed
+        and (distance := _distance(plain, other)) <= allowed
+    ]
+    return min(ranked)[2] if ranked else None
+
+
+def listing(names: Iterable[str], last: str = "and", most: int = 12) -> str:
+    """`a, b and c`, cut short when there are many."""
+    words = list(names)
+    if len(words) > most:
+        words = [*words[:most], f"{len(words) - most} more"]
+    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def _plain(name: str) -> str:
+    return "".join(letter for letter in name.casefold() if letter not in " _-")
+
+
+def _distance(a: str, b: str) -> int:
+    """Edits between two words, where swapping neighbours is one edit."""
+    before: list[int] = []
+    above = list(range(len(b) + 1))
+    for i, x in enumerate(a, 1):
+        row = [i]
+        for j, y in enumerate(b, 1):
+            cost = min(above[j] + 1, row[-1] + 1, above[j - 1] + (x != y))
+            if i > 1 and j > 1 and x == b[j - 2] and y == a[i - 2]:
+                cost = min(cost, before[j - 2] + 1)
+            row.append(cost)
+        before, above = above, row
+    return above[-1]
