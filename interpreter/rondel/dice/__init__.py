@@ -1,0 +1,1 @@
+"""Dice and cards: notation, thrown pools and exact odds. Knows nothing of the parser or the engine."""

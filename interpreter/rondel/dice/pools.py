@@ -1,0 +1,197 @@
+"""Thrown dice. A pool is a multiset whose dice remember what they are and whether they were rerolled.
+
+Pools are plain tuples in one canonical order (by face, then mark), so equal pools hash alike.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import lru_cache
+
+from rondel import limits
+from rondel.diagnostics import Fault
+from rondel.dice.notation import Dice, Term, check_number, gather, plain
+
+Pool = tuple[int, tuple[int, ...], tuple[int, ...]]
+"""The total (flat part included), the faces in ascending order, and each face's mark."""
+
+Die = Callable[[int], int]
+"""The source of all chance: given a number of sides, a face from 1 up."""
+
+EMPTY: Pool = (0, (), ())
+
+# A mark's bits, from the lowest: rerolled, sides, fudge, subtracted, first and last successful face.
+REROLLED = 1
+_WIDTH = (limits.SIDES + 2).bit_length()
+_FIELD = (1 << _WIDTH) - 1
+_FUDGE = 2 << _WIDTH
+_SUBTRACTED = 4 << _WIDTH
+_SUCCESS_SHIFT = _WIDTH + 3
+_FACE_OFFSET = 2  # Keeps a fudge die's -1 above zero, which means "not counted".
+
+
+def mark_of(term: Term) -> int:
+    mark = term.sides * 2 + term.rerolled + _FUDGE * term.fudge + _SUBTRACTED * (term.sign < 0)
+    if term.success:
+        low, high = term.success
+        mark += (low + _FACE_OFFSET + (high + _FACE_OFFSET << _WIDTH)) << _SUCCESS_SHIFT
+    return mark
+
+
+@lru_cache(maxsize=1024)
+def _replacement(mark: int) -> Term:
+    """The die to throw in place of one with this mark."""
+    counted = mark >> _SUCCESS_SHIFT
+    return Term(
+        1,
+        mark >> 1 & _FIELD,
+        fudge=bool(mark & _FUDGE),
+        success=((counted & _FIELD) - _FACE_OFFSET, (counted >> _WIDTH) - _FACE_OFFSET) if counted else (),
+        sign=-1 if mark & _SUBTRACTED else 1,
+        rerolled=True,
+    )
+
+
+def worth(face: int, mark: int) -> int:
+    """What one die adds to its pool's total."""
+    if mark < _SUBTRACTED:
+        return face
+    term = _replacement(mark)
+    return term.sign * term.score(face)
+
+
+def throw_plain(number: int, sides: int, die: Die) -> Pool:
+    if not (0 <= number <= limits.DICE and 0 < sides <= limits.SIDES):
+        plain(number, sides)  # Raises the fitting fault.
+    if number == 1:
+        face = die(sides)
+        return face, (face,), (sides * 2,)
+    faces = [die(sides) for _ in range(number)]
+    faces.sort()
+    return sum(faces), tuple(faces), (sides * 2,) * number
+
+
+def throw(dice: Dice, die: Die) -> Pool:
+    """Throw each term in turn: all its dice, then its rerolls, then its explosions."""
+    terms, flat = dice
+    pool = (flat, (), ()) if flat else EMPTY
+    for term in terms:
+        thrown = _throw_term(term, die)
+        pool = thrown if pool is EMPTY else join(pool, thrown)
+    return pool
+
+
+def _throw_term(term: Term, die: Die) -> Pool:
+    number, sides, fudge, reroll, _, explode, keep, _, success, sign, rerolled = term
+    offset = 2 if fudge else 0
+    faces = [die(sides) - offset for _ in range(number)]
+    special = fudge or success or sign < 0
+    mark = mark_of(term) if special else sides * 2 + rerolled
+    again = _reroll(term, faces, die, offset) if reroll else None
+    if explode:
+        for face in faces:  # Reaches the dice it appends, which can explode too.
+            if explode[0] <= face <= explode[1]:
+                check_number(len(faces) + 1)
+                faces.append(die(sides) - offset)
+    if again:
+        marks = [mark] * len(faces)
+        for index in again:
+            marks[index] |= REROLLED
+        shown, marked = zip(*sorted(zip(faces, marks, strict=True)), strict=True)
+    else:
+        faces.sort()
+        shown, marked = tuple(faces), (mark,) * len(faces)
+    if keep:
+        kept = term.kept(len(shown))
+        part = slice(len(shown) - kept, None) if term.keeps_high else slice(kept)
+        shown, marked = shown[part], marked[part]
+    if success:
+        low, high = success
+        return sign * len([face for face in shown if low <= face <= high]), shown, marked
+    return sign * sum(shown), shown, marked
+
+
+def _reroll(term: Term, faces: list[int], die: Die, offset: int) -> list[int]:
+    """Reroll in place, a handful at a time as at a table; gives the positions rerolled."""
+    low, high = term.reroll
+    waiting = positions = [index for index, face in enumerate(faces) if low <= face <= high]
+    rerolls = 0
+    while waiting:
+        for index in waiting:
+            faces[index] = die(term.sides) - offset
+        if not term.reroll_repeats:
+            break
+        rerolls += len(waiting)
+        if rerolls > limits.STEPS:
+            raise limits.exceeded("rerolls in one roll", limits.STEPS)
+        waiting = [index for index in waiting if low <= faces[index] <= high]
+    return positions
+
+
+def join(a: Pool, b: Pool) -> Pool:
+    total = a[0] + b[0]
+    if not a[1]:
+        return total, b[1], b[2]
+    if not b[1]:
+        return total, a[1], a[2]
+    faces, marks = a[1] + b[1], a[2] + b[2]
+    if len(faces) > limits.DICE:
+        check_number(len(faces))
+    if marks.count(marks[0]) == len(marks):
+        return total, tuple(sorted(faces)), marks
+    faces, marks = zip(*sorted(zip(faces, marks, strict=True)), strict=True)
+    return total, faces, marks
+
+
+def shift_pool(pool: Pool, amount: int) -> Pool:
+    return pool[0] + amount, pool[1], pool[2]
+
+
+def keep_highest(pool: Pool, number: int) -> Pool:
+    """The `number` highest faces, or all if there are fewer. The flat part stays."""
+    total, faces, marks = pool
+    cut = len(faces) - max(number, 0)
+    if cut <= 0:
+        return pool
+    return total - sum(map(worth, faces[:cut], marks)), faces[cut:], marks[cut:]
+
+
+def keep_lowest(pool: Pool, number: int) -> Pool:
+    """The `number` lowest faces, or all if there are fewer. The flat part stays."""
+    total, faces, marks = pool
+    cut = max(number, 0)
+    return total - sum(map(worth, faces[cut:], marks[cut:])), faces[:cut], marks[:cut]
+
+
+def rerollable(pool: Pool, showing: tuple[int, ...] | None) -> tuple[int, ...]:
+    """The faces of dice not yet rerolled that show one of `showing`; None means any face."""
+    marks = pool[2]
+    found = [
+        face
+        for index, face in enumerate(pool[1])
+        if (showing is None or face in showing) and not marks[index] & REROLLED
+    ]
+    return tuple(found)
+
+
+@lru_cache(maxsize=4096)
+def without(pool: Pool, faces: tuple[int, ...], fresh_only: bool) -> tuple[Pool, Dice]:
+    """The pool less one die for each of `faces`, and the dice to throw in their place.
+
+    Of several dice that show a face, one not yet rerolled goes first, and then the largest.
+    A replacement counts as the die it replaces did, but neither rerolls itself nor explodes.
+    """
+    total, shown, marks = pool[0], list(pool[1]), list(pool[2])
+    again = []
+    for face in faces:
+        first = shown.index(face) if face in shown else 0
+        matching = range(first, first + shown.count(face))
+        choices = [index for index in matching if not marks[index] & REROLLED]
+        if not choices and (fresh_only or not matching):
+            which = "that can still be rerolled " if matching else ""
+            raise Fault("bad-dice", f"No die {which}in this roll shows {face}.")
+        index = (choices or matching)[-1]
+        mark = marks.pop(index)
+        total -= worth(shown.pop(index), mark)
+        again.append(_replacement(mark))
+    return (total, tuple(shown), tuple(marks)), gather(again)
