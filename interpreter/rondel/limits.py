@@ -38,6 +38,21 @@ CALL_DEPTH = 100
 STATES = 200_000
 """Different situations that exact odds keep at once; keeps memory under 1 GB."""
 
+MANIFEST_BYTES = 200_000
+"""One manifest or lock file."""
+
+PACK_FILES = 20_000
+"""Files in one pack, and entries of any sort in one archive or repository."""
+
+PACK_BYTES = 64_000_000
+"""All the text of one pack, archive or repository, once unpacked."""
+
+DOWNLOAD_BYTES = 200_000_000
+"""One archive or fetched commit, with the pictures and other files that are never read."""
+
+PACKS = 100
+"""Packs that one pack reaches through its dependencies."""
+
 
 def exceeded(what: str, limit: int, hint: str | None = None) -> Fault:
     return Fault("limit", f"This goes past the limit of {limit:,} {what}.", hint)

@@ -16,6 +16,18 @@ class Pack:
     uses: tuple[Pack, ...] = ()
     """Direct dependencies, from the manifest and from `use` lines."""
 
+    version: str | None = None
+    edition: int = 1
+    title: str | None = None
+    """The name for people to read, with its capitals and punctuation."""
+
+    description: str | None = None
+    authors: tuple[str, ...] = ()
+    licence: str | None = None
+    homepage: str | None = None
+    readme: str | None = None
+    """The text of its README, a stranger's like everything else here."""
+
     def with_dependencies(self) -> list[Pack]:
         """Every pack this one reaches, each after those it uses, and otherwise by name."""
         ordered: dict[Pack, None] = {}

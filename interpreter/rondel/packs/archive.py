@@ -1,0 +1,129 @@
+"""Zip files to and from memory. Nothing is ever unpacked onto the disk."""
+
+from __future__ import annotations
+
+import io
+import re
+import stat
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Mapping
+
+from rondel import limits
+from rondel.diagnostics import Fault
+from rondel.packs.places import is_hidden, is_pack_file, is_zip, leaves_its_folder, link_refused, too_much
+
+FORMAT = 1
+_UNIX = 3
+_ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+_DIRECTORY_ENTRY = b"PK\x01\x02"
+_LONGEST_NAME = 500
+
+
+class Intake:
+    """Decides which entries of a stranger's archive or commit are read, before any of them is."""
+
+    def __init__(self, label: str) -> None:
+        self.label = label
+        self.taken: set[str] = set()
+        self.entries = 0
+        self.size = 0
+
+    def admit(self, entry: str, size: int, *, is_link: bool) -> str | None:
+        """The name to keep an entry under, or None if it is no part of a pack."""
+        self.entries += 1
+        if self.entries > limits.PACK_FILES:
+            raise too_much(self.label, "files", limits.PACK_FILES)
+        entry = unicodedata.normalize("NFC", entry.replace("\\", "/"))
+        if leaves_its_folder(entry):
+            raise Fault("unsafe-pack", f"{self.label} has an entry outside itself: {entry[:200]!r}.")
+        parts = [part for part in entry.split("/") if part not in ("", ".")]
+        if not parts or entry.endswith("/") or any(map(is_hidden, parts)):
+            return None
+        name = "/".join(parts)
+        # A link with no file ending may stand for a whole folder of rules.
+        if is_link and (is_pack_file(parts[-1]) or "." not in parts[-1]):
+            raise link_refused(f"{self.label}/{name}")
+        # A small zip may be a dependency that the author keeps in the pack's folder.
+        if is_link or not (is_pack_file(parts[-1]) or (is_zip(name) and size <= limits.FILE_BYTES)):
+            return None
+        if len(name) > _LONGEST_NAME or re.search(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", name):
+            raise Fault("unsafe-pack", f"{self.label} has a file with an unusable name: {name[:200]!r}.")
+        if name.casefold() in self.taken:
+            message = f"{self.label} has two files called {name}, letter case aside."
+            raise Fault("archive", message, "Rename one: many computers cannot keep both.")
+        if size > limits.FILE_BYTES:
+            raise too_much(f"{self.label}/{name}", "bytes in one file", limits.FILE_BYTES)
+        self.size += size
+        if self.size > limits.PACK_BYTES:
+            raise too_much(self.label, "bytes once unpacked", limits.PACK_BYTES)
+        self.taken.add(name.casefold())
+        return name
+
+
+def unzip(data: bytes, label: str) -> dict[str, bytes]:
+    # Counted first, because merely listing millions of entries would exhaust memory.
+    if data.count(_DIRECTORY_ENTRY) > limits.PACK_FILES:
+        raise too_much(label, "files", limits.PACK_FILES)
+    intake = Intake(label)
+    files = {}
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            _check_format(archive.comment, label)
+            for entry in archive.infolist():
+                is_link = stat.S_ISLNK(entry.external_attr >> 16)
+                if name := intake.admit(_entry_name(entry), entry.file_size, is_link=is_link):
+                    files[name] = _read_entry(archive, entry, label)
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        ValueError,
+        OverflowError,
+        NotImplementedError,
+    ) as error:
+        message = f"{label} is damaged, or is not a zip file."
+        raise Fault("archive", message, "Download it again, or ask for another copy.") from error
+    return files
+
+
+def _check_format(comment: bytes, label: str) -> None:
+    stated = re.fullmatch(rb"rondel archive (\d{1,9})", comment)
+    if stated and int(stated[1]) > FORMAT:
+        message = f"{label} is in format {int(stated[1])}, but this Rondel only knows format {FORMAT}."
+        raise Fault("edition", message, "Install a newer Rondel to use it.")
+
+
+def _entry_name(entry: zipfile.ZipInfo) -> str:
+    """macOS writes names in UTF-8 without saying so, and Windows in its old code page."""
+    if entry.flag_bits & _UTF8_NAME:
+        return entry.filename
+    try:
+        return entry.filename.encode("cp437").decode("utf-8")
+    except UnicodeError:
+        return entry.filename
+
+
+def _read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, label: str) -> bytes:
+    hint = "Unpack it with the program that made it, and use the folder."
+    if entry.flag_bits & _ENCRYPTED:
+        raise Fault("archive", f"{label} is locked with a password.", hint)
+    # Python expands the other methods without bound, whatever size the entry claims.
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise Fault("archive", f"{label} is compressed in an unusual way.", hint)
+    with archive.open(entry) as stream:
+        return stream.read(entry.file_size + 1)
+
+
+def make_zip(files: Mapping[str, bytes]) -> bytes:
+    """The same bytes on every machine: so no dates, and no compression, which varies with its library."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_STORED) as archive:
+        archive.comment = b"rondel archive %d" % FORMAT
+        for name, data in sorted(files.items()):
+            entry = zipfile.ZipInfo(name, date_time=(1980, 1, 1, 0, 0, 0))
+            entry.create_system = _UNIX
+            entry.external_attr = (stat.S_IFREG | 0o644) << 16
+            archive.writestr(entry, data)
+    return buffer.getvalue()

@@ -1,0 +1,225 @@
+"""Finds the pack that one dependency means, and holds it to the lock file."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple
+
+from rondel.diagnostics import Fault
+from rondel.packs import store
+from rondel.packs.addresses import check_address, check_tag, is_remote
+from rondel.packs.lock import Pin
+from rondel.packs.manifest import NAME, Dependency, name_from
+from rondel.packs.places import (
+    MANIFEST,
+    VENDOR,
+    Folder,
+    Place,
+    Sealed,
+    Tree,
+    bundled_names,
+    bundled_place,
+    is_zip,
+    link_refused,
+)
+from rondel.packs.reader import Contents, Reader
+from rondel.suggest import closest, listing
+
+Download = Callable[[str, str, str | None], tuple[str, dict[str, bytes]]]
+"""From an address, a tag and perhaps the commit wanted, to the commit found and its files."""
+
+
+class Found(NamedTuple):
+    contents: Contents
+    pin: Pin | None = None
+    """What a lock file should say of it. A pack found by its name alone is not locked."""
+
+
+class Finder:
+    """Each method's `chain` runs from the pack being loaded to the one that has the dependency."""
+
+    def __init__(
+        self,
+        reader: Reader,
+        named: Sequence[Contents] = (),
+        download: Download | None = None,
+        renewed: Collection[str] = (),
+    ) -> None:
+        """Without `download` nothing is fetched. The first pack's lock is waived for `renewed` packs."""
+        self.reader = reader
+        self.named = named
+        self.download = download
+        self.renewed = renewed
+        self.to_keep: dict[str, dict[str, bytes]] = {}
+        """What should go in the store once the whole command is known to succeed."""
+        self._commits: dict[tuple[str, str, str | None], tuple[str, Sealed]] = {}
+
+    def find(self, need: Dependency, chain: Sequence[Contents]) -> Found:
+        if not NAME.fullmatch(need.name):
+            raise self._missing(need.name, chain[-1])
+        # Whoever says where a pack comes from says so for the packs that they depend on too.
+        for length in range(len(chain), 0, -1):
+            stated = (each for each in chain[length - 1].manifest.dependencies if each.name == need.name)
+            if located := next((each for each in stated if each.path or each.git), None):
+                return self._carried(need.name, chain) or self._located(located, chain[:length])
+        return self._carried(need.name, chain) or Found(self._by_name(need.name, chain[-1]))
+
+    def _carried(self, name: str, chain: Sequence[Contents]) -> Found | None:
+        for holder in reversed(chain):
+            if (
+                holder.place is None
+                or holder.is_lone
+                or not (copy := holder.place.at(f"{VENDOR}/{name}")).is_pack()
+            ):
+                continue
+            contents = self._pick(name, copy)
+            pinned = self._pinned(name, chain)
+            pin = pinned[0] if pinned else Pin(contents.hash, contents.manifest.version)
+            return self._verified(contents, pin, pinned)
+        return None
+
+    def _located(self, need: Dependency, chain: Sequence[Contents]) -> Found:
+        holder = chain[-1].place
+        assert holder is not None, "only a manifest locates a dependency, and it has a place"
+        if need.git and need.tag:
+            return self._from_git(need.name, need.git, need.tag, holder, chain)
+        pinned = self._pinned(need.name, chain)
+        place = holder.at(need.path or "")
+        from_zip = is_zip(need.path or "") and not place.is_pack()
+        if place.is_pack():
+            top = place
+        elif from_zip and self._is_file(place):
+            top = self.reader.archive(place)
+        elif from_zip and pinned and isinstance(place, Folder) and (files := store.recall(pinned[0].hash)):
+            top = Sealed(Tree(str(place), files))
+        else:
+            hint = f"Correct its `path`, or run `rondel remove {need.name}`."
+            raise Fault("missing-pack", f"`{need.name}` should be at {place}, but no pack is there.", hint)
+        contents = self._pick(need.name, top)
+        if isinstance(top, Sealed) and isinstance(place, Folder):
+            self.to_keep[contents.hash] = top.tree.files
+        return self._verified(contents, Pin(contents.hash, contents.manifest.version), pinned)
+
+    @staticmethod
+    def _is_file(place: Place) -> bool:
+        return os.path.exists(place.path) if isinstance(place, Folder) else place.folder in place.tree.files
+
+    def _from_git(self, name: str, git: str, tag: str, holder: Place, chain: Sequence[Contents]) -> Found:
+        check_address(git)
+        check_tag(tag)
+        address = git
+        if not is_remote(git):
+            is_absolute = git.startswith("file://") or os.path.isabs(git)
+            if isinstance(holder, Sealed) and not (holder.tree.local_repository and is_absolute):
+                message = f"{holder} asks for `{git}`, a repository on this computer and outside it."
+                raise Fault("unsafe-pack", message, "Ask its author for a zip made with `rondel pack`.")
+            if isinstance(holder, Folder) and not is_absolute:
+                address = str(holder.at(git).path)
+        pinned = self._pinned(name, chain, (git, tag))
+        commit, top = self.commit(name, address, tag, pinned[0].commit if pinned else None)
+        contents = self._pick(name, top)
+        return self._verified(
+            contents, Pin(contents.hash, contents.manifest.version, git, tag, commit), pinned
+        )
+
+    def commit(self, name: str, address: str, tag: str, wanted: str | None) -> tuple[str, Sealed]:
+        """A commit's files, from the store if they are there, and else downloaded if that is allowed."""
+        if (address, tag, wanted) not in self._commits:
+            if wanted and (files := store.recall(wanted)):
+                commit = wanted
+            elif self.download is None:
+                hint = "Run `rondel fetch` in the folder of the pack that needs it."
+                raise Fault("not-fetched", f"`{name}` ({tag} of {address}) has not been fetched.", hint)
+            else:
+                commit, files = self.download(address, tag, wanted)
+                if wanted not in (None, commit):
+                    message = f"`{name}` has changed: the tag {tag} of {address} is now another commit."
+                    raise Fault("pack-changed", message, f"If you trust it, run `rondel update {name}`.")
+                self.to_keep[commit] = files
+            tree = Tree(f"{address}@{tag}", files, local_repository=not is_remote(address))
+            self._commits[address, tag, wanted] = commit, Sealed(tree)
+        return self._commits[address, tag, wanted]
+
+    def _pinned(
+        self, name: str, chain: Sequence[Contents], origin: tuple[str, str] | None = None
+    ) -> tuple[Pin, Contents] | None:
+        """The outermost lock file's entry for a pack, and whose lock that is."""
+        waived = name in self.renewed or any(holder.name in self.renewed for holder in chain[1:])
+        for holder in chain[1:] if waived else chain:
+            pin = holder.pins.get(name)
+            if pin and origin in (None, (pin.git, pin.tag)):
+                return pin, holder
+        return None
+
+    @staticmethod
+    def _verified(contents: Contents, pin: Pin, pinned: tuple[Pin, Contents] | None) -> Found:
+        if pinned and pinned[0].hash != contents.hash:
+            name, holder = contents.name, pinned[1]
+            message = f"`{name}` has changed: {contents.place} is not what `{holder.name}` locked."
+            if isinstance(holder.place, Folder):
+                hint = (
+                    f"If you trust the change, run `rondel update {name}` in the folder of `{holder.name}`."
+                )
+            else:
+                hint = f"Ask the author of `{holder.name}` for a new copy."
+            raise Fault("pack-changed", message, hint)
+        return Found(contents, pin)
+
+    def _pick(self, name: str, place: Place) -> Contents:
+        packs = self.reader.packs_in(place)
+        matching = [contents for contents in packs if contents.name == name]
+        if len(matching) > 1:
+            raise Fault("pack-conflict", f"{place} holds more than one pack called `{name}`.")
+        if not matching:
+            held = listing(f"`{contents.name}`" for contents in packs) or f"no {MANIFEST}"
+            hint = "A dependency goes by the name in its own manifest."
+            raise Fault("missing-pack", f"{place} should hold the pack `{name}`, but holds {held}.", hint)
+        return matching[0]
+
+    def _by_name(self, name: str, user: Contents) -> Contents:
+        named = [contents for contents in self.named if contents.name == name and contents is not user]
+        if packs := [contents for contents in named if not contents.is_lone]:
+            return self._only(packs)
+        if bundled := bundled_place(name):
+            return self._pick(name, bundled)
+        if beside := self._beside(user):
+            if beside.at(name).is_pack():
+                return self._pick(name, beside.at(name))
+            file = f"{name}.rules"
+            if user.is_lone and file not in user.files and self._is_file(beside.at(file)):
+                if isinstance(beside, Folder) and os.path.islink(beside.path / file):
+                    raise link_refused(beside.show(file))
+                return self.reader.lone(beside, file)
+        if named:
+            return self._only(named)
+        raise self._missing(name, user)
+
+    @staticmethod
+    def _beside(user: Contents) -> Place | None:
+        """The folder that holds a pack or lone file, unless that is outside a stranger's archive."""
+        if user.place is None or user.is_lone:
+            return user.place
+        return None if isinstance(user.place, Sealed) and not user.place.folder else user.place.at("..")
+
+    @staticmethod
+    def _only(packs: Sequence[Contents]) -> Contents:
+        if len(packs) > 1:
+            places = listing(contents.where for contents in packs)
+            message = f"More than one pack is called `{packs[0].name}`: {places}."
+            raise Fault("pack-conflict", message, "Rename one, or name only one of them.")
+        return packs[0]
+
+    def _missing(self, name: str, user: Contents) -> Fault:
+        bundled = bundled_names()
+        known = (
+            bundled + [each.name for each in self.named] + [need.name for need in user.manifest.dependencies]
+        )
+        if isinstance(beside := self._beside(user), Folder):
+            known += [path.parent.name for path in beside.path.glob(f"*/{MANIFEST}")]
+        if meant := closest(name, (each for each in known if each != user.name and each == name_from(each))):
+            hint = f"Did you mean `{meant}`?"
+        else:
+            hint = "Put its folder beside this file." if user.is_lone else "Get it with `rondel add`."
+            hint += f" Rondel comes with {listing(bundled)}." if bundled else ""
+        return Fault("missing-pack", f"There is no pack called `{name}`.", hint)

@@ -1,0 +1,49 @@
+"""Writes files all together or not at all."""
+
+from __future__ import annotations
+
+import os
+import secrets
+import shutil
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from rondel.diagnostics import Fault
+from rondel.packs.places import shown
+
+
+def save(files: Mapping[Path, bytes]) -> None:
+    """Write each beside its place, then move them in, in order. Any failure puts the old ones back."""
+    token = secrets.token_hex(4)
+    new = {path: path.with_name(f".{path.name}.{token}.new") for path in files}
+    old = {path: path.with_name(f".{path.name}.{token}.old") for path in files}
+    begun: list[Path] = []
+    try:
+        for path, data in files.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with new[path].open("xb") as stream:
+                stream.write(data)
+                stream.flush()
+                os.fsync(stream.fileno())
+            if path.exists():
+                shutil.copy2(path, old[path])
+                shutil.copymode(path, new[path])
+        for path in files:
+            begun.append(path)
+            os.replace(new[path], path)
+    except BaseException as error:
+        for moved in begun:
+            if new[moved].exists():
+                continue
+            if old[moved].exists():
+                os.replace(old[moved], moved)
+            else:
+                moved.unlink()
+        if isinstance(error, OSError):
+            raise Fault("unwritable", f"{shown(path)} cannot be written: {error.strerror}.") from error
+        raise
+    finally:
+        for leftover in (*new.values(), *old.values()):
+            with suppress(OSError):
+                leftover.unlink()
