@@ -1,0 +1,137 @@
+"""Distributions of totals, treated as polynomials: the weight of a total is the coefficient of its power.
+
+Long products pack a polynomial into one integer, a fixed number of bytes per coefficient, so that a single
+native multiplication does the whole convolution.
+"""
+
+from __future__ import annotations
+
+from math import comb, log2
+
+from rondel.dice.weights import Budget, check_outcomes, completions, product_steps
+
+Totals = dict[int, int]
+"""The weight of each total; none is zero."""
+
+Scored = list[tuple[int, int]]
+"""The score and weight of each face of a die."""
+
+
+def tally(faces: Scored) -> Totals:
+    totals: Totals = {}
+    for score, weight in faces:
+        totals[score] = totals.get(score, 0) + weight
+    return totals
+
+
+def accumulate(into: Totals, totals: Totals, scale: int) -> None:
+    for total, weight in totals.items():
+        into[total] = into.get(total, 0) + weight * scale
+
+
+def convolve(a: Totals, b: Totals, budget: Budget) -> Totals:
+    """The sum of two independent totals."""
+    if not a or not b:
+        return {}
+    low_a, low_b = min(a), min(b)
+    span_a, span_b = max(a) - low_a + 1, max(b) - low_b + 1
+    check_outcomes(span_a + span_b - 1)
+    bits_a, bits_b = sum(a.values()).bit_length(), sum(b.values()).bit_length()
+    width = (bits_a + bits_b) // 8 + 1
+    pairwise = len(a) * len(b) * (1 + product_steps(bits_a, bits_b))
+    packed = product_steps(span_a * width * 8, span_b * width * 8) + 6 * (span_a + span_b)
+    budget.spend(min(pairwise, packed) + (len(a) + len(b)) * width / 8)
+    if packed < pairwise:
+        return _unpack(_pack(a, width) * _pack(b, width), width, low_a + low_b)
+    result: Totals = {}
+    for total, weight in a.items():
+        for other, other_weight in b.items():
+            result[total + other] = result.get(total + other, 0) + weight * other_weight
+    return result
+
+
+def _pack(totals: Totals, width: int) -> int:
+    slots = (totals.get(total, 0).to_bytes(width, "little") for total in range(min(totals), max(totals) + 1))
+    return int.from_bytes(b"".join(slots), "little")
+
+
+def _unpack(packed: int, width: int, low: int) -> Totals:
+    raw = packed.to_bytes(packed.bit_length() // 8 + 1, "little")
+    return {
+        total: weight
+        for total, start in enumerate(range(0, len(raw), width), low)
+        if (weight := int.from_bytes(raw[start : start + width], "little"))
+    }
+
+
+def power(die: Totals, number: int, budget: Budget) -> Totals:
+    """The sum of `number` like dice, each coefficient from a few earlier ones.
+
+    F = P^n satisfies F'P = nFP'. A die's weights come in long equal runs, so Q = (1 - x)P has few terms,
+    and so do both sides of F'Q(1 - x) = nF(Q'(1 - x) + Q). Comparing their coefficients gives the recurrence.
+    """
+    if number == 0:
+        return {0: 1}
+    if number == 1 or not die:
+        return die
+    low = min(die)
+    span = max(die) - low
+    size = span * number + 1
+    check_outcomes(size)
+    q = [die.get(low + j, 0) - die.get(low + j - 1, 0) for j in range(span + 3)]
+    taps = []
+    for j in range(1, span + 3):
+        if q[j] or q[j - 1]:
+            slope = q[j] - q[j - 1]
+            taps.append((j, number * (j * q[j] - (j - 2) * q[j - 1]) + j * slope, slope))
+    die_bits = log2(sum(die.values()))
+    bits = die_bits * number
+    budget.spend(size * ((len(taps) + 2) * (1 + product_steps(bits, die_bits + 30)) + bits / 64))
+    weights = [q[0] ** number]
+    for k in range(1, size):
+        weight = 0
+        for j, base, slope in taps:
+            if j > k:
+                break
+            weight += (base - slope * k) * weights[k - j]
+        weights.append(weight // (q[0] * k))
+    return {total: weight for total, weight in enumerate(weights, low * number) if weight}
+
+
+def best(faces: Scored, number: int, kept: int, budget: Budget) -> Totals:
+    """The sum of `kept` out of `number` like dice, where `faces` lists the most readily kept first.
+
+    Split by the face of the last die kept. Fewer than `kept` dice beat it, and their sum is a power of the
+    better faces' polynomial; Horner's rule adds up those powers.
+    """
+    if kept == number:
+        return power(tally(faces), number, budget)
+    worse = sum(weight for _, weight in faces)
+    if kept == 0:
+        return {0: worse**number}
+    bits = int(log2(worse) * number) + 2
+    if kept == 1:
+        budget.spend(len(faces) * (3 * product_steps(bits, bits) + bits / 64))
+        firsts = []
+        for score, weight in faces:
+            firsts.append((score, worse**number - (worse - weight) ** number))
+            worse -= weight
+        return tally(firsts)
+    low = min(faces)[0]
+    span = max(faces)[0] - low
+    check_outcomes(span * kept + 1)
+    width = bits // 8 + 1
+    slot = width * 8
+    each = 10 + product_steps(span * kept * slot / 2, span * slot) + product_steps(bits, bits)
+    budget.spend(len(faces) * kept * each)
+    ways = [comb(number, beating) for beating in range(kept)]
+    result = better = 0
+    for score, weight in faces:
+        worse -= weight
+        step = (score - low) * slot
+        partial = 0
+        for places, completion in enumerate(completions(number, kept, weight, worse), 1):
+            partial = partial * better + (ways[kept - places] * completion << places * step)
+        result += partial
+        better += weight << step
+    return _unpack(result, width, low * kept)

@@ -1,0 +1,190 @@
+from collections import Counter
+from fractions import Fraction
+
+import icepool
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+
+from rondel.diagnostics import Fault
+from rondel.dice.notation import Dice, add, among, bounds, negate, parse_dice, plain
+from rondel.dice.odds import pool_odds, total_odds
+from rondel.dice.pools import throw, without
+
+
+def chances(weights):
+    return {outcome: Fraction(weight, weights[1]) for outcome, weight in weights[0].items()}
+
+
+def grouped(pools, key):
+    result = Counter()
+    for pool, chance in pools.items():
+        result[key(pool)] += chance
+    return dict(result)
+
+
+def scripts(term, depth):
+    """Every sequence of faces that one term can ask for, with its chance."""
+    offset, each = 2 * term.fudge, Fraction(1, term.sides)
+
+    def first(faces):
+        if len(faces) == term.number:
+            yield from reroll(faces, faces, 0, each**term.number)
+        else:
+            for face in term.faces:
+                yield from first((*faces, face))
+
+    def reroll(script, faces, index, chance):
+        if index == len(faces):
+            yield from explode(script, [(face, 0) for face in faces], chance)
+        elif among(faces[index], term.reroll):
+            # Rerolling until the face changes is the same as one throw among the other faces.
+            landings = [f for f in term.faces if not (term.reroll_repeats and among(f, term.reroll))]
+            for face in landings:
+                changed = (*faces[:index], face, *faces[index + 1 :])
+                yield from reroll((*script, face), changed, index + 1, chance / len(landings))
+        else:
+            yield from reroll(script, faces, index + 1, chance)
+
+    def explode(script, queue, chance):
+        if not queue:
+            yield [face + offset for face in script], chance
+        elif not among(queue[0][0], term.explode):
+            yield from explode(script, queue[1:], chance)
+        elif queue[0][1] < depth:
+            for face in term.faces:
+                yield from explode((*script, face), [*queue[1:], (face, queue[0][1] + 1)], chance * each)
+
+    return first(())
+
+
+def replay(dice, depth):
+    paths = [([], Fraction(1))]
+    for term in dice.terms:
+        more = list(scripts(term, depth))
+        assume(len(paths) * len(more) < 3000)
+        paths = [(script + rest, chance * other) for script, chance in paths for rest, other in more]
+    pools = Counter()
+    for script, chance in paths:
+        pools[throw(dice, lambda sides, script=script: script.pop(0))] += chance
+        assert not script
+    return dict(pools)
+
+
+@st.composite
+def literals(draw):
+    parts = [
+        ["2", "3", "1", "0"],
+        ["d3", "d4", "d2", "dF"],
+        ["", "", "ro1", "rr1", "ro<=2", "rr>1"],
+        ["", "", "!", "!1", "!2", "!>=2"],
+        ["", "kh1", "kh2", "kl1", "kl2", "dl1", "dh1", "dl2", "kh0", "kh4"],
+        ["", "", "cs>=2", "cs2", "cs<=1"],
+    ]
+    try:
+        dice = parse_dice("".join(draw(st.sampled_from(part)) for part in parts))
+    except Fault:
+        assume(False)
+    return negate(dice) if draw(st.integers(0, 3)) == 3 else dice
+
+
+KEYS = [
+    lambda pool: pool[1][-1:],
+    lambda pool: (pool[0], sum(face >= 2 for face in pool[1])),
+    lambda pool: sum(mark & 1 for mark in pool[2]),
+]
+
+
+@settings(derandomize=True, max_examples=400, deadline=None)
+@given(st.lists(literals(), min_size=1, max_size=2), st.integers(-2, 2), st.sampled_from([1, 2, 0]))
+def test_odds_equal_a_replay_of_every_throw(parts, flat, depth):
+    dice = Dice((), flat)
+    for part in parts:
+        dice = add(dice, part)
+    pools = replay(dice, depth)
+    totals = grouped(pools, lambda pool: pool[0])
+    assert chances(total_odds(dice, depth)) == totals
+    assert chances(pool_odds(dice, depth)) == pools
+    for key in KEYS:
+        merged = chances(pool_odds(dice, depth, key))
+        assert grouped(merged, key) == grouped(pools, key)
+        assert len(merged) == len(grouped(pools, key))
+        assert merged.keys() <= pools.keys()
+    low, high = bounds(dice)
+    assert all((low is None or low <= total) and (high is None or total <= high) for total in totals)
+    if not any(term.explode for term in dice.terms):
+        assert (low, high) == (min(totals), max(totals))
+
+
+@pytest.mark.parametrize(
+    ("text", "make"),
+    [
+        ("4d6kh3", lambda d: d(6).highest(4, 3)),
+        ("100d6", lambda d: 100 @ d(6)),
+        ("10d10kh3", lambda d: d(10).highest(10, 3)),
+        ("12d8dh5", lambda d: d(8).lowest(12, 7)),
+        ("20d10cs>=7", lambda d: 20 @ d(10).map(lambda face: int(face >= 7))),
+        ("8d6ro<3", lambda d: 8 @ d(6).reroll([1, 2], depth=1)),
+        ("6d6rr1kh3", lambda d: d(6).reroll([1], depth="inf").highest(6, 3)),
+        ("4dF", lambda d: 4 @ (d(3) - 2)),
+        ("30d20 20d12", lambda d: 30 @ d(20) + 20 @ d(12)),
+    ],
+)
+def test_icepool_agrees(text, make):
+    dice = Dice(tuple(parse_dice(literal).terms[0] for literal in text.split()))
+    die = make(icepool.d)
+    assert chances(total_odds(dice, 0)) == chances((dict(die.items()), die.denominator()))
+
+
+def test_icepool_agrees_on_explosions_short_of_the_cut():
+    ours = chances(total_odds(parse_dice("3d6!"), 4))
+    theirs = 3 @ icepool.d6.explode(depth=4)
+    assert all(ours[total] == theirs.probability(total) for total in range(3, 30))
+    assert sum(ours.values()) == (1 - Fraction(1, 6**5)) ** 3
+
+
+def test_a_d12_that_rerolls_ones_and_twos_once():
+    odds = chances(total_odds(parse_dice("d12ro<=2"), 0))
+    assert odds[1] == Fraction(1, 72)
+    assert sum(total * chance for total, chance in odds.items()) == Fraction(22, 3)
+
+
+def test_no_dice_total_zero():
+    assert total_odds(parse_dice("0d6"), 0) == ({0: 1}, 1)
+
+
+def test_replacement_dice_are_marked():
+    _, again = without(throw(plain(2, 4), lambda sides: 1), (1, 1), True)
+    assert {pool[2] for pool in pool_odds(again, 0)[0]} == {(9, 9)}
+
+
+@pytest.mark.parametrize(
+    ("text", "low", "high"), [("1000d6", 1000, 6000), ("100d100", 100, 10_000), ("50d20kh10", 10, 200)]
+)
+def test_large_totals(text, low, high):
+    weights, denominator = total_odds(parse_dice(text), 0)
+    assert list(weights) == list(range(low, high + 1))
+    assert weights[low] == 1
+    assert sum(weights.values()) == denominator
+
+
+def test_a_key_makes_a_large_pool_small():
+    odds = chances(pool_odds(plain(30, 10), 0, KEYS[0]))
+    assert grouped(odds, KEYS[0]) == {(n,): Fraction(n**30 - (n - 1) ** 30, 10**30) for n in range(1, 11)}
+
+
+@pytest.mark.parametrize(
+    ("odds", "text", "depth"),
+    [
+        (total_odds, "1000d10000", 0),
+        (total_odds, "500d100kh250", 0),
+        (total_odds, "1000d100!", 10),
+        (total_odds, "d6!", 10**17),
+        (pool_odds, "30d10", 0),
+        (pool_odds, "10d10!", 10),
+    ],
+)
+def test_huge_work_is_refused(odds, text, depth):
+    with pytest.raises(Fault, match="limit") as caught:
+        odds(parse_dice(text), depth)
+    assert "rondel sim" in caught.value.diagnostic.hint
