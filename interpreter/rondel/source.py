@@ -45,6 +45,8 @@ class Source:
     def __init__(self, path: str, text: str) -> None:
         self.path = path
         self.text = normalise(text)
+        self.parsed: object = None
+        """The parser keeps its result here, so a text that many packs use is read once."""
 
     def __repr__(self) -> str:
         return f"Source({self.path!r})"

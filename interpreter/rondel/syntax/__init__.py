@@ -1,0 +1,1 @@
+"""Text to syntax tree. Knows nothing of what names mean."""
