@@ -38,8 +38,11 @@ CALL_DEPTH = 100
 STATES = 200_000
 """Different situations that exact odds keep at once; keeps memory under 1 GB."""
 
-MANIFEST_BYTES = 200_000
-"""One manifest or lock file."""
+MANIFEST_TEXT = 50_000
+"""Characters in one manifest or lock file."""
+
+MANIFEST_LINE = 2_000
+"""Characters in one line of those. Reading a line can take time in the square of its length."""
 
 PACK_FILES = 20_000
 """Files in one pack, and entries of any sort in one archive or repository."""
@@ -52,6 +55,9 @@ DOWNLOAD_BYTES = 200_000_000
 
 PACKS = 100
 """Packs that one pack reaches through its dependencies."""
+
+PACKS_TOGETHER = 500
+"""Packs and lone files in one archive or repository. Each may search all the others by name."""
 
 
 def exceeded(what: str, limit: int, hint: str | None = None) -> Fault:

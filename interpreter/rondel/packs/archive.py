@@ -18,6 +18,8 @@ FORMAT = 1
 _UNIX = 3
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _DIRECTORY_ENTRY = b"PK\x01\x02"
+_DIRECTORY_END, _DIRECTORY_END_64 = b"PK\x05\x06", b"PK\x06\x06"
+_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _LONGEST_NAME = 500
 
 
@@ -71,10 +73,15 @@ def unzip(data: bytes, label: str) -> dict[str, bytes]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             _check_format(archive.comment, label)
+            if len(archive.infolist()) != _stated_count(data):
+                raise zipfile.BadZipFile
             for entry in archive.infolist():
                 is_link = stat.S_ISLNK(entry.external_attr >> 16)
                 if name := intake.admit(_entry_name(entry), entry.file_size, is_link=is_link):
                     files[name] = _read_entry(archive, entry, label)
+                elif not entry.flag_bits & _ENCRYPTED and entry.compress_type in _METHODS:
+                    # Opening compares the two copies of its name, lest damage be why it is skipped.
+                    archive.open(entry).close()
     except (
         zipfile.BadZipFile,
         zlib.error,
@@ -86,6 +93,16 @@ def unzip(data: bytes, label: str) -> dict[str, bytes]:
         message = f"{label} is damaged, or is not a zip file."
         raise Fault("archive", message, "Download it again, or ask for another copy.") from error
     return files
+
+
+def _stated_count(data: bytes) -> int:
+    """Python does not notice when damage has cut the list of entries short."""
+    end = data.rfind(_DIRECTORY_END)
+    count = int.from_bytes(data[end + 10 : end + 12], "little")
+    if count == 0xFFFF:
+        end = data.rfind(_DIRECTORY_END_64, 0, end)
+        count = int.from_bytes(data[end + 32 : end + 40], "little")
+    return count
 
 
 def _check_format(comment: bytes, label: str) -> None:
@@ -110,7 +127,7 @@ def _read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, label: str) ->
     if entry.flag_bits & _ENCRYPTED:
         raise Fault("archive", f"{label} is locked with a password.", hint)
     # Python expands the other methods without bound, whatever size the entry claims.
-    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+    if entry.compress_type not in _METHODS:
         raise Fault("archive", f"{label} is compressed in an unusual way.", hint)
     with archive.open(entry) as stream:
         return stream.read(entry.file_size + 1)

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
-from rondel.diagnostics import Fault
+from rondel.diagnostics import Fault, RondelError
 from rondel.packs import store
 from rondel.packs.addresses import check_address, check_tag, is_remote
 from rondel.packs.lock import Pin
@@ -33,7 +33,7 @@ Download = Callable[[str, str, str | None], tuple[str, dict[str, bytes]]]
 class Found(NamedTuple):
     contents: Contents
     pin: Pin | None = None
-    """What a lock file should say of it. A pack found by its name alone is not locked."""
+    """What a lock file should say of it. Bundled packs and neighbours on disk are not locked."""
 
 
 class Finder:
@@ -51,8 +51,9 @@ class Finder:
         self.named = named
         self.download = download
         self.renewed = renewed
-        self.to_keep: dict[str, dict[str, bytes]] = {}
-        """What should go in the store once the whole command is known to succeed."""
+        # By commit and by content hash: what goes in the store if the whole command succeeds.
+        self.downloaded: dict[str, dict[str, bytes]] = {}
+        self.zips: dict[str, dict[str, bytes]] = {}
         self._commits: dict[tuple[str, str, str | None], tuple[str, Sealed]] = {}
 
     def find(self, need: Dependency, chain: Sequence[Contents]) -> Found:
@@ -63,15 +64,22 @@ class Finder:
             stated = (each for each in chain[length - 1].manifest.dependencies if each.name == need.name)
             if located := next((each for each in stated if each.path or each.git), None):
                 return self._carried(need.name, chain) or self._located(located, chain[:length])
-        return self._carried(need.name, chain) or Found(self._by_name(need.name, chain[-1]))
+        if carried := self._carried(need.name, chain):
+            return carried
+        contents, user = self._by_name(need.name, chain[-1]), chain[-1].place
+        if (
+            isinstance(contents.place, Sealed)
+            and isinstance(user, Sealed)
+            and contents.place.tree is user.tree
+        ):
+            pin = Pin(contents.hash, contents.manifest.version)
+            return self._verified(contents, pin, self._pinned(need.name, chain))
+        return Found(contents)
 
     def _carried(self, name: str, chain: Sequence[Contents]) -> Found | None:
         for holder in reversed(chain):
-            if (
-                holder.place is None
-                or holder.is_lone
-                or not (copy := holder.place.at(f"{VENDOR}/{name}")).is_pack()
-            ):
+            copy = holder.place.at(f"{VENDOR}/{name}") if holder.place and not holder.is_lone else None
+            if copy is None or not copy.is_pack():
                 continue
             contents = self._pick(name, copy)
             pinned = self._pinned(name, chain)
@@ -98,7 +106,7 @@ class Finder:
             raise Fault("missing-pack", f"`{need.name}` should be at {place}, but no pack is there.", hint)
         contents = self._pick(need.name, top)
         if isinstance(top, Sealed) and isinstance(place, Folder):
-            self.to_keep[contents.hash] = top.tree.files
+            self.zips[contents.hash] = top.tree.files
         return self._verified(contents, Pin(contents.hash, contents.manifest.version), pinned)
 
     @staticmethod
@@ -117,29 +125,46 @@ class Finder:
             if isinstance(holder, Folder) and not is_absolute:
                 address = str(holder.at(git).path)
         pinned = self._pinned(name, chain, (git, tag))
-        commit, top = self.commit(name, address, tag, pinned[0].commit if pinned else None)
+        commit, top = self.commit(name, address, tag, pinned[0] if pinned else None)
         contents = self._pick(name, top)
         return self._verified(
             contents, Pin(contents.hash, contents.manifest.version, git, tag, commit), pinned
         )
 
-    def commit(self, name: str, address: str, tag: str, wanted: str | None) -> tuple[str, Sealed]:
+    def commit(self, name: str, address: str, tag: str, pin: Pin | None) -> tuple[str, Sealed]:
         """A commit's files, from the store if they are there, and else downloaded if that is allowed."""
-        if (address, tag, wanted) not in self._commits:
-            if wanted and (files := store.recall(wanted)):
-                commit = wanted
-            elif self.download is None:
-                hint = "Run `rondel fetch` in the folder of the pack that needs it."
-                raise Fault("not-fetched", f"`{name}` ({tag} of {address}) has not been fetched.", hint)
-            else:
-                commit, files = self.download(address, tag, wanted)
-                if wanted not in (None, commit):
-                    message = f"`{name}` has changed: the tag {tag} of {address} is now another commit."
-                    raise Fault("pack-changed", message, f"If you trust it, run `rondel update {name}`.")
-                self.to_keep[commit] = files
-            tree = Tree(f"{address}@{tag}", files, local_repository=not is_remote(address))
-            self._commits[address, tag, wanted] = commit, Sealed(tree)
-        return self._commits[address, tag, wanted]
+        wanted = pin.commit if pin else None
+        if (address, tag, wanted) in self._commits:
+            return self._commits[address, tag, wanted]
+
+        def sealed(files: dict[str, bytes]) -> Sealed:
+            return Sealed(Tree(f"{address}@{tag}", files, local_repository=not is_remote(address)))
+
+        if (
+            pin
+            and wanted
+            and (files := store.recall(wanted))
+            and self._holds(top := sealed(files), name, pin)
+        ):
+            commit = wanted
+        elif self.download is None:
+            message = f"`{name}` ({tag} of {address}) has not been fetched, or not as it is locked."
+            raise Fault("not-fetched", message, "Run `rondel fetch` in the folder of the pack that needs it.")
+        else:
+            commit, files = self.download(address, tag, wanted)
+            if wanted not in (None, commit):
+                message = f"`{name}` has changed: the tag {tag} of {address} is now another commit."
+                raise Fault("pack-changed", message, f"If you trust the change, run `rondel update {name}`.")
+            self.downloaded[commit] = files
+            top = sealed(files)
+        self._commits[address, tag, wanted] = commit, top
+        return commit, top
+
+    def _holds(self, stored: Sealed, name: str, pin: Pin) -> bool:
+        try:
+            return self._pick(name, stored).hash == pin.hash
+        except (Fault, RondelError):
+            return False
 
     def _pinned(
         self, name: str, chain: Sequence[Contents], origin: tuple[str, str] | None = None

@@ -19,6 +19,7 @@ from rondel.packs.places import (
     MANIFEST,
     Folder,
     Place,
+    Sealed,
     bundled_names,
     bundled_place,
     is_hidden,
@@ -165,6 +166,8 @@ class _Roots:
 
     def search(self, place: Place, typed: str) -> None:
         names = [MANIFEST] if place.is_pack() else self.reader.names(place)
+        if isinstance(place, Sealed) and len(names) > limits.PACKS_TOGETHER:
+            raise too_much(typed, "packs and lone files", limits.PACKS_TOGETHER)
         found = False
         for folder, name in map(posixpath.split, names):
             if name == MANIFEST or is_rules(name) or is_misnamed(name):

@@ -61,6 +61,10 @@ def read_manifest(source: Source) -> Manifest:
     return _Checker(source).manifest(read_toml(source, "manifest"))
 
 
+def _plain(text: str) -> str:
+    return re.sub(r"[\u00a0\u2007\u202f]", " ", text).strip()
+
+
 class _Checker:
     def __init__(self, source: Source) -> None:
         self.source = source
@@ -103,6 +107,8 @@ class _Checker:
 
     def generation(self, table: dict[str, Any], key: str, latest: int) -> int:
         number = table.get(key, 1)
+        if isinstance(number, str) and number.isdecimal():
+            number = int(number)
         if type(number) is not int or number < 1:
             self.error([key], f"The {key} must be a whole number from 1.", f"Write `{key} = {latest}`.")
             return 1
@@ -128,7 +134,7 @@ class _Checker:
     def text(self, table: dict[str, Any], key: str, *within: str) -> str | None:
         value = table.get(key)
         if value is None or isinstance(value, str):
-            return value and value.strip()
+            return _plain(value or "") or None
         self.error([*within, key], f"`{key}` must be a text.", f'Put it in quotes: `{key} = "..."`.')
         return None
 
@@ -140,7 +146,7 @@ class _Checker:
     def authors(self, value: object) -> tuple[str, ...]:
         names: list[Any] = value if isinstance(value, list) else [value]
         if all(isinstance(name, str) for name in names):
-            return tuple(names)
+            return tuple(map(_plain, names))
         self.error(["authors"], "`authors` must be a list of texts.", 'Write `authors = ["...", "..."]`.')
         return ()
 
@@ -161,9 +167,11 @@ class _Checker:
             self.error(keys, f"`{name}` is among the dependencies.", "Move it above `[dependencies]`.")
             return Dependency(name, span)
         self.pack_name(name, *keys)
-        table = value if isinstance(value, dict) else {"version": value}
+        table: dict[str, Any] = value if isinstance(value, dict) else {"version": value}
         self.known_keys(table, _DEPENDENCY_KEYS, *keys)
         wanted, path, git, tag = (self.text(table, key, *keys) for key in _DEPENDENCY_KEYS)
+        # A folder's name may really have an odd space in it.
+        path, git = path and table["path"], git and table["git"]
         try:
             versions.accepts(wanted or versions.ANY, None)
         except ValueError:
@@ -174,8 +182,8 @@ class _Checker:
         elif ("git" in table) != ("tag" in table) and not self.errors:
             hint = f'Write `{name} = {{ git = "https://...", tag = "v1.0.0" }}`.'
             self.error(keys, f"`{name}` needs both a `git` address and a `tag`.", hint)
-        for key, text in (("path", path), ("git", git), ("tag", tag)):
-            if text is not None and not re.fullmatch(r"[^\x00-\x1f]{1,1000}", text):
+        for key in ("path", "git", "tag"):
+            if isinstance(text := table.get(key), str) and not re.fullmatch(r"(?=.*\S)[^\x00-\x1f]+", text):
                 hint = "Write it on one line, with `/` rather than `\\`."
-                self.error([*keys, key], f"This `{key}` is empty, too long or has a control character.", hint)
+                self.error([*keys, key], f"This `{key}` is empty or has a control character.", hint)
         return Dependency(name, span, wanted or versions.ANY, path and path.replace("\\", "/"), git, tag)

@@ -153,9 +153,10 @@ class Tree:
 
     @cached_property
     def pack_folders(self) -> frozenset[str]:
-        return frozenset(
-            posixpath.dirname(name) for name in self.files if posixpath.basename(name) == MANIFEST
-        )
+        folders = [posixpath.dirname(name) for name in self.files if posixpath.basename(name) == MANIFEST]
+        if len(folders) > limits.PACKS_TOGETHER:
+            raise too_much(self.label, "packs", limits.PACKS_TOGETHER)
+        return frozenset(folders)
 
 
 @dataclass(frozen=True)

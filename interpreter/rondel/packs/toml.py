@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import tomllib
+from functools import lru_cache
 from typing import Any
 
 from rondel import limits
@@ -14,12 +15,12 @@ from rondel.source import Source, Span
 _ENDS_VALUE = r"(?=[^\S\n]*(?:[,\]}\#=]|$))"
 _PIECE = re.compile(
     rf"""
-    (?P<kept> \#.* | "{{3}}(?s:\\.|[^\\])*?"{{3,5}} | '{{3}}(?s:.)*?'{{3,5}}
+    (?P<kept> \#.* | "{{3}}(?>(?s:\\.?|[^\\]))*?(?:"{{3,5}}|\Z) | '{{3}}(?s:.)*?(?:'{{3,5}}|\Z)
         | "(?:\\.|[^"\\\n])*" | '[^'\n]*' )
-    | (?P<double> ["“”„«] .{{0,2000}}? ["“”»] ) {_ENDS_VALUE}
-    | (?P<single> ['‘’‚] .{{0,2000}}? ['‘’] ) {_ENDS_VALUE}
+    | (?P<double> ["“”„«] .*? ["“”»] ) {_ENDS_VALUE}
+    | (?P<single> ['‘’‚] .*? ['‘’] ) {_ENDS_VALUE}
     | (?P<space> [^\S\n\t ] | [\u200b\u2060\ufeff] )
-    | ["'].*
+    | ["'“”„«‘’‚].*
     """,
     re.VERBOSE | re.MULTILINE,
 )
@@ -40,14 +41,18 @@ def straighten(text: str) -> str:
 
 def read_toml(source: Source, code: str) -> dict[str, Any]:
     start = Span(source, 0, 0)
-    if len(source.text) > limits.MANIFEST_BYTES:
-        raise RondelError(too_much(source.path, "characters", limits.MANIFEST_BYTES).at(start))
+    if len(source.text) > limits.MANIFEST_TEXT:
+        raise RondelError(too_much(source.path, "characters", limits.MANIFEST_TEXT).at(start))
+    for offset, line in zip(source.line_starts, source.lines, strict=True):
+        if len(line) > limits.MANIFEST_LINE:
+            span = Span(source, offset, offset + 1)
+            raise RondelError(too_much("This line", "characters", limits.MANIFEST_LINE).at(span))
     try:
         return tomllib.loads(straighten(source.text))
     except tomllib.TOMLDecodeError as error:
         raise RondelError(_explain(source, str(error), code)) from error
-    except (RecursionError, ValueError) as error:
-        message = "A value in this file is too long or too deeply nested to read."
+    except RecursionError as error:
+        message = "A value in this file is too deeply nested to read."
         raise RondelError(Diagnostic(code, message, start)) from error
 
 
@@ -63,6 +68,8 @@ def _explain(source: Source, complaint: str, code: str) -> Diagnostic:
     hint = 'Each line is written like `name = "my_pack"`.'
     if reason.startswith(("Cannot overwrite", "Cannot declare", "Duplicate")):
         reason, hint = "it is given twice", "Keep one of the two."
+    elif line.lstrip().startswith("```"):
+        reason, hint = "it is a Markdown fence, copied along with the manifest", "Delete it and its partner."
     elif "\\" in line:
         hint = "Write paths with `/`, since `\\` has a special meaning between double quotes."
     elif line.count('"') % 2:
@@ -74,7 +81,7 @@ def _explain(source: Source, complaint: str, code: str) -> Diagnostic:
 
 def key_span(source: Source, *keys: str) -> Span:
     """Where a key is written, each key being looked for after the one before. TOML readers do not say."""
-    text = _PIECE.sub(_blank_prose, straighten(source.text))
+    text = _without_prose(source.text)
     span = Span(source, 0, 0)
     for key in keys:
         pattern = rf"""(?:^|[\[{{,.])[ \t]*["']?({re.escape(key)})["']?[ \t]*[=.\]]"""
@@ -83,6 +90,11 @@ def key_span(source: Source, *keys: str) -> Span:
     return span
 
 
-def _blank_prose(piece: re.Match[str]) -> str:
-    is_prose = piece[0].startswith("#") or "=" in piece[0]
-    return " " * len(piece[0]) if is_prose else piece[0]
+@lru_cache(maxsize=1)
+def _without_prose(text: str) -> str:
+    """Blank the comments and texts in which something could look like a key."""
+
+    def blank(piece: re.Match[str]) -> str:
+        return " " * len(piece[0]) if piece[0].startswith("#") or "=" in piece[0] else piece[0]
+
+    return _PIECE.sub(blank, straighten(text))

@@ -1,0 +1,167 @@
+"""Downloads one commit. Git only fills a bare, temporary repository: nothing is checked out or run."""
+
+from __future__ import annotations
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from rondel import limits
+from rondel.diagnostics import Fault
+from rondel.packs.addresses import TRANSPORTS, check_address, check_tag, is_tag
+from rondel.packs.archive import Intake
+from rondel.packs.places import too_much
+from rondel.packs.versions import VERSION
+from rondel.suggest import closest, listing
+
+_LINK_MODE = b"120000"
+_SECONDS_BETWEEN_WEIGHINGS = 0.05
+
+# Git sets these for its hooks, where they would turn our commands on the user's own repository.
+_REPOSITORY_VARIABLES = re.compile(
+    r"GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES"
+    r"|NAMESPACE|SHALLOW_FILE|GRAFT_FILE|PREFIX|DEFAULT_HASH|QUARANTINE_PATH)"
+)
+_SETTINGS = (
+    *("-c", "gc.auto=0", "-c", "maintenance.auto=false"),
+    *("-c", "fetch.unpackLimit=1", "-c", f"core.hooksPath={os.devnull}"),
+)
+
+
+def download(address: str, tag: str, wanted: str | None) -> tuple[str, dict[str, bytes]]:
+    """The wanted commit if it can still be had, else the one at the tag; and its pack files."""
+    check_tag(tag)
+    with _repository(address) as repository:
+        if not (wanted and repository.fetch(wanted)) and not repository.fetch(f"refs/tags/{tag}"):
+            complaint = repository.failure()
+            tags = repository.tags()
+            raise complaint if tag in tags else _no_such_tag(address, tag, tags)
+        commit = repository.ask("rev-parse", "--verify", "FETCH_HEAD^{commit}").decode().strip()
+        return commit, repository.files(commit, Intake(f"{address}@{tag}"))
+
+
+def newest_tag(address: str) -> str:
+    """The tag that names the highest version, a finished one if there is any."""
+    from packaging.version import Version
+
+    with _repository(address) as repository:
+        tags = repository.tags()
+    versions = {tag: Version(tag) for tag in tags if VERSION.fullmatch(tag.lower().removeprefix("v"))}
+    if not versions:
+        hint = f"Name one of its tags: {listing(tags, 'or')}." if tags else _ASK_FOR_A_TAG
+        raise Fault("git", f"{address} has no tag that looks like a version.", hint)
+    return max(versions, key=lambda tag: (not versions[tag].is_prerelease, versions[tag], tag))
+
+
+_ASK_FOR_A_TAG = "Ask its author to tag a release: `git tag v1.0.0`, then `git push --tags`."
+
+
+def _no_such_tag(address: str, tag: str, tags: list[str]) -> Fault:
+    meant = f"v{tag}" if f"v{tag}" in tags else closest(tag, tags)
+    hint = f"Did you mean {meant}?" if meant else f"It has {listing(tags)}." if tags else _ASK_FOR_A_TAG
+    return Fault("git", f"{address} has no tag {tag}.", hint)
+
+
+@contextmanager
+def _repository(address: str) -> Iterator[_Repository]:
+    check_address(address)
+    try:
+        with tempfile.TemporaryDirectory(prefix="rondel-", ignore_cleanup_errors=True) as folder:
+            repository = _Repository(Path(folder), address)
+            repository.ask("init", "--quiet", "--bare", "--template=")
+            yield repository
+    except OSError as error:
+        hint = "Check that git is installed, or ask the pack's author for a zip."
+        raise Fault("git", f"Git could not be run: {error.strerror}.", hint) from error
+
+
+class _Repository:
+    def __init__(self, folder: Path, address: str) -> None:
+        self.folder = folder
+        self.address = address
+
+    def fetch(self, what: str) -> bool:
+        options = ("--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules")
+        return self.run("fetch", *options, "--", self.address, what)
+
+    def tags(self) -> list[str]:
+        listed = self.ask("ls-remote", "--tags", "--refs", "--", self.address).decode(errors="replace")
+        return sorted(filter(is_tag, re.findall(r"\trefs/tags/(\S+)", listed)))
+
+    def files(self, commit: str, intake: Intake) -> dict[str, bytes]:
+        blobs = {}
+        for entry in re.finditer(
+            rb"(\d+) (\w+) (\w+) +(\S+)\t([^\0]*)\0", self.ask("ls-tree", "-r", "-l", "-z", commit)
+        ):
+            mode, sort, blob, size, path = entry.groups()
+            if sort == b"blob" and (
+                name := intake.admit(path.decode(errors="replace"), int(size), is_link=mode == _LINK_MODE)
+            ):
+                blobs[name] = blob, int(size)
+        # Each blob comes back as a line of heading, its bytes, and a newline.
+        batch = self.ask("cat-file", "--batch", given=b"".join(blob + b"\n" for blob, _ in blobs.values()))
+        files, end = {}, -1
+        for name, (_, size) in blobs.items():
+            start = batch.index(b"\n", end + 1) + 1
+            end = start + size
+            files[name] = batch[start:end]
+        return files
+
+    def ask(self, *arguments: str, given: bytes = b"") -> bytes:
+        if not self.run(*arguments, given=given):
+            raise self.failure()
+        return (self.folder / "output").read_bytes()
+
+    def failure(self) -> Fault:
+        with (self.folder / "errors").open(errors="replace") as errors:
+            lines = [line for line in errors.read(2000).splitlines() if line.strip()]
+        said = "".join(filter(str.isprintable, lines[0])) if lines else "nothing"
+        hint = "Check the address, your connection, and that you are allowed to read it."
+        return Fault("git", f"{self.address} could not be fetched. Git said: {said}", hint)
+
+    def run(self, *arguments: str, given: bytes = b"") -> bool:
+        """Git's output goes to files beside the repository, so that one weighing bounds them all."""
+        (self.folder / "input").write_bytes(given)
+        command = ["git", f"--git-dir={self.folder / 'repository'}", *_SETTINGS, *arguments]
+        with (
+            (self.folder / "input").open("rb") as stdin,
+            (self.folder / "output").open("wb") as stdout,
+            (self.folder / "errors").open("wb") as stderr,
+            subprocess.Popen(
+                command, stdin=stdin, stdout=stdout, stderr=stderr, cwd=self.folder, env=_environment()
+            ) as git,
+        ):
+            try:
+                while True:
+                    with suppress(subprocess.TimeoutExpired):
+                        git.wait(_SECONDS_BETWEEN_WEIGHINGS)
+                    if _size_of(self.folder) > limits.DOWNLOAD_BYTES:
+                        raise too_much(self.address, "bytes in one download", limits.DOWNLOAD_BYTES)
+                    if git.returncode is not None:
+                        return git.returncode == 0
+            finally:
+                git.kill()
+
+
+def _environment() -> dict[str, str]:
+    kept = {name: value for name, value in os.environ.items() if not _REPOSITORY_VARIABLES.fullmatch(name)}
+    allowed = kept.get("GIT_ALLOW_PROTOCOL", ":".join(TRANSPORTS)).split(":")
+    kept["GIT_ALLOW_PROTOCOL"] = ":".join(each for each in TRANSPORTS if each in allowed)
+    if not (sys.stdin and sys.stdin.isatty()):
+        kept["GIT_TERMINAL_PROMPT"] = "0"
+    return kept
+
+
+def _size_of(top: Path) -> int:
+    size = 0
+    for folder, _, names in os.walk(top):
+        for name in names:
+            # Git renames its files as it goes.
+            with suppress(FileNotFoundError):
+                size += os.path.getsize(os.path.join(folder, name))
+    return size
