@@ -29,8 +29,11 @@ TEXT = 10_000
 THINGS = 10_000
 """Things made by one line in one run."""
 
-STEPS = 2_000_000
-"""Calls, turns of loops and list entries visited in one run. A long skirmish takes under a tenth."""
+STEPS = 10_000_000
+"""Calls, turns of loops, dice and list entries visited in one run: a few seconds' work."""
+
+TRACE = 200_000
+"""Lines in the trace of one run."""
 
 CALL_DEPTH = 100
 """Calls in progress of procedures and functions that lead back to themselves."""

@@ -15,7 +15,8 @@ CLOSERS = {"(": ")", "[": "]"}
 # A deeper line carries on the one above when that ends, or this begins, with one of these.
 _ENDS_OPEN = frozenset({",", "=", "+", "-", "*", "+=", "-=", "and", "or", "else", "with", "when", "by"})
 _BEGINS_OPEN = frozenset(
-    {"+", "-", "*", "=", "and", "or", "as", "when", "else", "by", "where", "with", "from", "until", "otherwise"}
+    {"+", "-", "*", "=", "and", "or", "otherwise", "else"}
+    | {"as", "when", "by", "where", "with", "from", "until"}
 )  # fmt: skip
 
 

@@ -112,7 +112,9 @@ def _brackets(source: Source, line: list[Token], token: Token) -> Diagnostic | N
     on_next_line = "\n" in source.text[line[-1].end : token.start] and line[-1].text != ","
     if on_next_line or token.text in ("", ":", *CLOSERS.values()):
         span = Span(source, opened[-1].start, opened[-1].end)
-        return Diagnostic("unclosed", f"This `{span.text}` is never closed.", span, f"Add `{CLOSERS[span.text]}`.")
+        return Diagnostic(
+            "unclosed", f"This `{span.text}` is never closed.", span, f"Add `{CLOSERS[span.text]}`."
+        )
     return None
 
 

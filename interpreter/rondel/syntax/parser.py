@@ -144,9 +144,9 @@ def parse(source: Source) -> Parsed:
     return source.parsed
 
 
-def parse_values(source: Source) -> tuple[ast.Expr, ...]:
+def parse_values(span: Span) -> tuple[ast.Expr, ...]:
     """Expressions parted by commas, as given on a command line. Raises RondelError."""
-    return shared_parser().values(Span(source, 0, len(source.text)))
+    return shared_parser().values(span)
 
 
 def _with_strays(chunks: list[list[layout.Line]]) -> list[list[layout.Line]]:

@@ -1,0 +1,35 @@
+"""Resolves every name and checks every type, before anything runs.
+
+1. `declare` gives each declaration a symbol, and applies `replace` and `extend`.
+2. `shapes` works out what needs no expression: members, fields, parents and parameters.
+3. Bodies are checked, each on first need, so the order of declarations never matters.
+4. `rules` attaches the rules of tags to the places that procedures offer; `ranking` orders them.
+
+A mistake abandons one line. Whatever that line would have declared gets the unknown type, and a line
+that meets it is abandoned in silence, so that one mistake gives one error.
+"""
+
+from rondel.check import declare, ranking, rules, scenarios, shapes
+from rondel.check.checker import Checker
+from rondel.check.completing import complete
+from rondel.diagnostics import in_order
+from rondel.model.symbols import Scenario
+from rondel.pack import Pack
+
+
+def check_pack(pack: Pack) -> Checker:
+    """Check a pack with all that it uses. The result's `program.diagnostics` holds every problem."""
+    checker = Checker(pack, complete)
+    program = checker.program
+    declare.declare_all(checker)
+    shapes.shape_all(checker)
+    for symbol in program.symbols:
+        with checker.attempt():
+            checker.need(symbol, symbol.span)
+    rules.attach_all(checker)
+    ranking.rank_all(checker)
+    for scenario in program.every(Scenario):
+        scenarios.check_scenario(checker, scenario)
+    checker.run_deferred()
+    program.diagnostics = in_order(program.diagnostics)
+    return checker

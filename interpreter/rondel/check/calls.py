@@ -1,0 +1,173 @@
+"""Calls of functions and procedures, records, and actions held as plans."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from rondel.check import builtins, expressions, names
+from rondel.check.checker import Mistake, an, fail
+from rondel.check.scope import Scope
+from rondel.check.typing import is_subtype, noun
+from rondel.diagnostics import Label
+from rondel.model import ir
+from rondel.model import symbols as sym
+from rondel.model.types import TEXT, UNKNOWN, Type, list_of, optional
+from rondel.suggest import listing
+from rondel.syntax import ast
+
+
+class _Slot(NamedTuple):
+    symbol: sym.Symbol
+    type: Type
+    has_default: bool
+
+
+def _callee(node: ast.Call, scope: Scope) -> sym.Symbol | None:
+    """None for a built-in function, which any pack's own name hides."""
+    checker, path = scope.checker, names.as_path(node.callee)
+    if not path:
+        fail("wrong-sort", node.callee.span, f"`{node.callee.span.text}` cannot be called.")
+    first, name = path.words[0].text, path.words[-1]
+    hint: str | None
+    if len(path.words) > 1 and first in scope.names:
+        hint = f"Write `{name.text}({first}, ...)`."
+        fail("wrong-sort", node.callee.span, "A call does not follow a dot.", hint)
+    if len(path.words) == 1 and not checker.lookup("calls", name.text, name.span, scope.pack):
+        if name.text in builtins.FUNCTIONS:
+            return None
+        known = [*builtins.FUNCTIONS, *(symbol.name for symbol in checker.visible("calls", scope.pack))]
+        hint = "Write `dice(1, sides)`." if name.text == "d" else checker.elsewhere("calls", name.text)
+        if name.text in checker.names["values"]:
+            hint = f"A table is read with square brackets: `{name.text}[...]`."
+        checker.unknown("function or action called", name.text, name.span, known, hint)
+    return checker.find("calls", sym.Symbol, "function or action", path, scope.pack)
+
+
+def call(node: ast.Call, scope: Scope, wanted: Type | None) -> ir.Expr:
+    callee = _callee(node, scope)
+    if callee is None:
+        return builtins.call(node, scope, wanted)
+    if isinstance(callee, sym.Record):
+        slots = [_Slot(f, f.type, f.node.default is not None) for f in callee.fields.values()]
+        return ir.Op("tuple", _arguments(node, callee, slots, scope), callee.type)
+    assert isinstance(callee, sym.Procedure)
+    args = _procedure_arguments(node, callee, scope)
+    if callee.sort == "action":
+        return ir.op("plan", ir.Const(callee), *args, type=callee.plan_type)
+    if callee.sort == "procedure":
+        _runs(node, scope)
+    elif callee.result == UNKNOWN:
+        scope.checker.need(callee, node.span)
+        if callee.result == UNKNOWN:
+            scope.checker.unfinished(callee, node.span)
+    return ir.Call(callee, args, callee.result)
+
+
+def _runs(node: ast.Expr, scope: Scope) -> None:
+    scope.effect(node.span, f"do `{node.span.text}`")
+    if scope.in_query:
+        fail("not-pure", node.span, "A list cannot be built by running a procedure.", "Use a `for` loop.")
+    scope.forget(shared=True)
+
+
+def _procedure_arguments(node: ast.Call, callee: sym.Procedure, scope: Scope) -> tuple[ir.Expr, ...]:
+    if callee.sort == "action kind":
+        fail(
+            "wrong-sort",
+            node.callee.span,
+            f"`{callee.name}` is a kind of action.",
+            "Name one of its actions.",
+        )
+    written = zip(callee.params, callee.node.params, strict=True)
+    slots = [_Slot(param.local, param.var.type, own.default is not None) for param, own in written]
+    return _arguments(node, callee, slots, scope)
+
+
+def _arguments(node: ast.Call, callee: sym.Symbol, slots: list[_Slot], scope: Scope) -> tuple[ir.Expr, ...]:
+    by_name = {slot.symbol.name: slot for slot in slots}
+    declared = Label(callee.span, "declared here")
+    usage = f"Write `{callee.name}({', '.join(by_name)})`."
+    given: dict[str, ir.Expr] = {}
+    named = False
+    for position, argument in enumerate(node.arguments):
+        if isinstance(argument, ast.Init):
+            name, named = argument.target.span.text, True
+            if name not in by_name:
+                scope.checker.unknown(
+                    f"parameter of `{callee.name}` called", name, argument.target.span, by_name
+                )
+            scope.checker.refer(argument.target.span, by_name[name].symbol)
+        elif named or position >= len(slots):
+            problem = "needs a name, as the one before it has" if named else "is one too many"
+            fail("wrong-arguments", argument.span, f"This argument {problem}.", usage, declared)
+        else:
+            name = slots[position].symbol.name
+        if name in given:
+            fail("wrong-arguments", argument.span, f"`{name}` is given twice.", usage, declared)
+        if by_name[name].type == UNKNOWN:
+            raise Mistake
+        value = argument.value if isinstance(argument, ast.Init) else argument
+        given[name] = expressions.typed(value, scope, by_name[name].type)
+    if missing := [name for name, slot in by_name.items() if name not in given and not slot.has_default]:
+        fail("wrong-arguments", node.span, f"`{callee.name}` also needs {listing(missing)}.", usage, declared)
+    return tuple(
+        given[name]
+        if name in given
+        else ir.op("default", ir.Const(callee), ir.Const(position), type=slot.type)
+        for position, (name, slot) in enumerate(by_name.items())
+    )
+
+
+def _plan(node: ast.Expr, scope: Scope) -> ir.Expr:
+    """What `do` and `can` are given: a call of a procedure or action, or a plan made earlier."""
+    if isinstance(node, ast.Call):
+        callee = _callee(node, scope)
+        if isinstance(callee, sym.Procedure) and callee.sort != "function":
+            args = _procedure_arguments(node, callee, scope)
+            return ir.op("plan", ir.Const(callee), *args, type=callee.plan_type)
+    plan = expressions.present(node, scope)
+    if plan.type.form != "plan":
+        message = f"`{node.span.text}` is {noun(plan.type)}, not an action or procedure."
+        fail("wrong-type", node.span, message)
+    return plan
+
+
+def do(node: ast.Expr, scope: Scope) -> ir.Expr:
+    plan = _plan(node, scope)
+    _runs(node, scope)
+    return ir.op("do", plan)
+
+
+def refusal(node: ast.Expr, scope: Scope) -> ir.Expr:
+    """The reason why a call would be refused, or none."""
+    return ir.op("refusal", _plan(node, scope), type=optional(TEXT))
+
+
+def menu(node: ast.Every, family: sym.Procedure | None, scope: Scope) -> ir.Expr:
+    """`every deed of hero`: each way in which the hero could do each action of that kind."""
+    if not node.owner:
+        fail("wrong-arguments", node.span, "Say whose actions.", f"Write `{node.span.text} of SOMEONE`.")
+    checker = scope.checker
+    actor = expressions.thing(node.owner, scope)
+    if family and not (family.params and is_subtype(actor.type, family.params[0].var.type)):
+        fail("wrong-type", node.owner.span, f"{an(actor.type).capitalize()} does not do {an(family.name)}.")
+    everything = family.members if family else checker.program.every(sym.Procedure)
+    actions = tuple(
+        action
+        for action in everything
+        if action.sort == "action" and action.params and is_subtype(actor.type, action.params[0].var.type)
+    )
+    for action in actions:
+        action.in_menu = True
+        with checker.attempt():
+            _must_be_listable(action, node)
+    return ir.op("menu", actor, ir.Const(actions), type=list_of(Type("plan", None, family)))
+
+
+def _must_be_listable(action: sym.Procedure, menu: ast.Every) -> None:
+    for param, written in list(zip(action.params, action.node.params, strict=True))[1:]:
+        listable = param.var.type.present.form in ("thing", "enum", "flag", "unknown")
+        if not (listable or written.options or written.default):
+            hint = "Add `from LIST` to offer several values, as in `from 1 to 3`, or `= VALUE` for one."
+            message = f"The menu cannot tell which `{param.local.name}` to offer."
+            fail("no-options", written.span, message, hint, Label(menu.span, "the action is listed here"))

@@ -1,0 +1,191 @@
+"""The state of one check: the names that packs declare, and the problems found so far."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from types import TracebackType
+from typing import Literal, NoReturn, TypeVar
+
+from rondel.diagnostics import Diagnostic, Label
+from rondel.model.program import BUILT_IN, Program, Reference
+from rondel.model.symbols import Point, Symbol
+from rondel.pack import Pack
+from rondel.source import Span
+from rondel.suggest import closest, listing
+from rondel.syntax import ast
+
+S = TypeVar("S", bound=Symbol)
+Space = Literal["types", "values", "members", "calls", "titles"]
+
+
+class Mistake(Exception):
+    """Abandons the line being checked. It has no diagnostic when the cause is already reported."""
+
+    def __init__(self, diagnostic: Diagnostic | None = None) -> None:
+        self.diagnostic = diagnostic
+
+
+def fail(code: str, span: Span, message: str, hint: str | None = None, *labels: Label) -> NoReturn:
+    raise Mistake(Diagnostic(code, message, span, hint, labels))
+
+
+def an(noun: object) -> str:
+    return f"{'an' if str(noun)[0] in 'aeiou' else 'a'} {noun}"
+
+
+class Attempt:
+    """Reports the mistake made inside a `with`, and lets checking go on after it."""
+
+    def __init__(self, checker: Checker) -> None:
+        self.checker = checker
+        self.failed = False
+
+    def __enter__(self) -> Attempt:
+        return self
+
+    def __exit__(self, _: object, error: BaseException | None, __: TracebackType | None) -> bool:
+        if not isinstance(error, Mistake):
+            return False
+        self.failed = True
+        if error.diagnostic:
+            self.checker.program.diagnostics.append(error.diagnostic)
+        return True
+
+
+class Checker:
+    def __init__(self, pack: Pack, complete: Callable[[Checker, Symbol], None]) -> None:
+        self.program = Program(pack)
+        self.reach = {each: {BUILT_IN, *each.with_dependencies()} for each in self.program.packs}
+        self.reach[BUILT_IN] = {BUILT_IN}
+        self.names: dict[Space, dict[str, list[Symbol]]] = {
+            "types": {"thing": [self.program.thing]},
+            "values": {},
+            "members": {},
+            "calls": {},
+            "titles": {},
+        }
+        self.unreadable: set[str] = set()
+        """Names whose declarations are broken."""
+        self.deferred: list[Callable[[], None]] = []
+        self._complete = complete
+        self._started: set[Symbol] = set()
+        self._in_progress: list[Symbol] = []
+
+    # ------------------------------------------------------------ problems
+
+    def attempt(self) -> Attempt:
+        return Attempt(self)
+
+    def warn(self, code: str, span: Span, message: str, hint: str | None = None, *labels: Label) -> None:
+        self.program.diagnostics.append(Diagnostic(code, message, span, hint, labels, "warning"))
+
+    def unknown(
+        self, what: str, name: str, span: Span, known: Iterable[str], hint: str | None = None
+    ) -> NoReturn:
+        """Every unknown name ends here. `known` holds the names that could have stood in its place."""
+        names = sorted(set(known))
+        if name in self.unreadable or closest(name, self.unreadable):
+            raise Mistake
+        meant = closest(name, names)
+        if meant:
+            hint = f"Did you mean `{meant}`?"
+        elif not hint and 0 < len(names) <= 12:
+            hint = f"Choose from {listing(names, 'or')}."
+        fix = span.text.replace(name, meant) if meant and span.text.endswith(name) else None
+        raise Mistake(Diagnostic("unknown-name", f"There is no {what} `{name}`.", span, hint, fix=fix))
+
+    def run_deferred(self) -> None:
+        while self.deferred:
+            with self.attempt():
+                self.deferred.pop()()
+
+    # ------------------------------------------------------------ names
+
+    def refer(self, span: Span, symbol: S) -> S:
+        self.program.references.append(Reference(span, symbol))
+        return symbol
+
+    def point(self, point: Point) -> Point:
+        self.program.points[point] = None
+        return point
+
+    def visible(self, space: Space, pack: Pack) -> Iterator[Symbol]:
+        reach = self.reach[pack]
+        return (
+            symbol for symbols in self.names[space].values() for symbol in symbols if symbol.pack in reach
+        )
+
+    def pack_named(self, name: str, seen_from: Pack) -> Pack | None:
+        return next(
+            (p for p in reversed(self.program.packs) if p.name == name and p in self.reach[seen_from]), None
+        )
+
+    def lookup(self, space: Space, name: str, span: Span, pack: Pack) -> Symbol | None:
+        """The symbol that `name` means in `pack`. A pack's names hide those of the packs it uses."""
+        found = [symbol for symbol in self.names[space].get(name, ()) if symbol.pack in self.reach[pack]]
+        nearest = [s for s in found if not any(o is not s and s.pack in self.reach[o.pack] for o in found)]
+        if len(nearest) > 1:
+            spellings = listing((f"`{symbol.qualified}`" for symbol in nearest), "or")
+            labels = [Label(symbol.span, f"declared in {symbol.pack.name}") for symbol in nearest]
+            fail("ambiguous-name", span, f"Several packs declare `{name}`.", f"Write {spellings}.", *labels)
+        return nearest[0] if nearest else None
+
+    def find(self, space: Space, sort: type[S], what: str, name: ast.Path | ast.Title, pack: Pack) -> S:
+        """The symbol that a written name, which may be qualified, has to mean."""
+        if isinstance(name, ast.Title):
+            qualifier, text, span = name.pack, name.text, name.span
+            qualifier_span = Span(span.source, span.start, span.start + len(qualifier or ""))
+        else:
+            if len(name.words) > 2:
+                fail("unknown-name", name.span, f"`{name.span.text}` is not the name of {an(what)}.")
+            qualifier = name.words[0].text if len(name.words) == 2 else None
+            text, span, qualifier_span = name.words[-1].text, name.words[-1].span, name.words[0].span
+        if qualifier:
+            named = self.pack_named(qualifier, pack)
+            if not named:
+                used = [each.name for each in self.reach[pack] if each is not BUILT_IN]
+                self.unknown("pack in use called", qualifier, qualifier_span, used, f"Add `use {qualifier}`.")
+            pack = named
+        symbol = self.lookup(space, text, span, pack)
+        if symbol is None:
+            fitting = (s.name for s in self.visible(space, pack) if isinstance(s, sort))
+            self.unknown(f"{what} called", text, span, fitting, self.elsewhere(space, text))
+        if not isinstance(symbol, sort):
+            label = Label(symbol.span, "declared here")
+            fail("wrong-sort", span, f"`{text}` is {an(symbol.sort)}, not {an(what)}.", None, label)
+        return self.refer(span, symbol)
+
+    def elsewhere(self, space: Space, name: str) -> str | None:
+        """A hint for a name that a pack out of sight declares."""
+        others = self.names[space].get(name)
+        return f"The pack {others[0].pack.name} has one, but is not used here." if others else None
+
+    # ------------------------------------------------------------ order
+
+    def need(self, symbol: Symbol, span: Span) -> None:
+        """Check a symbol's body now, because what is at `span` depends on it."""
+        if symbol in self._started:
+            return
+        if len(self._in_progress) > 25:
+            hint = "Give some of them a type with `gives` or `:`, so that they need not wait."
+            fail("limit", span, "More than 25 declarations each wait for the type of the next.", hint)
+        self._started.add(symbol)
+        self._in_progress.append(symbol)
+        try:
+            with self.attempt():
+                self._complete(self, symbol)
+        finally:
+            self._in_progress.pop()
+
+    def unfinished(self, symbol: Symbol, span: Span) -> NoReturn:
+        """For a symbol whose type is still unknown after `need`."""
+        if symbol in self._in_progress:
+            hint = "Say what it gives with `gives`." if symbol.sort in ("function", "table") else None
+            fail(
+                "cycle",
+                span,
+                f"`{symbol.name}` depends on itself.",
+                hint,
+                Label(symbol.span, "declared here"),
+            )
+        raise Mistake

@@ -1,0 +1,124 @@
+"""Checks the bodies of settings, records, kinds and things, and sends the rest to their modules."""
+
+from __future__ import annotations
+
+from rondel.check import expressions, procedures, rules, statements, tables, things
+from rondel.check.checker import Checker, Mistake, fail
+from rondel.check.declare import lines_of
+from rondel.check.scope import FIXED, Scope
+from rondel.diagnostics import Label
+from rondel.model import ir
+from rondel.model import symbols as sym
+from rondel.pack import Pack
+from rondel.source import Span
+from rondel.syntax import ast
+
+
+def complete(checker: Checker, symbol: sym.Symbol) -> None:
+    match symbol:
+        case sym.Global():
+            _global(checker, symbol)
+        case sym.Table():
+            tables.check_table(checker, symbol)
+        case sym.Procedure():
+            procedures.check_procedure(checker, symbol)
+        case sym.Record():
+            _record(checker, symbol)
+        case sym.Mould():
+            _mould(checker, symbol)
+        case sym.Owner():
+            rules.describe(checker, symbol)
+
+
+def _global(checker: Checker, symbol: sym.Global) -> None:
+    symbol.docs = ast.docs_of(symbol.node.docs)
+    scope = Scope(checker, symbol, pure=FIXED)
+    node = symbol.node
+    if symbol.changes:
+        # The rules that read it were written for the type that it first had.
+        first = symbol.original
+        statements.declared_value(first, symbol.var, Scope(checker, symbol, symbol.pack, FIXED))
+        symbol.docs = symbol.docs or ast.docs_of(first.docs)
+        symbol.initial = expressions.typed(node.value, scope, symbol.var.type)
+    else:
+        symbol.initial = statements.declared_value(node, symbol.var, scope)
+    must_be_plain(symbol.initial, node.value.span)
+
+
+def must_be_plain(value: ir.Expr, span: Span) -> None:
+    for part in ir.walk(value):
+        reads_play = isinstance(part, ir.Op) and part.name in ("every", "menu", "refusal", "plan_value")
+        if reads_play or isinstance(part, ir.Call) or (isinstance(part, ir.Var) and part.reach != "local"):
+            hint = "For a value that follows from others, write a function."
+            fail("not-pure", span, "A starting value cannot depend on other declarations.", hint)
+
+
+def _record(checker: Checker, record: sym.Record) -> None:
+    record.docs = ast.docs_of(record.node.body)
+    for line in record.node.body:
+        with checker.attempt():
+            if not isinstance(line, ast.Field | ast.Text):
+                statements.misplaced(line, "record")
+    for field in record.fields.values():
+        things.field_default(field, Scope(checker, record, pure=FIXED))
+        if field.node.default and field.default is not None:
+            with checker.attempt():
+                must_be_plain(field.default, field.node.default.span)
+
+
+def _mould(checker: Checker, mould: sym.Mould) -> None:
+    mould.docs = ast.docs_of(tuple(line for _, line in lines_of(mould)))
+    setters: dict[str, tuple[Pack, ast.Change]] = {}
+    for pack, line in lines_of(mould):
+        scope = Scope(checker, mould, pack)
+        with checker.attempt():
+            match line:
+                case ast.Text():
+                    pass
+                case ast.Field() if isinstance(mould, sym.Kind):
+                    if (field := mould.fields.get(line.name.text)) and field.node is line:
+                        things.field_default(field, scope)
+                case ast.Stacks() if isinstance(mould, sym.Kind):
+                    mould.stacking = line.how.text  # type: ignore[assignment]
+                case ast.Tags():
+                    for use in line.uses:
+                        with checker.attempt():
+                            mould.tags.append(things.tag_value(use, scope, mould.kind))
+                case ast.Change(_, _, ast.Word(_, "="), _, None, ast.Guard(None, None)):
+                    _set_field(mould, line, scope, setters)
+                case ast.Field():
+                    hint = f"Write `{line.name.text} = ...`. New fields are declared in the kind."
+                    fail("misplaced", line.span, "A thing gives its fields values with `=`.", hint)
+                case ast.Change() | ast.Hook() | ast.Requires() | ast.Prefer():
+                    hint = "Declare a tag that holds the rule, and list it after `tags`."
+                    fail(
+                        "misplaced", statements.first_line(line.span), f"A {mould.sort} holds no rules.", hint
+                    )
+                case _:
+                    statements.misplaced(line, mould.sort)
+
+
+def _set_field(
+    mould: sym.Mould, line: ast.Change, scope: Scope, setters: dict[str, tuple[Pack, ast.Change]]
+) -> None:
+    """A pack's `extend` outweighs the packs that it uses."""
+    if mould.is_broken():
+        raise Mistake
+    own = sym.Mould(mould.name, mould.span, scope.pack)
+    key = line.target.span.text
+    try:
+        things.fill(own, mould, line.target, line.value, scope)
+    finally:
+        mould.values |= own.values
+    mould.entries += own.entries
+    pack, earlier = setters.get(key, (None, line))
+    setters[key] = scope.pack, line
+    setting = [
+        p for p, each in lines_of(mould) if isinstance(each, ast.Change) and each.target.span.text == key
+    ]
+    settled = any({pack, scope.pack} <= scope.checker.reach[p] for p in setting)
+    if pack is scope.pack or (pack and not settled):
+        code = "duplicate" if pack is scope.pack else "clash"
+        fail(
+            code, line.target.span, f"`{key}` is given twice.", None, Label(earlier.target.span, "also here")
+        )

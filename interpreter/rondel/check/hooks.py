@@ -1,0 +1,331 @@
+"""Attaches one rule to its place in a procedure, and works out whose tag sets it off."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from rondel.check import choices, expressions, names, operators, procedures, statements, things
+from rondel.check.checker import Mistake, an, fail
+from rondel.check.scope import Scope
+from rondel.diagnostics import Label
+from rondel.model import ir
+from rondel.model import symbols as sym
+from rondel.model.types import NUMBER, UNKNOWN, Type
+from rondel.source import Span
+from rondel.suggest import closest, listing
+from rondel.syntax import ast
+
+_PHASES = {"=": "set", "+=": "add", "-=": "add", "*=": "multiply", "/=": "multiply"}
+_AVOIDED = ir.Const(-(10**30), NUMBER)
+"""Below any sum of preferences, since those are held under `limits.NUMBER`."""
+
+
+class _Target(NamedTuple):
+    procedure: sym.Procedure
+    part: ast.Word | None
+    span: Span
+
+
+def attach(line: ast.Line, position: int, scope: Scope) -> None:
+    match line:
+        case ast.Change():
+            _modifier(line, position, scope)
+        case ast.Hook():
+            _around(line, position, scope)
+        case ast.Prefer():
+            _preference(line, position, scope)
+        case ast.Requires(span, target, condition, message, guard) if target:
+            procedure = _whole(_target(target, scope), "has requirements")
+            hook = _begin(
+                span, "requires", position, procedure, procedure.whole.views["requires"], guard, scope
+            )
+            hook.message = expressions.text(message, scope)
+            hook.value = operators.condition(condition, scope).value
+            procedure.whole.hooks.append(hook)
+        case ast.Ignores(span, during, other, guard) if during:
+            procedure = _whole(_target(during, scope), "ignores rules")
+            hook = _begin(span, "ignores", position, procedure, procedure.whole.views["start"], guard, scope)
+            hook.ignored = scope.checker.find("titles", sym.Owner, "tag or rule", other, scope.pack)
+            _must_meet(procedure, hook.ignored, other.span, scope)
+            procedure.whole.hooks.append(hook)
+
+
+# ---------------------------------------------------------------- where it attaches
+
+
+def _target(node: ast.Expr | ast.Path, scope: Scope) -> _Target:
+    """`[pack.]procedure[.part]`."""
+    checker = scope.checker
+    path = node if isinstance(node, ast.Path) else names.as_path(node)
+    loose = "To change a thing in play, put the line under a rule such as `after ACTION:`."
+    if not path:
+        fail("misplaced", node.span, "A rule starts with the action that it is about.", loose)
+    words = path.words
+    qualified = len(words) > 1 and not checker.lookup("calls", words[0].text, words[0].span, scope.pack)
+    named = 2 if qualified and checker.pack_named(words[0].text, scope.pack) else 1
+    if named == 1 and not checker.lookup("calls", words[0].text, words[0].span, scope.pack):
+        known = [s for s in checker.visible("calls", scope.pack) if isinstance(s, sym.Procedure)]
+        having = [f"`{p.name}.{words[-1].text}`" for p in known if words[-1].text in p.sites]
+        hint = (
+            f"Did you mean {listing(having, 'or', 4)}?"
+            if having
+            else checker.elsewhere("calls", words[0].text)
+        )
+        what = "action or function called"
+        checker.unknown(what, words[0].text, words[0].span, (p.name for p in known), hint or loose)
+    if len(words) > named + 1:
+        fail("misplaced", path.span, "A rule names an action and one of its values or steps.", loose)
+    name = ast.Path(words[0].span.through(words[named - 1].span), words[:named])
+    procedure = checker.find("calls", sym.Procedure, "action or function", name, scope.pack)
+    return _Target(procedure, words[named] if len(words) > named else None, path.span)
+
+
+def _whole(target: _Target, does: str) -> sym.Procedure:
+    if target.part or target.procedure.sort == "function":
+        fail("wrong-sort", target.span, f"Only a whole action or procedure {does}.")
+    return target.procedure
+
+
+def _site(target: _Target, sorts: tuple[str, ...], scope: Scope) -> sym.Site:
+    procedure, part = target.procedure, target.part
+    fitting = [site.name for site in procedure.sites.values() if site.sort in sorts]
+    if not part:
+        hint = f"Write `{procedure.name}.NAME`, with one of {listing(fitting, 'or')}." if fitting else None
+        fail("wrong-sort", target.span, f"Say which {sorts[0]} of `{procedure.name}`.", hint)
+    site = procedure.sites.get(part.text)
+    if site and site.sort in sorts:
+        named = (
+            site.outputs if site.sort == "value" else [p.local for p in procedure.params if p.var is site.var]
+        )
+        scope.checker.refer(part.span, named[0] if named else site.inherited or site)
+        return site
+    for step in procedure.sites.values():
+        if step.sort == "step" and part.text in [step.name, *(output.name for output in step.outputs)]:
+            what = "a step" if part.text == step.name else f"the output of the step `{step.name}`"
+            hint = f"Write `after {procedure.name}.{step.name}:` and make the change under it."
+            fail("wrong-sort", part.span, f"`{part.text}` is {what}, not {an(sorts[0])}.", hint)
+    if site:
+        hint = f"Change it with a line such as `{target.span.text} += 1`."
+        fail("wrong-sort", part.span, f"`{part.text}` is {an(site.sort)}, not a step.", hint)
+    if procedure.broken:
+        raise Mistake
+    others = [p for p in scope.checker.program.every(sym.Procedure) if part.text in p.sites]
+    hint = (
+        f"Did you mean {listing((f'`{p.name}.{part.text}`' for p in others), 'or', 4)}?" if others else None
+    )
+    if any(isinstance(n, ast.Let) and n.name.text == part.text for n in ast.walk(procedure.node.body)):
+        hint = f"`{part.text}` is made with `let`, so it is private. Only a `value` can be changed by rules."
+    known = [] if hint and not closest(part.text, fitting) else fitting
+    scope.checker.unknown(f"{sorts[0]} of `{procedure.name}` called", part.text, part.span, known, hint)
+
+
+def _must_meet(procedure: sym.Procedure, ignored: sym.Owner, span: Span, scope: Scope) -> None:
+    def hooked(each: sym.Procedure) -> bool:
+        return any(hook.owner.answers_to(ignored) for hook in each.all_hooks())
+
+    related = [procedure, *procedure.members, *filter(None, [procedure.family])]
+    if (
+        any(map(hooked, related))
+        or ignored.broken
+        or ignored.disabled
+        or getattr(ignored, "goes_on", "") == "tag"
+    ):
+        return
+    homes = [f"`{each.name}`" for each in scope.checker.program.every(sym.Procedure) if hooked(each)]
+    hint = f"Its rules are on {listing(homes)}: ignore it there." if homes else None
+    fail("never-fires", span, f"{ignored.name} has no rule on `{procedure.name}` to ignore.", hint)
+
+
+# ---------------------------------------------------------------- whose tag
+
+
+def declare_copy(tag: sym.Tag, this: ir.Var, copy: ir.Var, scope: Scope) -> None:
+    for name, (symbol, value) in names.copy_names(tag, this, copy).items():
+        local = scope.names[name] = sym.Local(name, symbol.span, symbol.pack)
+        local.sort, local.value, local.public = "part of the tag", value, True
+    if tag.goes_on == "thing":
+        _name(scope, "this", this, tag.span)
+
+
+def _name(scope: Scope, name: str, value: ir.Expr, span: Span) -> None:
+    local = scope.names[name] = sym.Local(name, span._replace(end=span.start), scope.pack)
+    local.sort, local.value, local.public = "built-in name", value, True
+
+
+def _begin(
+    span: Span,
+    form: str,
+    position: int,
+    procedure: sym.Procedure,
+    view: sym.View,
+    guard: ast.Guard,
+    scope: Scope,
+) -> sym.Hook:
+    """Start a rule: move `scope` to its place, name what its tag gives it, and check its `when`."""
+    owner = scope.owner
+    assert isinstance(owner, sym.Owner)
+    hook = scope.hook = sym.Hook(owner, statements.first_line(span), form, position)
+    scope.procedure, scope.pure = procedure, view.pure
+    scope.names, scope.known, scope.borrowed = dict(view.names), view.known, frozenset(view.names)
+    if isinstance(owner, sym.Tag) and isinstance(owner.on, sym.Kind):
+        scope.names.pop("bearer", None)
+        hook.this.type = owner.on.type
+        _subject(hook, owner.on, procedure, guard.role, scope)
+    elif guard.role:
+        hint = "`as` says whose tag this is, so it belongs in a tag on a kind. Use `when` here."
+        fail("misplaced", guard.role.span, f"{owner.name} is carried by no one.", hint)
+    elif isinstance(owner, sym.Tag) and owner.on not in (None, procedure, procedure.family):
+        raise things.wrong_place(owner, span, procedure.name)
+    if isinstance(owner, sym.Tag):
+        declare_copy(owner, hook.this, hook.copy, scope)
+    with scope.checker.attempt() as attempt:
+        hook.tests = operators.tests(guard.when, scope) if guard.when else ()
+    scope.lenient = attempt.failed
+    owner.hooks.append(hook)
+    scope.checker.point(hook.point)
+    return hook
+
+
+def _filler(role: sym.Local) -> Type:
+    held = role.value.type.inner or role.value.type
+    if held == UNKNOWN:
+        raise Mistake
+    return held
+
+
+def _is_item(kind: sym.Kind, scope: Scope) -> bool:
+    """Do things of another kind hold these? Then one is not its own bearer."""
+    holders = (holder for holder in scope.checker.program.every(sym.Kind) if not holder.overlaps(kind))
+    return any(held.overlaps(kind) for holder in holders for _, _, held in holder.active_fields())
+
+
+def _subject(
+    hook: sym.Hook, kind: sym.Kind, procedure: sym.Procedure, word: ast.Word | None, scope: Scope
+) -> None:
+    carriers = [role for role in procedure.roles.values() if _filler(role).kind.may_carry(kind)]
+    if word:
+        if word.text not in procedure.roles:
+            scope.checker.unknown(f"role in `{procedure.name}` called", word.text, word.span, procedure.roles)
+        hook.role, hook.widened = scope.checker.refer(word.span, procedure.roles[word.text]), True
+        if hook.role not in carriers:
+            message = f"`{word.text}` is {an(_filler(hook.role))}, which never has an active {kind.name}."
+            fail("wrong-kind", word.span, message, "Mark the field that holds such items `active`.")
+    else:
+        params = [param for param in procedure.params if param.local in carriers]
+        fitting = [p for p in params if p.used] + [p for p in params if _filler(p.local).kind.overlaps(kind)]
+        if not fitting:
+            hint = (
+                f"Say whose: add {listing((f'`as {role.name}`' for role in carriers), 'or')}."
+                if carriers
+                else None
+            )
+            message = f"`{procedure.name}` uses no {kind.name}, so this rule would never fire."
+            fail("never-fires", hook.span, message, hint, Label(procedure.span, "declared here"))
+        hook.role = fitting[0].local
+    at = next((at for at, p in enumerate(procedure.params) if p.used and p.local is hook.role), None)
+    hook.user = procedure.params[at - 1].local if at else None
+    hook.bearer.type = _filler(hook.role)
+    if hook.user:
+        _name(scope, "bearer", hook.user.value, hook.span)
+    elif word or not _is_item(kind, scope):
+        _name(scope, "bearer", hook.bearer, hook.span)
+    if hook.role.sort == "parameter" and hook.role.value.type.form == "optional":
+        scope.known = scope.knowing(hook.role.value, hook.bearer.type)
+
+
+# ---------------------------------------------------------------- the forms of rule
+
+
+def _modifier(line: ast.Change, position: int, scope: Scope) -> None:
+    target = _target(line.target, scope)
+    procedure = target.procedure
+    is_function = procedure.sort == "function"
+    if is_function and target.part:
+        hint = f"Write `{procedure.name} {line.op.text} ...` to change its answer."
+        fail("wrong-sort", target.span, f"`{procedure.name}` is a function, and has no parts.", hint)
+    site = procedure.whole if is_function else _site(target, ("value", "parameter"), scope)
+    kept = site.var.type
+    if kept == UNKNOWN:
+        raise Mistake
+    phase = _PHASES.get(line.op.text, line.op.text)
+    hook = _begin(line.span, phase, position, procedure, site.views["before"], line.guard, scope)
+    if phase in ("add", "multiply") or line.rounding:
+        value = expressions.expression(line.value, scope, kept)
+        hook.operation, hook.value = operators.combination(
+            line.op, kept, value, line.value.span, scope, line.rounding
+        )
+    else:
+        if phase != "set":
+            operators.must_have_order(line.op, kept)
+        hook.value = expressions.typed(line.value, scope, kept)
+    site.hooks.append(hook)
+
+
+def _around(line: ast.Hook, position: int, scope: Scope) -> None:
+    target = _target(line.target, scope)
+    procedure = target.procedure
+    if procedure.sort == "function":
+        hint = f"Change its answer with a line such as `{procedure.name} += 1`."
+        fail("wrong-sort", target.span, f"`{procedure.name}` is a function, so nothing happens in it.", hint)
+    site = _site(target, ("step",), scope) if target.part or line.timing == "instead" else procedure.whole
+    view = site.views.get("after" if line.timing == "after" else "before")
+    if view is None:
+        raise Mistake
+    hook = _begin(line.span, line.timing, position, procedure, view, line.guard, scope)
+    if line.timing == "instead":
+        # All the conditions are tested before any body runs, so fields may have changed since.
+        scope.forget(shared=True)
+        scope.names |= {output.name: output for output in site.outputs}
+        scope.unset = frozenset(site.outputs)
+    hook.body = statements.block(line.body, scope)
+    if line.timing == "instead":
+        procedures.must_supply(site, scope, hook.span)
+    match line.body, hook.body:
+        case (ast.Reroll(showing=face),), (ir.Assign(span, _, faces), _) if face and not line.guard.when:
+            # With no die to reroll the rule has not fired, and the trace can say why.
+            found = ("no die that may be rerolled shows ", faces.args[1])  # type: ignore[union-attr]
+            hook.tests = (ir.Test(span._replace(end=span.start), (), faces, found),)
+    site.hooks.append(hook)
+
+
+def _preference(line: ast.Prefer, position: int, scope: Scope) -> None:
+    for procedure, place, view in _preferred(line.target, scope):
+        inside = scope.inner()
+        view = view._replace(pure=choices.SCORES_ARE_PURE)
+        hook = _begin(line.span, "prefer", position, procedure, view, line.guard, inside)
+        hook.value = _AVOIDED if line.avoid else choices.score(line.by, inside) if line.by else ir.ONE
+        place.hooks.append(hook)
+
+
+def _preferred(
+    name: ast.Path | ast.Title, scope: Scope
+) -> list[tuple[sym.Procedure, sym.Site | sym.Choice, sym.View]]:
+    if isinstance(name, ast.Path):
+        target = _target(name, scope)
+        procedure = target.procedure
+        if not target.part and procedure.sort in ("action", "action kind"):
+            return [(procedure, procedure.whole, procedure.whole.views["prefer"])]
+    return [
+        (choice.procedure, choice, choice.view) for choice in choices_named(name, scope) if choice.procedure
+    ]
+
+
+def choices_named(name: ast.Path | ast.Title, scope: Scope) -> list[sym.Choice]:
+    """`procedure.choice`, or the name of a tag or rule for all the choices that it offers."""
+    checker = scope.checker
+    if isinstance(name, ast.Title):
+        owner = checker.find("titles", sym.Owner, "tag or rule", name, scope.pack)
+        found = [choice for choice in checker.program.choices if choice.owner is owner]
+        if not found and not (owner.broken or owner.disabled):
+            fail("wrong-sort", name.span, f"{owner.name} offers no choice.")
+        return found
+    procedure, part, span = _target(name, scope)
+    offered = [choice.name for choice in procedure.choices if choice.name[0].islower()]
+    if not part:
+        hint = f"Name one of its choices: {listing(f'`{procedure.name}.{each}`' for each in offered)}."
+        fail("wrong-sort", span, f"`{procedure.name}` is not a choice.", hint if offered else None)
+    found = [choice for choice in procedure.choices if choice.name == part.text]
+    if not found:
+        checker.unknown(f"choice in `{procedure.name}` called", part.text, part.span, offered)
+    checker.refer(part.span, found[0])
+    return found

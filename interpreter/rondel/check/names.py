@@ -1,0 +1,254 @@
+"""What a name, `owner.name` or `owner[key]` means in an expression."""
+
+from __future__ import annotations
+
+import re
+from typing import NoReturn
+
+from rondel.check import expressions, things
+from rondel.check.checker import Mistake, an, fail
+from rondel.check.scope import Scope
+from rondel.check.typing import noun
+from rondel.diagnostics import Label
+from rondel.model import ir
+from rondel.model import symbols as sym
+from rondel.model.types import NUMBER, UNKNOWN, Type
+from rondel.pack import Pack
+from rondel.suggest import closest, listing
+from rondel.syntax import ast
+
+_RULE_WORDS = {
+    "this": "`this` is the thing that carries a tag, so it is known only in a tag on a kind.",
+    "bearer": "`bearer` is known in a tag's rules, where the item has a user: with `as`, or after `with`.",
+    "giver": "Say who gives the tag in its first line: `tag Name on KIND from KIND:`.",
+    "option": "`option` is known after `by` in a choice, and in a `prefer` or `avoid` about one.",
+}
+
+
+def as_path(node: ast.Expr) -> ast.Path | None:
+    """`a.b.c` as a path, if that is all the expression is."""
+    if isinstance(node, ast.Word):
+        return ast.Path(node.span, (node,))
+    if isinstance(node, ast.Member) and (owner := as_path(node.owner)):
+        return ast.Path(node.span, (*owner.words, node.name))
+    return None
+
+
+def word(node: ast.Word, scope: Scope, wanted: Type | None, pack: Pack | None = None) -> ir.Expr:
+    checker = scope.checker
+    if not pack and (local := scope.names.get(node.text)):
+        if local in scope.unset:
+            fail("not-yet-known", node.span, f"`{node.text}` may have no value yet.", "Set it first.")
+        return checker.refer(node.span, local).value
+    pack = pack or scope.pack
+    members = [m for m in checker.names["members"].get(node.text, ()) if m.pack in checker.reach[pack]]
+    enum = _enum_of(wanted)
+    if enum and enum.members.get(node.text) in members:
+        return checker.refer(node.span, enum.members[node.text]).value
+    symbol = checker.lookup("values", node.text, node.span, pack)
+    if isinstance(symbol, sym.Global):
+        checker.need(checker.refer(node.span, symbol), node.span)
+        return checker.unfinished(symbol, node.span) if symbol.var.type == UNKNOWN else symbol.var
+    if symbol:
+        hint = f"Write `{node.text}[...]` to look a row up, or `roll {node.text}`."
+        fail("wrong-sort", node.span, f"`{node.text}` is a table.", hint)
+    values = [member.value for member in members if isinstance(member, sym.Member)]
+    if len(values) > 1:
+        spellings = listing((f"`{value.type}.{node.text}`" for value in values), "or")
+        fail("ambiguous-name", node.span, f"Several enums have `{node.text}`.", f"Write {spellings}.")
+    if not values:
+        _unknown_word(node, scope, pack, enum)
+    checker.refer(node.span, members[0])
+    return values[0]
+
+
+def _enum_of(wanted: Type | None) -> sym.Enum | None:
+    while wanted and wanted.inner:
+        wanted = wanted.inner
+    return wanted.enum if wanted and wanted.form == "enum" else None
+
+
+def _unknown_word(node: ast.Word, scope: Scope, pack: Pack, enum: sym.Enum | None) -> NoReturn:
+    checker, name, procedure = scope.checker, node.text, scope.procedure
+    hint: str | None
+    if procedure and procedure.broken:
+        raise Mistake
+    if name in _RULE_WORDS:
+        fail("unknown-name", node.span, f"There is no `{name}` here.", _RULE_WORDS[name])
+    if procedure and scope.hook:
+        for site in procedure.sites.values():
+            if name in [output.name for output in site.outputs] or (
+                site.name == name and site.sort != "step"
+            ):
+                hint = "A rule sees what comes before the place it is attached to. Attach it later."
+                message = f"`{name}` is not known yet at this point of `{procedure.name}`."
+                fail("not-yet-known", node.span, message, hint, Label(site.span, "it is worked out here"))
+    nearby = [*scope.names, *(enum.members if enum else ()), "true", "false", "none"]
+    known = [*nearby, *(s.name for s in checker.visible("values", pack))]
+    if not enum:
+        known += [s.name for s in checker.visible("members", pack)]
+    hint = checker.elsewhere("values", name) or checker.elsewhere("members", name)
+    if name in ("yes", "no"):
+        hint = "Write `true` or `false`."
+    elif re.fullmatch(r"\w+d\d+", name):
+        hint = f"For a changing number of dice write `({name.rpartition('d')[0]})d{name.rpartition('d')[2]}`."
+    elif name in checker.names["calls"]:
+        hint = f"To use it, give its arguments: `{name}(...)`."
+    elif name in checker.names["types"]:
+        hint = f"To make one, write `let my_{name} = {name}`, or `{name} with field = value`."
+    elif enum:
+        hint = f"{an(enum.name).capitalize()} is {listing(enum.members, 'or')}."
+    elif scope.names and not hint:
+        hint = f"The names here are {listing(scope.names, most=20)}."
+    checker.unknown("name", name, node.span, known, hint)
+
+
+def _is_value(root: ast.Word, scope: Scope) -> bool:
+    return root.text in scope.names or bool(scope.checker.lookup("values", root.text, root.span, scope.pack))
+
+
+def table_named(node: ast.Expr, scope: Scope) -> sym.Table | None:
+    path, checker = as_path(node), scope.checker
+    if not path or len(path.words) > 2 or path.words[0].text in scope.names:
+        return None
+    pack = checker.pack_named(path.words[0].text, scope.pack) if len(path.words) == 2 else scope.pack
+    table = pack and checker.lookup("values", path.words[-1].text, path.span, pack)
+    if not isinstance(table, sym.Table):
+        return None
+    checker.need(checker.refer(path.words[-1].span, table), node.span)
+    return checker.unfinished(table, node.span) if table.result == UNKNOWN else table
+
+
+def member(node: ast.Member, scope: Scope, wanted: Type | None) -> ir.Expr:
+    checker, name = scope.checker, node.name
+    if (qualified := _qualified(node, scope, wanted)) is not None:
+        return qualified
+    if isinstance(node.owner, ast.Index) and isinstance(node.owner.key, ast.TagUse):
+        return _of_copy(node.owner.owner, node.owner.key, name, scope)
+    things.must_exist(node.owner, scope)
+    owner = expressions.present(node.owner, scope)
+    match owner.type.form:
+        case "thing":
+            field = field_of(owner.type.kind, name, scope)
+            return ir.op("field", field.column, owner, type=field.type)
+        case "record":
+            fields = owner.type.record.fields
+            if name.text not in fields:
+                checker.unknown(f"field of {an(owner.type)} called", name.text, name.span, fields)
+            field = checker.refer(name.span, fields[name.text])
+            return ir.item(owner, list(fields).index(name.text), field.type)
+        case "plan" if isinstance(owner.type.symbol, sym.Procedure):
+            return _of_plan(owner, owner.type.symbol, name, scope)
+    fail("wrong-type", name.span, f"`{node.owner.span.text}` is {noun(owner.type)}, which has no fields.")
+
+
+def _qualified(node: ast.Member, scope: Scope, wanted: Type | None) -> ir.Expr | None:
+    """`pack.name`, `enum.member` or `pack.enum.member`."""
+    checker, path = scope.checker, as_path(node.owner)
+    if not path or len(path.words) > 2:
+        return None
+    root = path.words[0]
+    pack = checker.pack_named(root.text, scope.pack)
+    within = pack if len(path.words) == 2 else scope.pack
+    enum = within and checker.lookup("types", path.words[-1].text, path.span, within)
+    if root.text in scope.names:
+        # A parameter is often named after its enum, which has no fields of its own.
+        if len(path.words) > 1 or scope.names[root.text].value.type.present.form != "enum":
+            return None
+    elif _is_value(root, scope):
+        return None
+    if isinstance(enum, sym.Enum):
+        checker.refer(path.words[-1].span, enum)
+        return member_of(enum, node.name, scope)
+    if len(path.words) == 1 and root.text not in scope.names:
+        if pack:
+            return word(node.name, scope, wanted, pack)
+        if scope.hook and root.text in checker.names["calls"]:
+            hint = f"Inside a rule, its names stand alone: write `{node.name.text}`."
+            fail("wrong-sort", root.span, f"`{root.text}` is not a value.", hint)
+        if not closest(root.text, scope.names):
+            qualifiers = [s.name for s in checker.visible("types", scope.pack) if isinstance(s, sym.Enum)]
+            if closest(root.text, qualifiers):
+                checker.unknown("enum called", root.text, root.span, qualifiers)
+    return None
+
+
+def member_of(enum: sym.Enum, name: ast.Word, scope: Scope) -> ir.Const:
+    if name.text not in enum.members:
+        scope.checker.unknown(f"{enum.name} called", name.text, name.span, enum.members)
+    return scope.checker.refer(name.span, enum.members[name.text]).value
+
+
+def field_of(mould: sym.Mould, name: ast.Word, scope: Scope) -> sym.Field:
+    fields = mould.all_fields()
+    if name.text in fields:
+        return scope.checker.refer(name.span, fields[name.text])
+    if mould.is_broken():
+        raise Mistake
+    kind = mould.kind
+    for narrower in kind.descendants():
+        if isinstance(narrower, sym.Kind) and name.text in narrower.fields:
+            message = f"Only {an(narrower.name)} has `{name.text}`, and this may be any {kind.name}."
+            fail("wrong-kind", name.span, message, f"Test it first with `is {narrower.name}`.")
+    scope.checker.unknown(f"field of {an(kind.name)} called", name.text, name.span, fields)
+
+
+def copy_names(tag: sym.Tag, this: ir.Expr, copy: ir.Expr) -> dict[str, tuple[sym.Symbol, ir.Expr]]:
+    """A tag's letters, state and giver, as read from one copy of it."""
+    found: dict[str, tuple[sym.Symbol, ir.Expr]] = {}
+    for position, (local, type_) in enumerate(tag.params):
+        found[local.name] = local, ir.item(ir.item(copy, 0), position, type_)
+    for name, field in tag.state.items():
+        default = ir.Call(field, (copy,), field.type)
+        found[name] = field, ir.op("get", field.column, ir.op("tuple", this, copy), default, type=field.type)
+    if tag.giver:
+        found["giver"] = sym.Local("giver", tag.span, tag.pack), ir.item(copy, 1, tag.giver)
+    return found
+
+
+def _of_copy(bearer: ast.Expr, use: ast.TagUse, name: ast.Word, scope: Scope) -> ir.Expr:
+    """`axe[Shoddy].uses`: a part of the first copy of a tag."""
+    owner = expressions.thing(bearer, scope)
+    tag = things.tag_on(use.name, owner.type.kind, scope, exactly=False)
+    if use.arguments:
+        fail("wrong-arguments", use.span, "Name the tag here without arguments.")
+    parts = copy_names(tag, owner, ir.op("copy_of", owner, ir.Const(tag)))
+    if name.text not in parts:
+        scope.checker.unknown(f"part of {tag.name} called", name.text, name.span, parts)
+    scope.checker.refer(name.span, parts[name.text][0])
+    return parts[name.text][1]
+
+
+def _of_plan(plan: ir.Expr, action: sym.Procedure, name: ast.Word, scope: Scope) -> ir.Expr:
+    """An action not yet done shows its parameters, and the values that its kind declares."""
+    for position, param in enumerate(action.params):
+        if param.local.name == name.text:
+            scope.checker.refer(name.span, param.local)
+            return ir.item(ir.item(plan, 1), position, param.var.type)
+    family = action.family or action
+    scope.checker.need(family, name.span)
+    values = {s.site.name: s.site for s in family.values if isinstance(s, ir.SetValue)}
+    if name.text not in values:
+        if family.broken or action.broken:
+            raise Mistake
+        hint = "Only its parameters and the values of its action kind are known before it is done."
+        known = [*values, *(param.local.name for param in action.params)]
+        scope.checker.unknown(f"part of {an(action.name)} called", name.text, name.span, known, hint)
+    site = scope.checker.refer(name.span, values[name.text])
+    return ir.op("plan_value", plan, ir.Const(family), ir.Const(site), type=site.var.type)
+
+
+def index(node: ast.Index, scope: Scope) -> ir.Expr:
+    if table := table_named(node.owner, scope):
+        return ir.Call(table, (expressions.typed(node.key, scope, table.key),), table.result)
+    if isinstance(node.key, ast.TagUse):
+        hint = f"Write `{node.span.text}.X` for its argument, or `has` to ask whether it is there."
+        fail("wrong-type", node.span, "Say which part of the tag you want.", hint)
+    owner = expressions.sequence(node.owner, scope)
+    if owner.type.form == "per":
+        return ir.op(
+            "at", owner, expressions.typed(node.key, scope, owner.type.enum.type), type=owner.type.item
+        )
+    if owner.type.form == "deck":
+        fail("wrong-type", node.span, "A deck has no order.", "Use `draw`, `max` or `min`.")
+    return ir.op("nth", owner, expressions.typed(node.key, scope, NUMBER), type=owner.type.item)

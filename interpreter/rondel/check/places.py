@@ -1,0 +1,117 @@
+"""Places that can be changed: variables, fields, and parts of them."""
+
+from __future__ import annotations
+
+from rondel.check import expressions, operators
+from rondel.check.checker import Mistake, an, fail
+from rondel.check.scope import Scope
+from rondel.check.typing import fit, is_subtype, storable
+from rondel.model import ir
+from rondel.model import symbols as sym
+from rondel.model.types import UNKNOWN
+from rondel.syntax import ast
+
+PARTS = ("item", "at", "nth", "same")
+
+
+def root_of(place: ir.Expr) -> ir.Expr:
+    while isinstance(place, ir.Op) and place.name in PARTS:
+        place = place.args[0]
+    return place
+
+
+def root_word(node: ast.Expr) -> ast.Word | None:
+    while isinstance(node, ast.Member | ast.Index):
+        node = node.owner
+    return node if isinstance(node, ast.Word) else None
+
+
+def place(node: ast.Expr, scope: Scope) -> ir.Expr:
+    word = root_word(node)
+    local = scope.names.get(word.text) if word else None
+    if word and not local and scope.procedure and isinstance(node, ast.Member):
+        _not_a_modifier(node, scope)
+    value = expressions.expression(node, scope)
+    root = root_of(value)
+    if (isinstance(root, ir.Op) and root.name in ("field", "get")) or getattr(root, "reach", "") == "shared":
+        scope.effect(node.span, "change anything")
+        setting = word and not local and scope.checker.lookup("values", word.text, word.span, scope.pack)
+        if isinstance(root, ir.Var) and getattr(setting, "sort", "") == "setting" and not _sets_up(scope):
+            hint = "Only a test or scenario changes a setting. What changes in play is declared with `state`."
+            fail("not-changeable", node.span, f"`{root.name}` is a setting.", hint)
+        return value
+    if local and local.changeable and local.value is root:
+        return value
+    if local and local.sort in ("value", "parameter") and scope.procedure and scope.hook:
+        hint = (
+            f"Write a line of its own in the {scope.owner.sort}: `{scope.procedure.name}.{local.name} += 1`."
+        )
+        fail(
+            "not-changeable", node.span, f"`{local.name}` is {an(local.sort)}, and is already settled.", hint
+        )
+    what = f"is {an(local.sort)}, and " if local and local.value is root else ""
+    fail("not-changeable", node.span, f"`{node.span.text}` {what}cannot be changed.", "Copy it with `let`.")
+
+
+def _sets_up(scope: Scope) -> bool:
+    return isinstance(scope.owner, sym.Scenario)
+
+
+def _not_a_modifier(node: ast.Member, scope: Scope) -> None:
+    if isinstance(node.owner, ast.Word) and node.owner.text in scope.checker.names["calls"]:
+        hint = "Put it directly in a tag or rule, and end it with `when ...` if it has a condition."
+        fail("misplaced", node.span, f"A change to `{node.span.text}` is a rule of its own.", hint)
+
+
+def changed(target: ir.Expr, scope: Scope) -> None:
+    root = root_of(target)
+    is_local = isinstance(root, ir.Var) and root.reach == "local"
+    scope.forget(shared=not is_local, variables=frozenset([root] if is_local else []))
+
+
+def is_told(target: ir.Expr, scope: Scope) -> bool:
+    """The trace shows changes to everything but private locals."""
+    root = root_of(target)
+    return getattr(root, "reach", "") != "local" or any(
+        local.public and local.value is root for local in scope.names.values()
+    )
+
+
+def change(node: ast.Change, scope: Scope) -> ir.Statement:
+    local = scope.names.get(node.target.text) if isinstance(node.target, ast.Word) else None
+    if node.guard != ast.Guard() or node.op.text[-1] != "=":
+        hint = "That belongs directly in a tag or rule. Here, use `if`, `max` or `min`."
+        fail("misplaced", node.span, "This is written like a modifier.", hint)
+    if local and local in scope.unset and node.op.text == "=":
+        return _first_value(node, local, scope)
+    target = place(node.target, scope)
+    declared = target.args[0] if isinstance(target, ir.Op) and target.name == "same" else target
+    if node.op.text == "=" and not node.rounding:
+        value = expressions.typed(node.value, scope, declared.type)
+        update = ir.Update(node.span, declared, None, value, is_told(target, scope))
+    else:
+        value = expressions.expression(node.value, scope, target.type)
+        operation, value = operators.combination(
+            node.op, target.type, value, node.value.span, scope, node.rounding
+        )
+        update = ir.Update(node.span, target, operation, value, is_told(target, scope))
+    changed(target, scope)
+    if declared.type.form == "optional" and is_subtype(value.type, declared.type.item):
+        scope.known = scope.knowing(declared, declared.type.item)
+    return update
+
+
+def _first_value(node: ast.Change, local: sym.Local, scope: Scope) -> ir.Statement:
+    """A step's output takes its type from the first value that it is given."""
+    var = scope.checker.refer(node.target.span, local).value
+    assert isinstance(var, ir.Var)
+    try:
+        if local.broken:
+            raise Mistake
+        local.broken = var.type == UNKNOWN
+        value = expressions.expression(node.value, scope, None if local.broken else var.type)
+    finally:
+        scope.unset -= {local}
+    if local.broken:
+        var.type, local.broken = storable(value, node.value.span), False
+    return ir.Assign(node.span, var, fit(value, var.type, node.value.span, scope.lenient))

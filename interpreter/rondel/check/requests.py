@@ -1,0 +1,101 @@
+"""Checks what comes from outside the rules: values given with `--set`, and dice expressions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
+
+from rondel.check import completing, expressions, scenarios
+from rondel.check.checker import Checker, fail
+from rondel.check.scope import FIXED, Scope
+from rondel.check.typing import noun
+from rondel.diagnostics import RondelError, UsageError
+from rondel.model import ir
+from rondel.model import symbols as sym
+from rondel.model.types import TEXT, Type
+from rondel.source import Source, Span
+from rondel.suggest import listing
+from rondel.syntax import ast
+from rondel.syntax.parser import parse_values
+
+
+@contextmanager
+def _request(checker: Checker, error: type[RondelError]) -> Iterator[None]:
+    """Raise the problems found inside, and leave the checked program as it was."""
+    program = checker.program
+    kept = program.diagnostics, program.references, program.choices, program.points
+    program.diagnostics, program.references, program.choices, program.points = [], [], [*kept[2]], {}
+    try:
+        with checker.attempt():
+            yield
+        checker.run_deferred()
+        if program.errors:
+            raise error(*program.errors)
+    finally:
+        program.diagnostics, program.references, program.choices, program.points = kept
+
+
+def with_values(checker: Checker, scenario: sym.Scenario, values: Mapping[str, str]) -> sym.Scenario:
+    """The scenario with some inputs and settings changed. Raises UsageError."""
+    if not values:
+        return scenario
+    changed = scenarios.copy_of(scenario)
+    scope = Scope(checker, changed)
+    settings = [each for each in checker.program.every(sym.Global) if each.sort == "setting"]
+    given = {}
+    with _request(checker, UsageError):
+        for name, text in values.items():
+            source = Source("--set", f"{name}={text}")
+            name_span = Span(source, 0, source.text.index("="))
+            span = Span(source, name_span.end + 1, len(source.text))
+            name = name_span.text
+            if name in scenario.inputs:
+                given[name] = partial(_value, span, scope)
+                continue
+            if not any(name in (each.name, each.qualified) for each in settings):
+                known = [*scenario.inputs, *(each.name for each in settings)]
+                hint = f"The inputs are {listing(scenario.inputs)}." if scenario.inputs else None
+                checker.unknown("input or setting called", name, name_span, known, hint)
+            path = ast.Path(name_span, tuple(ast.Word(name_span, word) for word in name.split(".")))
+            setting = checker.find("values", sym.Global, "setting", path, scope.pack)
+            changed.settings[setting] = _value(span, scope.purely(FIXED), setting.var.type)
+            completing.must_be_plain(changed.settings[setting], span)
+        scenarios.check_scenario(checker, changed, given)
+    return changed
+
+
+def _value(span: Span, scope: Scope, wanted: Type) -> ir.Expr:
+    if wanted == TEXT and span.text[:1] not in ('"', "“"):
+        return ir.Const(span.text, TEXT)
+    is_list = wanted.form in ("list", "deck")
+    if is_list and span.text in ("", "none"):
+        return ir.Const((), wanted)
+    try:
+        nodes = parse_values(span)
+    except RondelError as error:
+        raise UsageError(*error.diagnostics) from None
+    whole = isinstance(nodes[0], ast.ListLiteral | ast.Query | ast.Every | ast.Binary)
+    if is_list and not (whole and len(nodes) == 1):
+        return expressions.typed(ast.ListLiteral(span, nodes), scope, wanted)
+    if len(nodes) > 1:
+        fail("wrong-type", span, f"Expected {noun(wanted)}, not several values.")
+    return expressions.typed(nodes[0], scope, wanted)
+
+
+def dice_scenario(checker: Checker, text: str) -> sym.Scenario:
+    """A scenario that rolls an expression and reports it as `total`. Raises RondelError."""
+    source = Source("<dice>", text)
+    span = Span(source, 0, len(source.text))
+    nodes = parse_values(span)
+    scenario = sym.Scenario(
+        span.text, span, checker.program.pack, ast.Scenario(span, ast.Title(span, span.text, None), ())
+    )
+    scenario.sort = "dice expression"
+    scope = Scope(checker, scenario)
+    scope.rolling = True
+    with _request(checker, RondelError):
+        if len(nodes) > 1:
+            fail("syntax", nodes[1].span, "Give one expression.")
+        scenario.body = scenarios.report(ast.Word(span, "total"), nodes[0], scenario, scope)
+    return scenario

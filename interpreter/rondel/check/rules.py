@@ -1,0 +1,122 @@
+"""The lines of tags, named rules and tactics: what they say of themselves, and the rules they attach."""
+
+from __future__ import annotations
+
+from rondel.check import expressions, hooks, operators, statements, things
+from rondel.check.checker import Checker, an, fail
+from rondel.check.declare import lines_of
+from rondel.check.scope import FIXED, Scope
+from rondel.model import ir
+from rondel.model import symbols as sym
+from rondel.pack import Pack
+from rondel.source import Span
+from rondel.syntax import ast
+
+_ALIAS = "Whether a thing has a tag is asked at any time."
+
+
+def describe(checker: Checker, owner: sym.Owner) -> None:
+    """Everything but the rules, which have to wait until all procedures are known."""
+    lines = lines_of(owner)
+    owner.docs = ast.docs_of(tuple(line for _, line in lines))
+    for pack, line in lines:
+        scope = Scope(checker, owner, pack, FIXED)
+        with checker.attempt():
+            if isinstance(line, ast.Ranks):
+                for name in line.others:
+                    other = checker.find("titles", sym.Owner, "tag or rule", name, pack)
+                    later, earlier = (owner, other) if line.how == "follows" else (other, owner)
+                    later.follows[earlier] = name.span
+            elif isinstance(owner, sym.Tag) and not _is_rule(line):
+                _describe_tag(owner, line, scope)
+            elif not isinstance(line, ast.Text) and not _is_rule(line):
+                statements.misplaced(line, owner.sort)
+
+
+def _is_rule(line: ast.Line) -> bool:
+    aimed = (isinstance(line, ast.Requires) and line.target) or (
+        isinstance(line, ast.Ignores) and line.during
+    )
+    return bool(aimed) or isinstance(line, ast.Change | ast.Hook | ast.Prefer)
+
+
+def _describe_tag(tag: sym.Tag, line: ast.Line, scope: Scope) -> None:
+    hooks.declare_copy(tag, tag.this, tag.copy, scope)
+    if isinstance(line, ast.Field | ast.CountsAs | ast.Ignores) and tag.goes_on in ("action", "tag"):
+        fail("misplaced", line.span, f"A tag on {an(tag.goes_on)} cannot do this; a tag on a kind can.")
+    match line:
+        case ast.Text():
+            expressions.text(line, scope)
+        case ast.Stacks():
+            tag.own_stacking = line.how.text  # type: ignore[assignment]
+        case ast.Field():
+            field = tag.state.get(line.name.text)
+            if field and field.node is line:
+                letters = [local.name for local, _ in tag.params]
+                scope.names = {name: scope.names[name] for name in letters}
+                things.field_default(field, scope)
+                field.copy = tag.copy
+                if field.default is None and not line.default:
+                    fail(
+                        "missing-field", line.span, f"`{field.name}` needs a starting value.", "Add `= ...`."
+                    )
+        case ast.Tags():
+            for use in line.uses:
+                mark = things.find_tag(use.name, scope)
+                if mark.goes_on != "tag":
+                    raise things.wrong_place(mark, use.span, "tag")
+                things.arguments(mark, use, scope)
+                tag.marks.append(mark)
+        case ast.CountsAs() if isinstance(tag.on, sym.Kind):
+            value = things.tag_value(line.use, scope, tag.on)
+            other = things.find_tag(line.use.name, scope)
+            other.counted_by += _alias(tag, line.span, ir.Op("tuple", value.args[1:]), line.when, scope)
+        case ast.Ignores() if isinstance(tag.on, sym.Kind):
+            _ignores(tag, tag.on, line, scope)
+        case _ if tag.goes_on != "unknown":
+            statements.misplaced(line, "tag")
+
+
+def _ignores(tag: sym.Tag, kind: sym.Kind, line: ast.Ignores, scope: Scope) -> None:
+    if line.guard.role:
+        hint = f"Name the action too: `ACTION ignores {line.other.text} as {line.guard.role.text}`."
+        fail("misplaced", line.guard.role.span, "This has no action, so it has no roles.", hint)
+    other = things.find_tag(line.other, scope)
+    if other.goes_on != "tag" and not (isinstance(other.on, sym.Kind) and other.on.overlaps(kind)):
+        hint = f"To switch it off during an action, write `ACTION ignores {other.name}`."
+        fail("wrong-kind", line.other.span, f"{other.name} is never on the same thing as {tag.name}.", hint)
+    other.ignored_by += _alias(tag, line.span, ir.NO_VALUE, line.guard.when, scope)
+
+
+def _alias(
+    tag: sym.Tag, span: Span, arguments: ir.Expr, when: ast.Expr | None, scope: Scope
+) -> list[sym.Alias]:
+    scope.pure = _ALIAS
+    condition = operators.condition(when, scope).value if when else ir.TRUE
+    if tag.disabled:
+        return []
+    return [sym.Alias(span, tag, arguments, condition, scope.checker.point(sym.Point(span, "rule", tag)))]
+
+
+def attach_all(checker: Checker) -> None:
+    """Preferences wait for the choices that rules make, and `ignores` for the rules that it ignores."""
+    waiting: list[tuple[int, sym.Owner, Pack, ast.Line, int]] = []
+    for owner in checker.program.every(sym.Owner):
+        for position, (pack, line) in enumerate(lines_of(owner)):
+            if _is_rule(line) and getattr(owner, "goes_on", "") != "unknown" and not owner.disabled:
+                turn = 2 if isinstance(line, ast.Ignores) else 1 if isinstance(line, ast.Prefer) else 0
+                waiting.append((turn, owner, pack, line, position))
+    for _, owner, pack, line, position in sorted(waiting, key=lambda entry: entry[0]):
+        with checker.attempt() as attempt:
+            if getattr(owner, "goes_on", "") == "tag":
+                fail("misplaced", line.span, "A tag on tags only marks them, and holds no rules.")
+            if (owner.sort == "tactic") != isinstance(line, ast.Prefer) and owner.sort != "tag":
+                hint = "`prefer` and `avoid` go in a `tactic`, and all else in a `rule`. A tag takes both."
+                fail(
+                    "misplaced",
+                    statements.first_line(line.span),
+                    f"This does not belong in {an(owner.sort)}.",
+                    hint,
+                )
+            hooks.attach(line, position, Scope(checker, owner, pack))
+        owner.broken |= attempt.failed

@@ -1,0 +1,204 @@
+"""The parts of declarations that need no expression: members, parents, fields and parameters."""
+
+from __future__ import annotations
+
+from rondel import limits
+from rondel.check.checker import Checker, Mistake, an, fail
+from rondel.check.declare import lines_of
+from rondel.check.typing import orderable, resolve_type
+from rondel.diagnostics import Label
+from rondel.model import ir
+from rondel.model import symbols as sym
+from rondel.model.types import NOTHING, NUMBER, UNKNOWN, Type
+from rondel.pack import Pack
+from rondel.syntax import ast
+
+
+def shape_all(checker: Checker) -> None:
+    program = checker.program
+    for enum in program.every(sym.Enum):
+        _members(checker, enum)
+    for number, mould in enumerate(program.every(sym.Mould), 1):
+        mould.number = number
+    for kind in program.every(sym.Kind):
+        _parent(checker, kind)
+    for template in program.every(sym.Template):
+        _parent(checker, template)
+    for template in program.every(sym.Template):
+        with checker.attempt():
+            _same_kind_as_parent(checker, template)
+    for kind in sorted(program.every(sym.Kind), key=lambda kind: len(kind.lineage())):
+        _fields(checker, kind)
+    for record in program.every(sym.Record):
+        _fields(checker, record)
+    for record in program.every(sym.Record):
+        with checker.attempt():
+            _finite(record)
+    for tag in program.every(sym.Tag):
+        _tag_header(checker, tag)
+    for procedure in program.every(sym.Procedure):
+        _signature(checker, procedure)
+    for action in program.every(sym.Procedure):
+        with checker.attempt():
+            _family(checker, action)
+
+
+def _members(checker: Checker, enum: sym.Enum) -> None:
+    words = [(enum.home, word) for word in enum.node.members]
+    words += [(pack, word) for pack, extension in enum.extensions for word in extension.items]
+    for pack, word in words:
+        with checker.attempt():
+            _must_be_new(word, enum.members.get(word.text), enum)
+            member = enum.members[word.text] = sym.Member(word.text, word.span, pack)
+            member.value = ir.Const(len(enum.members) - 1, enum.type)
+            checker.names["members"].setdefault(word.text, []).append(checker.refer(word.span, member))
+
+
+def _must_be_new(word: ast.Word, earlier: sym.Symbol | None, holder: sym.Symbol) -> None:
+    if earlier:
+        labels = [Label(earlier.span, "declared here")] if earlier.span.end else []
+        fail("duplicate", word.span, f"`{holder.name}` already has `{word.text}`.", None, *labels)
+
+
+def _parent(checker: Checker, mould: sym.Mould) -> None:
+    node = mould.node
+    parent: sym.Mould = checker.program.thing
+    with checker.attempt() as attempt:
+        if isinstance(node, ast.Thing) and node.parent:
+            found: sym.Mould = checker.find("titles", sym.Template, "thing", node.parent, mould.home)
+        elif written := node.kind if isinstance(node, ast.Thing) else node.parent:
+            found = checker.find("types", sym.Kind, "kind", written, mould.home)
+        else:
+            found = parent
+        if found.is_a(mould):
+            fail("cycle", node.parent.span, f"`{mould.name}` would be a sort of itself.")
+        if len(found.lineage()) > limits.NESTING:
+            raise Mistake(limits.exceeded("kinds within kinds", limits.NESTING).at(mould.span))
+        parent = found
+    mould.broken = attempt.failed
+    mould.parent = parent
+    parent.children.append(mould)
+
+
+def _same_kind_as_parent(checker: Checker, template: sym.Template) -> None:
+    if template.node.parent and not template.is_broken():
+        kind = checker.find("types", sym.Kind, "kind", template.node.kind, template.home)
+        if kind is not template.kind:
+            message = f"{template.node.parent.text} is {an(template.kind.name)}, not {an(kind.name)}."
+            fail("wrong-type", template.node.kind.span, message)
+
+
+def _fields(checker: Checker, holder: sym.Kind | sym.Record | sym.Tag) -> None:
+    fields = holder.state if isinstance(holder, sym.Tag) else holder.fields
+    for pack, line in lines_of(holder):
+        if not isinstance(line, ast.Field):
+            continue
+        with checker.attempt():
+            existing = holder.all_fields() if isinstance(holder, sym.Kind) else fields
+            _must_be_new(line.name, existing.get(line.name.text), holder)
+            field = fields[line.name.text] = sym.Field(line.name.text, line.name.span, pack, line)
+            checker.refer(line.name.span, field)
+            field.docs = ast.docs_of(line.docs)
+            field.column.type = held = resolve_type(checker, line.type, pack)
+            while held.inner:
+                held = held.inner
+            if line.active and not (held.form == "thing" and isinstance(holder, sym.Kind)):
+                hint = "`active` marks a field of a kind that holds things whose tags act for it."
+                fail("wrong-type", line.name.span, f"`{field.name}` cannot be active.", hint)
+            field.active = line.active
+
+
+def _finite(record: sym.Record) -> None:
+    reached = [record]
+    for outer in reached:
+        for field in outer.fields.values():
+            held = field.type
+            while held.inner:
+                held = held.inner
+            if held.symbol is record:
+                field.column.type = UNKNOWN
+                fail("cycle", field.span, f"The record `{record.name}` contains itself.", "Make it a kind.")
+            if held.form == "record" and held.record not in reached:
+                reached.append(held.record)
+
+
+def _tag_header(checker: Checker, tag: sym.Tag) -> None:
+    node = tag.node
+    with checker.attempt():
+        if node.on.span.text in ("action", "tag"):
+            tag.goes_on = node.on.span.text
+        else:
+            tag.on = checker.find("types", sym.Symbol, "kind", node.on, tag.home)
+            if not isinstance(tag.on, sym.Kind | sym.Procedure):
+                hint = "A tag goes on a kind, on `action`, on an action kind, or on `tag`."
+                fail("wrong-sort", node.on.span, f"A tag cannot go on {an(tag.on.sort)}.", hint)
+            tag.goes_on = "thing" if isinstance(tag.on, sym.Kind) else "action"
+    if isinstance(tag.on, sym.Kind):
+        tag.this.type = tag.on.type
+    if node.giver:
+        tag.giver = UNKNOWN
+        with checker.attempt():
+            tag.giver = checker.find("types", sym.Kind, "kind", node.giver, tag.home).type
+    for param in node.params:
+        local = checker.refer(param.name.span, sym.Local(param.name.text, param.name.span, tag.home))
+        local.sort = "tag parameter"
+        tag.params.append((local, UNKNOWN))
+        with checker.attempt():
+            _must_be_new(param.name, next((p for p, _ in tag.params[:-1] if p.name == local.name), None), tag)
+            written = resolve_type(checker, param.type, tag.home) if param.type else NUMBER
+            if not orderable(written) or written.form == "thing":
+                hint = "A tag takes numbers, dice, yes/no, text, enum members and records of those."
+                fail("wrong-type", param.span, f"A tag's argument cannot be {an(written)}.", hint)
+            tag.params[-1] = (local, written)
+    _fields(checker, tag)
+
+
+def _signature(checker: Checker, procedure: sym.Procedure) -> None:
+    node, pack = procedure.node, procedure.home
+    for param in node.params:
+        local = checker.refer(param.name.span, sym.Local(param.name.text, param.name.span, pack))
+        local.sort, local.public = "parameter", True
+        var = local.value = ir.Var(local.name, UNKNOWN)
+        with checker.attempt():
+            earlier = next((p.local for p in procedure.params if p.local.name == local.name), None)
+            _must_be_new(param.name, earlier, procedure)
+            var.type = _param_type(checker, param, pack)
+            user = procedure.params[-1].var.type if param.used else None
+            if user and not {var.type.present.form, user.form} <= {"thing", "unknown"}:
+                fail("wrong-type", param.span, "`with` joins someone to the item that they use.")
+        procedure.params.append(sym.Param(local, var, param.used))
+    procedure.result = UNKNOWN if node.result or procedure.sort == "function" else NOTHING
+    if node.result:
+        with checker.attempt():
+            procedure.result = resolve_type(checker, node.result, pack)
+
+
+def _param_type(checker: Checker, param: ast.Param, pack: Pack) -> Type:
+    name = ast.Path(param.name.span, (param.name,))
+    if not param.type and not checker.lookup("types", param.name.text, name.span, pack):
+        known = (symbol.name for symbol in checker.visible("types", pack))
+        hint = f"Say what it is, as in `{param.name.text}: number`."
+        checker.unknown("type called", param.name.text, name.span, known, hint)
+    return resolve_type(checker, param.type or ast.TypeExpr(name.span, "named", None, name), pack)
+
+
+def _family(checker: Checker, action: sym.Procedure) -> None:
+    written = action.node.family
+    if not written:
+        return
+    action.broken = True
+    family = checker.find("types", sym.Procedure, "action kind", written, action.home)
+    shared = [param.var.type for param in family.params]
+    own = [param.var.type for param in action.params[: len(shared)]]
+    if UNKNOWN in shared + own:
+        raise Mistake
+    if own != shared:
+        spelled = ", ".join(param.span.text for param in family.node.params)
+        message = f"{an(family.name).capitalize()} starts with the parameters ({spelled})."
+        fail("wrong-arguments", action.span, message, "They may have other names, but the same types.")
+    # One variable under two names lets the kind's steps and rules run unchanged in each action.
+    for at, param in enumerate(family.params):
+        action.params[at].local.value = param.var
+        action.params[at] = action.params[at]._replace(var=param.var)
+    action.family, action.broken = family, False
+    family.members.append(action)

@@ -1,0 +1,243 @@
+"""Making things, and naming the tags on them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from rondel.check import expressions, names
+from rondel.check.checker import Mistake, an, fail
+from rondel.check.scope import Scope
+from rondel.check.typing import noun, zero_of
+from rondel.diagnostics import Diagnostic, Label
+from rondel.model import ir
+from rondel.model import symbols as sym
+from rondel.model.types import FLAG, TEXT, UNKNOWN, Type, list_of
+from rondel.source import Span
+from rondel.suggest import listing
+from rondel.syntax import ast
+
+# ---------------------------------------------------------------- things
+
+
+def _title(node: ast.TagUse, scope: Scope) -> sym.Symbol:
+    name = node.name
+    if dice := re.fullmatch(r"([A-Z])([dD]\d+\w*)", name.text):
+        fix = f"({dice[1]}){dice[2]}"
+        fail(
+            "bad-dice", name.span, f"`{name.text}` reads as one name.", f"For {dice[1]} dice, write `{fix}`."
+        )
+    checker = scope.checker
+    if not name.pack and not checker.lookup("titles", name.text, name.span, scope.pack):
+        known = [
+            s.name for s in checker.visible("titles", scope.pack) if isinstance(s, sym.Tag | sym.Template)
+        ]
+        known += [
+            *scope.names,
+            *(s.name for s in checker.visible("members", scope.pack)),
+            "true",
+            "false",
+            "none",
+        ]
+        checker.unknown(
+            "tag or thing called", name.text, name.span, known, checker.elsewhere("titles", name.text)
+        )
+    return checker.find("titles", sym.Symbol, "tag or thing", name, scope.pack)
+
+
+def titled(node: ast.TagUse, scope: Scope) -> ir.Expr:
+    symbol = _title(node, scope)
+    if isinstance(symbol, sym.Tag):
+        return tag_value(node, scope)
+    return new(template(node, scope), (), node.span, scope)
+
+
+def template(node: ast.TagUse, scope: Scope) -> sym.Template:
+    found = scope.checker.find("titles", sym.Template, "thing", node.name, scope.pack)
+    if node.arguments:
+        fail("wrong-arguments", node.arguments[0].span, f"{found.name} is a thing, and takes no arguments.")
+    return found
+
+
+def must_exist(node: ast.Expr, scope: Scope) -> None:
+    """Refuse a thing's name where the new thing that it makes would be of no use."""
+    if isinstance(node, ast.TagUse) and isinstance(_title(node, scope), sym.Template):
+        hint = f"To ask what something is, write `... is {node.name.text}`. To keep one, use `let`."
+        fail("new-thing", node.span, f"Each `{node.name.text}` makes a new one, equal to no other.", hint)
+
+
+def names_a_kind(node: ast.Expr, scope: Scope) -> bool:
+    """Is this a bare name that only a kind has?"""
+    if not isinstance(node, ast.Word) or node.text in scope.names:
+        return False
+    place = node.text, node.span, scope.pack
+    return isinstance(
+        scope.checker.lookup("values", *place) or scope.checker.lookup("types", *place), sym.Kind
+    )
+
+
+def with_fields(node: ast.WithFields, scope: Scope) -> ir.Expr:
+    if isinstance(node.base, ast.TagUse):
+        return new(template(node.base, scope), node.inits, node.span, scope)
+    path = names.as_path(node.base)
+    if not path:
+        fail("wrong-sort", node.base.span, "`with` follows the name of a kind or a thing.")
+    if path.span.text in scope.names and path.span.text not in scope.checker.names["types"]:
+        hint = f"`with` makes a new thing. To change this one, write `{path.span.text}.field = ...`."
+        fail("wrong-sort", path.span, f"`{path.span.text}` is not a kind.", hint)
+    return new(scope.checker.find("types", sym.Kind, "kind", path, scope.pack), node.inits, node.span, scope)
+
+
+def new(mould: sym.Mould, inits: Iterable[ast.Init], span: Span, scope: Scope) -> ir.New:
+    scope.effect(span, "make a new thing")
+    if mould.is_broken():
+        raise Mistake
+    made = sym.Mould(mould.name, span, scope.pack)
+    for init in inits:
+        if init.target.span.text == "tags" and "tags" not in mould.all_fields():
+            made.tags.append(tags_value(init.value, mould.kind, scope))
+        else:
+            fill(made, mould, init.target, init.value, scope)
+    scope.checker.deferred.append(lambda: _must_be_whole(mould, made, span))
+    return ir.New(mould, tuple(made.values.items()), tuple(made.entries), tuple(made.tags), mould.type)
+
+
+def named(value: ir.Expr, name: str, scope: Scope) -> ir.Expr:
+    """A thing made by `let` goes by that name in the trace."""
+    field = scope.checker.program.name_field
+    if isinstance(value, ir.New) and field not in dict(value.values):
+        return value._replace(values=(*value.values, (field, ir.Const(name, TEXT))))
+    return value
+
+
+def fill(into: sym.Mould, mould: sym.Mould, target: ast.Expr, value: ast.Expr, scope: Scope) -> None:
+    """Record `field = value` or `field[member] = value`."""
+    name = target.owner if isinstance(target, ast.Index) else target
+    if not isinstance(name, ast.Word):
+        fail("misplaced", target.span, "Expected a field here, such as `size` or `size[head]`.")
+    field = names.field_of(mould, name, scope)
+    if field.type == UNKNOWN:
+        raise Mistake
+    if not isinstance(target, ast.Index):
+        if field in into.values:
+            fail("duplicate", name.span, f"`{field.name}` is given twice.")
+        into.values[field] = ir.NO_VALUE  # Given, even if what follows is wrong.
+        into.values[field] = expressions.typed(value, scope, field.type)
+        return
+    if field.type.form != "per":
+        fail("wrong-type", target.span, f"`{field.name}` is {noun(field.type)}, so it is given whole.")
+    key = expressions.typed(target.key, scope, field.type.enum.type)
+    if any(entry[:2] == (field, key) for entry in into.entries):
+        fail("duplicate", target.span, f"`{target.span.text}` is given twice.")
+    into.entries.append((field, key, expressions.typed(value, scope, field.type.item)))
+
+
+def field_default(field: sym.Field, scope: Scope) -> None:
+    with scope.checker.attempt():
+        field.default = zero_of(field.type)
+        if field.node.default and field.type != UNKNOWN:
+            field.default = expressions.typed(field.node.default, scope, field.type)
+
+
+def _must_be_whole(mould: sym.Mould, made: sym.Mould, span: Span) -> None:
+    given = {field for each in (made, *mould.lineage()) for field in each.values}
+    missing = [
+        field
+        for field in mould.all_fields().values()
+        if field.default is None and field not in given and field.node and not field.node.default
+    ]
+    if missing and not mould.is_broken():
+        hint = f"Add `with {missing[0].name} = ...`, or give the field a default."
+        message = f"This {mould.kind.name} has no {listing((field.name for field in missing), 'or')}."
+        fail("missing-field", span, message, hint, Label(missing[0].span, "declared without a default"))
+
+
+# ---------------------------------------------------------------- tags
+
+
+def find_tag(name: ast.Title, scope: Scope) -> sym.Tag:
+    tag = scope.checker.find("titles", sym.Tag, "tag", name, scope.pack)
+    if tag.goes_on == "unknown":
+        raise Mistake
+    return tag
+
+
+def wrong_place(tag: sym.Tag, span: Span, place: str) -> Mistake:
+    belongs = an(tag.on.name if tag.on else tag.goes_on)
+    message = f"{tag.name} goes on {belongs}, not on {an(place)}."
+    return Mistake(Diagnostic("wrong-kind", message, span, None, (Label(tag.span, "declared here"),)))
+
+
+def tag_on(name: ast.Title, kind: sym.Kind, scope: Scope, exactly: bool = True) -> sym.Tag:
+    """A tag that goes on this kind or, unless `exactly`, on some things of it."""
+    tag = find_tag(name, scope)
+    fits = isinstance(tag.on, sym.Kind) and (kind.is_a(tag.on) if exactly else kind.overlaps(tag.on))
+    if not fits and not kind.is_broken():
+        raise wrong_place(tag, name.span, kind.name)
+    return tag
+
+
+def arguments(tag: sym.Tag, node: ast.TagUse, scope: Scope) -> tuple[ir.Expr, ...]:
+    if len(node.arguments) != len(tag.params):
+        usage = " ".join([tag.name, *(param.span.text for param in tag.node.params)])
+        wanted = f"{len(tag.params) or 'no'} argument{'s' * (len(tag.params) != 1)}"
+        hint = f"It is declared as `{usage}`."
+        if len(node.arguments) > len(tag.params) == 1:
+            hint = (
+                f"For several, repeat it: `{', '.join(f'{tag.name} {a.span.text}' for a in node.arguments)}`."
+            )
+        fail(
+            "wrong-arguments",
+            node.span,
+            f"{tag.name} takes {wanted}.",
+            hint,
+            Label(tag.span, "declared here"),
+        )
+    if any(type_ == UNKNOWN for _, type_ in tag.params):
+        raise Mistake
+    pairs = zip(node.arguments, tag.params, strict=True)
+    return tuple(expressions.typed(argument, scope, type_) for argument, (_, type_) in pairs)
+
+
+def tag_value(node: ast.TagUse, scope: Scope, kind: sym.Kind | None = None, given: bool = False) -> ir.Op:
+    tag = tag_on(node.name, kind, scope) if kind else find_tag(node.name, scope)
+    if tag.goes_on != "thing":
+        raise wrong_place(tag, node.span, "thing")
+    if tag.giver and not given:
+        hint = f"Write `give {node.span.text} to ... from ...`."
+        fail(
+            "wrong-arguments", node.span, f"{tag.name} comes from {an(tag.giver)}, so it must be given.", hint
+        )
+    return ir.op("tag", ir.Const(tag), *arguments(tag, node, scope), type=Type("tag", None, tag.on))
+
+
+def tags_value(node: ast.Expr, kind: sym.Kind, scope: Scope) -> ir.Expr:
+    """One tag or a list of them, for a thing of this kind."""
+    wanted = Type("tag", None, kind)
+    if isinstance(node, ast.TagUse):
+        return tag_value(node, scope, kind)
+    several = expressions.present(node, scope, list_of(wanted)).type.form != "tag"
+    return expressions.typed(node, scope, list_of(wanted) if several else wanted)
+
+
+def has(node: ast.Binary, scope: Scope) -> ir.Expr:
+    use = node.right
+    if not isinstance(use, ast.TagUse):
+        known = [s.name for s in scope.checker.visible("titles", scope.pack) if isinstance(s, sym.Tag)]
+        hint = "`has` asks about a tag. For an entry of a list, use `in`."
+        scope.checker.unknown("tag called", use.span.text, use.span, known, hint)
+    must_exist(node.left, scope)
+    owner = expressions.present(node.left, scope)
+    tag = find_tag(use.name, scope)
+    if owner.type.form not in ("thing", "plan"):
+        fail(
+            "wrong-type", node.left.span, f"`{node.left.span.text}` is {noun(owner.type)}, which has no tags."
+        )
+    if owner.type.form == "plan":
+        fits = tag.goes_on != "thing"
+    else:
+        fits = tag.goes_on == "tag" or (isinstance(tag.on, sym.Kind) and owner.type.kind.may_carry(tag.on))
+    if not fits:
+        raise wrong_place(tag, use.span, str(owner.type))
+    wanted = ir.Op("tuple", arguments(tag, use, scope)) if use.arguments else ir.NO_VALUE
+    return ir.op("has", owner, ir.Const(tag), wanted, type=FLAG)

@@ -1,0 +1,1 @@
+"""A checked program: what the checker makes and the engine plays."""

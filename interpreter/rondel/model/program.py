@@ -1,0 +1,45 @@
+"""One pack, checked together with everything it uses."""
+
+from __future__ import annotations
+
+from typing import NamedTuple, TypeVar
+
+from rondel.diagnostics import Diagnostic
+from rondel.model.symbols import Choice, Field, Kind, Point, Symbol
+from rondel.model.types import TEXT
+from rondel.pack import Pack
+from rondel.source import Source, Span
+
+S = TypeVar("S", bound=Symbol)
+
+BUILT_IN = Pack("rondel", ())
+NOWHERE = Span(Source("<built in>", ""), 0, 0)
+
+
+class Reference(NamedTuple):
+    """A place where a symbol is named, its declaration included."""
+
+    span: Span
+    symbol: Symbol
+
+
+class Program:
+    def __init__(self, pack: Pack) -> None:
+        self.pack = pack
+        self.packs = pack.with_dependencies()
+        self.symbols: list[Symbol] = []
+        """Everything declared at the top level, by pack and then by name."""
+        self.choices: list[Choice] = []
+        self.points: dict[Point, None] = {}
+        self.references: list[Reference] = []
+        self.diagnostics: list[Diagnostic] = []
+        self.thing = Kind("thing", NOWHERE, BUILT_IN)
+        self.name_field = self.thing.fields["name"] = Field("name", NOWHERE, BUILT_IN)
+        self.name_field.column.type = TEXT
+
+    def every(self, sort: type[S]) -> list[S]:
+        return [symbol for symbol in self.symbols if isinstance(symbol, sort)]
+
+    @property
+    def errors(self) -> list[Diagnostic]:
+        return [diagnostic for diagnostic in self.diagnostics if diagnostic.severity == "error"]

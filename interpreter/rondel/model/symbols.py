@@ -1,0 +1,445 @@
+"""Everything that rules can name. The checker fills these in; afterwards they are only read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
+
+from rondel.model import ir
+from rondel.model.types import NOTHING, NUMBER, UNKNOWN, Type
+from rondel.pack import Pack
+from rondel.source import Span
+
+Stacking = Literal["each copy", "once", "once per argument", "highest"]
+
+
+class Symbol:
+    sort = "name"
+    """What a designer calls it: tag, kind, setting and so on."""
+
+    def __init__(self, name: str, span: Span, pack: Pack, node: Any = None) -> None:
+        self.name = name
+        self.span = span
+        self.pack = pack
+        self.qualified = f"{pack.name}.{name}"
+        self.original = node
+        self.node = node
+        """The declaration in force, which is the last `replace` if there is one."""
+        self.home = pack
+        """The pack that wrote `node`."""
+        self.extensions: list[tuple[Pack, Any]] = []
+        self.changes: list[tuple[Pack, Any]] = []
+        """Every `replace` and `disable` of it."""
+        self.docs = ""
+        self.broken = False
+        """An error is reported in it, so what it lacks may only seem to be missing."""
+        self.prepare()
+
+    def prepare(self) -> None:
+        """Set the empty values that the checker fills in."""
+
+    def __repr__(self) -> str:
+        return f"<{self.sort} {self.qualified}>"
+
+
+class Local(Symbol):
+    """A name inside a declaration. `sort` tells a parameter from a value, a step's output and so on."""
+
+    def prepare(self) -> None:
+        self.value: ir.Expr = ir.NO_VALUE
+        self.changeable = False
+        self.public = False
+        """Other rules may see it."""
+
+
+class Point(NamedTuple):
+    """A rule or branch that tests can reach."""
+
+    span: Span
+    sort: Literal["rule", "branch", "requirement", "procedure"]
+    owner: Symbol
+
+
+# ---------------------------------------------------------------- data
+
+
+class Enum(Symbol):
+    sort = "enum"
+
+    def prepare(self) -> None:
+        self.members: dict[str, Member] = {}
+        self.type = Type("enum", None, self)
+
+
+class Member(Symbol):
+    sort = "enum member"
+
+    def prepare(self) -> None:
+        self.value = ir.NO_VALUE
+
+
+class Global(Symbol):
+    """A setting, or a piece of state that belongs to no thing."""
+
+    def prepare(self) -> None:
+        self.var = ir.Var(self.name, UNKNOWN, "shared")
+        self.initial: ir.Expr = ir.NO_VALUE
+
+
+class Field(Symbol):
+    sort = "field"
+
+    def prepare(self) -> None:
+        self.column = ir.Var(self.name, UNKNOWN, "column")
+        self.active = False
+        self.default: ir.Expr | None = None
+        """None when each thing must be given a value."""
+        self.copy = ir.Var("copy", UNKNOWN)
+        """For a tag's state: the copy whose arguments `default` reads."""
+
+    @property
+    def type(self) -> Type:
+        return self.column.type
+
+
+class Record(Symbol):
+    sort = "record"
+
+    def prepare(self) -> None:
+        self.fields: dict[str, Field] = {}
+        self.type = Type("record", None, self)
+
+
+class Mould(Symbol):
+    """What things are made from. A thing is its mould's `number` and a count, packed in one int."""
+
+    def prepare(self) -> None:
+        self.parent: Mould | None = None
+        self.children: list[Mould] = []
+        self.number = 0
+        self.values: dict[Field, ir.Expr] = {}
+        self.entries: list[tuple[Field, ir.Expr, ir.Expr]] = []
+        self.tags: list[ir.Expr] = []
+
+    def lineage(self) -> list[Mould]:
+        """This and its ancestors, nearest first."""
+        found: list[Mould] = [self]
+        while found[-1].parent:
+            found.append(found[-1].parent)
+        return found
+
+    def descendants(self) -> list[Mould]:
+        """This and all that is made from it."""
+        found: list[Mould] = [self]
+        for mould in found:
+            found += mould.children
+        return found
+
+    def is_a(self, other: Symbol | None) -> bool:
+        return other in self.lineage()
+
+    def is_broken(self) -> bool:
+        return any(mould.broken for mould in self.lineage())
+
+    def overlaps(self, other: Mould) -> bool:
+        return self.is_a(other) or other.is_a(self)
+
+    @property
+    def kind(self) -> Kind:
+        return next(mould for mould in self.lineage() if isinstance(mould, Kind))
+
+    @property
+    def type(self) -> Type:
+        return Type("thing", None, self.kind)
+
+    def all_fields(self) -> dict[str, Field]:
+        kinds = [mould for mould in reversed(self.lineage()) if isinstance(mould, Kind)]
+        return {name: field for kind in kinds for name, field in kind.fields.items()}
+
+
+class Kind(Mould):
+    sort = "kind"
+
+    def prepare(self) -> None:
+        super().prepare()
+        self.fields: dict[str, Field] = {}
+        self.stacking: Stacking | None = None
+
+    def active_fields(self) -> Iterator[tuple[Kind, Field, Kind]]:
+        """Each active field that a thing of this kind may have: its owner, itself, the kind it holds."""
+        for owner in [*reversed(self.lineage()[1:]), *self.descendants()]:
+            if isinstance(owner, Kind):
+                for field in sorted(owner.fields.values(), key=lambda field: field.name):
+                    held = field.type
+                    while held.inner:
+                        held = held.inner
+                    if field.active and held.form == "thing":
+                        yield owner, field, held.kind
+
+    def may_carry(self, wanted: Kind) -> bool:
+        """Could a thing of this kind be a `wanted`, or have one among its active items?"""
+        kinds = [self]
+        for kind in kinds:
+            if kind.overlaps(wanted):
+                return True
+            kinds += {held: None for _, _, held in kind.active_fields() if held not in kinds}
+        return False
+
+
+class Template(Mould):
+    sort = "thing"
+
+
+class TableRow(NamedTuple):
+    span: Span
+    low: int | None
+    high: int | None
+    value: ir.Expr
+
+
+class Table(Symbol):
+    sort = "table"
+
+    def prepare(self) -> None:
+        self.key = NUMBER
+        self.dice: ir.Const | None = None
+        self.result = UNKNOWN
+        self.rows: list[TableRow] = []
+        """The first that matches wins; rows from extensions come first."""
+
+
+# ---------------------------------------------------------------- procedures
+
+
+class Param(NamedTuple):
+    local: Local
+    var: ir.Var
+    used: bool
+    options: ir.Expr | None = None
+    default: ir.Expr | None = None
+
+
+class View(NamedTuple):
+    """What a rule attached at some place can see."""
+
+    names: dict[str, Local]
+    known: dict[object, Any]
+    pure: str | None = None
+    """Why nothing may be rolled or changed there, if so."""
+
+
+class Site(Symbol):
+    """A place in a procedure where rules attach. `sort` is parameter, value, step or procedure."""
+
+    def prepare(self) -> None:
+        self.var = ir.Var(self.name, UNKNOWN)
+        self.base: ir.Expr | None = None
+        self.bounds: list[tuple[str, ir.Expr]] = []
+        self.outputs: list[Local] = []
+        """The names that it makes known: a step's outputs, or the value itself."""
+        self.always = False
+        self.views: dict[str, View] = {}
+        self.hooks: list[Hook] = []
+        self.inherited: Site | None = None
+        """The same place in the action's kind."""
+
+
+class Choice(Symbol):
+    sort = "choice"
+
+    def prepare(self) -> None:
+        self.form: Literal["one", "maybe", "some", "order", "yes/no"] = "yes/no"
+        self.option = ir.Var("option", UNKNOWN)
+        self.procedure: Procedure | None = None
+        self.owner: Symbol = self
+        self.view = View({}, {})
+        self.default = ""
+        """The tactic that holds when no rule has a preference, in words."""
+        self.hooks: list[Hook] = []
+
+    @property
+    def title(self) -> str:
+        return self.name if self.owner.name == self.name else f"{self.owner.name}.{self.name}"
+
+
+class Procedure(Symbol):
+    """A function, procedure, action or action kind, as `sort` says.
+
+    An action runs: its kind's `values`, its own `head`, its kind's `head`, its kind's `body`, its own
+    `body`, and both lots of `cleanup`.
+    """
+
+    def prepare(self) -> None:
+        self.params: list[Param] = []
+        self.result = NOTHING
+        self.family: Procedure | None = None
+        self.members: list[Procedure] = []
+        self.in_menu = False
+        self.roles: dict[str, Local] = {}
+        self.whole = Site(self.name, self.span, self.pack)
+        self.sites: dict[str, Site] = {}
+        self.choices: list[Choice] = []
+        self.values: ir.Block = ()
+        self.head: ir.Block = ()
+        self.body: ir.Block = ()
+        self.cleanup: ir.Block = ()
+        self.answer: ir.Expr | None = None
+        self.if_cancelled: ir.Expr | None = None
+        self.tags: list[tuple[Tag, tuple[Any, ...]]] = []
+
+    @property
+    def plan_type(self) -> Type:
+        return Type("plan", None, self)
+
+    def all_hooks(self) -> list[Hook]:
+        places: list[Site | Choice] = [self.whole, *self.sites.values(), *self.choices]
+        return [hook for place in places for hook in place.hooks]
+
+    def firing_order(self, hooks: list[Hook]) -> list[Hook]:
+        """By role, then by ranking, then by name, then as written."""
+        fillers = [role.value for role in self.roles.values()]
+
+        def role_of(hook: Hook) -> int:
+            role = hook.user or hook.role
+            return next((at for at, filler in enumerate(fillers) if role and filler is role.value), 0)
+
+        waiting = sorted(hooks, key=lambda hook: (role_of(hook), hook.owner.qualified, hook.position))
+        ordered: list[Hook] = []
+        while waiting:
+            ranked = [hook for hook in waiting if role_of(hook) == role_of(waiting[0])]
+            free = (
+                h
+                for h in ranked
+                if not (h.owner.follows and any(h.owner.comes_after(o.owner) for o in ranked))
+            )
+            ordered.append(next(free, ranked[0]))
+            waiting.remove(ordered[-1])
+        return ordered
+
+    def sites_for(self, site: Site) -> list[Site]:
+        """A place in this action's kind and the action's own record of it, or just its own place."""
+        if site.inherited:
+            return [site.inherited, site]
+        return [site, *(own for own in self.sites.values() if own.inherited is site)]
+
+
+# ---------------------------------------------------------------- rules
+
+
+class Owner(Symbol):
+    """A tag, named rule or tactic: something that holds rules and can be ranked."""
+
+    def prepare(self) -> None:
+        self.hooks: list[Hook] = []
+        self.follows: dict[Owner, Span] = {}
+        self.disabled = False
+        self.marks: list[Tag] = []
+        """The tags that this tag carries."""
+
+    def answers_to(self, other: Owner) -> bool:
+        return other is self or other in self.marks
+
+    def comes_after(self, other: Owner) -> bool:
+        earlier = dict.fromkeys(self.follows)
+        pending = list(earlier)
+        while pending:
+            for owner in pending.pop().follows:
+                if owner not in earlier:
+                    earlier[owner] = None
+                    pending.append(owner)
+        return other in earlier
+
+
+class Alias(NamedTuple):
+    """A tag's `counts as` or `ignores` line."""
+
+    span: Span
+    tag: Tag
+    arguments: ir.Expr
+    when: ir.Expr
+    point: Point
+
+
+class Tag(Owner):
+    """A copy of a tag is held as (arguments, giver, expiry, serial), in the tag's own column."""
+
+    sort = "tag"
+
+    def prepare(self) -> None:
+        super().prepare()
+        self.on: Symbol | None = None
+        self.goes_on: Literal["thing", "action", "tag", "unknown"] = "unknown"
+        self.params: list[tuple[Local, Type]] = []
+        self.giver: Type | None = None
+        self.state: dict[str, Field] = {}
+        self.own_stacking: Stacking | None = None
+        self.counted_by: list[Alias] = []
+        self.ignored_by: list[Alias] = []
+        self.column = ir.Var(self.name, UNKNOWN, "column")
+        self.this = ir.Var("this", UNKNOWN)
+        self.copy = ir.Var("copy", UNKNOWN)
+        """`this` and `copy` as the tag's aliases and the defaults of its state see them."""
+
+    def ignorers(self) -> list[Alias]:
+        """The `ignores` lines aimed at this tag, or at a mark that it carries."""
+        marked = [alias for mark in self.marks for alias in mark.ignored_by if alias.tag is not self]
+        return self.ignored_by + marked
+
+    @property
+    def stacking(self) -> Stacking:
+        kinds = self.on.lineage() if isinstance(self.on, Kind) else []
+        defaults = (kind.stacking for kind in kinds if isinstance(kind, Kind) and kind.stacking)
+        return self.own_stacking or next(defaults, "each copy")
+
+
+class Hook:
+    """One rule: a line of a tag, or of a named rule, attached to a place."""
+
+    def __init__(self, owner: Owner, span: Span, form: str, position: int) -> None:
+        self.owner = owner
+        self.span = span
+        self.form = form
+        """before, after, instead, requires, ignores, prefer, or a modifier's phase."""
+        self.position = position
+        self.point = Point(span, "rule", owner)
+        self.role: Local | None = None
+        self.widened = False
+        """Written with `as`."""
+        self.user: Local | None = None
+        """Who uses the item in `role`."""
+        self.this = ir.Var("this", UNKNOWN)
+        self.bearer = ir.Var("bearer", UNKNOWN)
+        self.copy = ir.Var("copy", UNKNOWN)
+        self.tests: tuple[ir.Test, ...] = ()
+        self.body: ir.Block = ()
+        self.operation: str | None = None
+        self.value: ir.Expr = ir.NO_VALUE
+        self.message: ir.Expr = ir.NO_VALUE
+        self.ignored: Owner | None = None
+
+
+PHASES = ("set", "add", "multiply", "at least", "at most", "always")
+
+
+# ---------------------------------------------------------------- things to run
+
+
+class Measure(NamedTuple):
+    """A `mean(...)` or `chance(...)` in a test: what is sampled, and where the answer goes."""
+
+    sample: ir.Var
+    answer: ir.Var
+
+
+class Scenario(Symbol):
+    """A scenario, a test or a dice expression, as `sort` says."""
+
+    def prepare(self) -> None:
+        self.inputs: dict[str, Local] = {}
+        self.reports: dict[str, ir.Var] = {}
+        self.body: ir.Block = ()
+        self.settings: dict[Global, ir.Expr] = {}
+        """Settings that the person running it has changed."""
+        self.measures: list[Measure] = []
+        self.claims: ir.Block = ()
+        """What a test expects of its measures."""

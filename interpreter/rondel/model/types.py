@@ -1,0 +1,90 @@
+"""The types of values, and how each is held while playing.
+
+number: int · fraction: int or Fraction · flag: bool · text: str · enum: its member's position from 0 ·
+thing: an int (see `symbols.Mould`) · record, list, per: a tuple · deck: an ascending tuple ·
+dice, pool: see `rondel.dice` · tag, plan: (qualified name, arguments) · none: None
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from rondel.model.symbols import Enum, Kind, Record, Symbol
+
+Form = Literal[
+    "number", "fraction", "flag", "text", "dice", "pool", "enum", "thing", "record", "list", "deck",
+    "per", "optional", "tag", "plan", "none", "nothing", "unknown",
+]  # fmt: skip
+
+
+class Type(NamedTuple):
+    form: Form
+    inner: Type | None = None
+    symbol: Symbol | None = None
+
+    @property
+    def item(self) -> Type:
+        """What a list, deck, per or optional holds."""
+        return self.inner or UNKNOWN
+
+    @property
+    def kind(self) -> Kind:
+        return self.symbol  # type: ignore[return-value]
+
+    @property
+    def enum(self) -> Enum:
+        return self.symbol  # type: ignore[return-value]
+
+    @property
+    def record(self) -> Record:
+        return self.symbol  # type: ignore[return-value]
+
+    @property
+    def present(self) -> Type:
+        """This type without `or none`."""
+        return self.item if self.form == "optional" else self
+
+    def __str__(self) -> str:
+        """As it is written in rules."""
+        name = self.symbol.name if self.symbol else ""
+        inner = f"({self.item})" if self.item.form in ("optional", "per") else self.inner
+        match self.form:
+            case "list" if self.item.form == "nothing":
+                return "empty list"
+            case "list" | "deck":
+                return f"{self.form} of {inner}"
+            case "per":
+                return f"{inner} per {name}"
+            case "optional":
+                return f"{inner} or none"
+            case "tag":
+                return f"tag on {name}"
+            case "flag":
+                return "yes/no"
+            case "plan":
+                return name or "action"
+        return name or self.form
+
+
+NUMBER = Type("number")
+FRACTION = Type("fraction")
+FLAG = Type("flag")
+TEXT = Type("text")
+DICE = Type("dice")
+POOL = Type("pool")
+NONE = Type("none")
+NOTHING = Type("nothing")
+"""What an empty list holds, and what a procedure without `gives` gives."""
+UNKNOWN = Type("unknown")
+"""Fits everywhere. Stands in after an error, and for the engine's own values."""
+
+
+def list_of(item: Type) -> Type:
+    return Type("list", item)
+
+
+def optional(inner: Type) -> Type:
+    if inner.form == "nothing":
+        return NONE
+    return inner if inner.form in ("optional", "none", "unknown") else Type("optional", inner)
