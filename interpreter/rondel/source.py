@@ -83,6 +83,14 @@ class Span(NamedTuple):
     def column(self) -> int:
         return self.source.position(self.start)[1]
 
+    @property
+    def first_line(self) -> Span:
+        line = self.source.text[self.start : self.end].partition("\n")[0]
+        return self._replace(end=self.start + len(line.rstrip()))
+
+    def holds(self, other: Span) -> bool:
+        return self.source is other.source and self.start <= other.start <= other.end <= self.end
+
     def through(self, other: Span) -> Span:
         return Span(self.source, self.start, other.end)
 

@@ -94,7 +94,7 @@ def _yes_or_no(name: ast.Word, chooser: ast.Expr, by: ast.Expr | None, span: Spa
 
 
 def may(line: ast.May, scope: Scope) -> ir.Block:
-    span = statements.first_line(line.span)
+    span = line.span.first_line
     asked: ir.Block = ()
     answer: ir.Expr = ir.TRUE
     with scope.checker.attempt():

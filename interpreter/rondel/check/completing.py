@@ -91,9 +91,7 @@ def _mould(checker: Checker, mould: sym.Mould) -> None:
                     fail("misplaced", line.span, "A thing gives its fields values with `=`.", hint)
                 case ast.Change() | ast.Hook() | ast.Requires() | ast.Prefer():
                     hint = "Declare a tag that holds the rule, and list it after `tags`."
-                    fail(
-                        "misplaced", statements.first_line(line.span), f"A {mould.sort} holds no rules.", hint
-                    )
+                    fail("misplaced", line.span.first_line, f"A {mould.sort} holds no rules.", hint)
                 case _:
                     statements.misplaced(line, mould.sort)
 

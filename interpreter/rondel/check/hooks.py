@@ -164,7 +164,7 @@ def _begin(
     """Start a rule: move `scope` to its place, name what its tag gives it, and check its `when`."""
     owner = scope.owner
     assert isinstance(owner, sym.Owner)
-    hook = scope.hook = sym.Hook(owner, statements.first_line(span), form, position)
+    hook = scope.hook = sym.Hook(owner, span.first_line, form, position)
     scope.procedure, scope.pure = procedure, view.pure
     scope.names, scope.known, scope.borrowed = dict(view.names), view.known, frozenset(view.names)
     if isinstance(owner, sym.Tag) and isinstance(owner.on, sym.Kind):

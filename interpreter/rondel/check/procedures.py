@@ -147,7 +147,7 @@ class _Body:
                     hint = (
                         "Only `value` and `let` lines may come before it, so that a refusal spends nothing."
                     )
-                    label = Label(statements.first_line(line.span), "this would already have happened")
+                    label = Label(line.span.first_line, "this would already have happened")
                     fail("misplaced", late.span, "This `requires` comes too late.", hint, label)
                 self.scope.lenient = True
                 self.lines[:0] = [each for each in head[at:] if not isinstance(each, ast.Requires)]

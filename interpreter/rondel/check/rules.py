@@ -114,7 +114,7 @@ def attach_all(checker: Checker) -> None:
                 hint = "`prefer` and `avoid` go in a `tactic`, and all else in a `rule`. A tag takes both."
                 fail(
                     "misplaced",
-                    statements.first_line(line.span),
+                    line.span.first_line,
                     f"This does not belong in {an(owner.sort)}.",
                     hint,
                 )

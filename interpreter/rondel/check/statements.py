@@ -43,16 +43,9 @@ def misplaced(line: ast.Line, holder: str) -> NoReturn:
         what, home = f"`{line.form}`", "directly in a scenario"
     fail(
         "misplaced",
-        first_line(line.span),
+        line.span.first_line,
         f"{what} does not belong here, in {an(holder)}.",
         f"It goes {home}.",
-    )
-
-
-def first_line(span: Span) -> Span:
-    end = span.source.text.find("\n", span.start, span.end)
-    return (
-        span if end < 0 else span._replace(end=span.start + len(span.source.text[span.start : end].rstrip()))
     )
 
 
@@ -66,13 +59,13 @@ def block(lines: ast.Block, scope: Scope) -> ir.Block:
 
 
 def branch(lines: ast.Block, scope: Scope) -> ir.Block:
-    return (scope.reached(first_line(lines[0].span)), *block(lines, scope)) if lines else ()
+    return (scope.reached(lines[0].span.first_line), *block(lines, scope)) if lines else ()
 
 
 def statement(line: ast.Line, scope: Scope) -> ir.Block:
     if scope.ended and not isinstance(line, ast.Text):
         scope.ended, scope.unset = False, frozenset()
-        scope.checker.warn("never-fires", first_line(line.span), "This line is never reached.")
+        scope.checker.warn("never-fires", line.span.first_line, "This line is never reached.")
     match line:
         case ast.Text():
             return ()

@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
-from rondel.diagnostics import Label
 from rondel.model.types import FLAG, NUMBER, UNKNOWN, Type
 from rondel.source import Span
 
@@ -34,12 +33,15 @@ class Var:
 class Routine:
     """A linked procedure or function."""
 
-    def __init__(self, name: str, params: tuple[Var, ...], pure: bool) -> None:
-        self.name = name
+    def __init__(self, span: Span, params: tuple[Var, ...], pure: bool) -> None:
+        self.span = span
         self.params = params
         self.pure = pure
         self.body: Block = ()
+        self.calls: list[Routine] = []
         self.recursive = False
+        self.quiet = False
+        """It only weighs up what might happen, so the trace leaves it out."""
 
 
 # ---------------------------------------------------------------- expressions
@@ -51,7 +53,7 @@ class Const(NamedTuple):
 
 
 class Op(NamedTuple):
-    """One of `engine.operations`; before linking, also one that `engine.link.values` expands."""
+    """One of `engine.operations`; before linking, also one that `engine.link.expanding` expands."""
 
     name: str
     args: tuple[Expr, ...]
@@ -156,7 +158,6 @@ class Fail(NamedTuple):
     code: str
     message: Expr
     hint: str | None = None
-    labels: tuple[Label, ...] = ()
 
 
 class Note(NamedTuple):
@@ -290,6 +291,7 @@ class Give(NamedTuple):
     bearer: Expr
     giver: Expr | None = None
     until: Until | None = None
+    told: bool = True
 
 
 class Take(NamedTuple):
@@ -317,7 +319,7 @@ Statement: TypeAlias = (
 )  # fmt: skip
 Block: TypeAlias = tuple[Statement, ...]
 
-_LEAVES = (Const, Span, Type, Label)
+_LEAVES = (Const, Span, Type)
 
 
 def walk(node: object) -> Iterator[Any]:

@@ -40,6 +40,14 @@ class Program:
     def every(self, sort: type[S]) -> list[S]:
         return [symbol for symbol in self.symbols if isinstance(symbol, sort)]
 
+    def describe_place(self, span: Span) -> str:
+        """The declaration that a place is in, such as "the tag Sharp"."""
+        for symbol in self.symbols:
+            if any(node.span.holds(span) for node in (symbol.node, *(n for _, n in symbol.extensions))):
+                name = f'"{symbol.name}"' if symbol.sort == "test" else f"`{symbol.name}`"
+                return f"the {symbol.sort} {name}"
+        return "the expression"
+
     @property
     def errors(self) -> list[Diagnostic]:
         return [diagnostic for diagnostic in self.diagnostics if diagnostic.severity == "error"]

@@ -1,0 +1,197 @@
+"""The public Python API: load rules, check them, and play them. The command line uses the same."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+from rondel.check import check_pack, requests
+from rondel.diagnostics import Diagnostic, RondelError, UsageError, in_order
+from rondel.model import symbols as sym
+from rondel.model.types import Type
+from rondel.pack import Pack
+from rondel.packs import Loaded, load_packs, load_text
+from rondel.source import Source
+from rondel.suggest import closest, listing
+
+if TYPE_CHECKING:
+    from rondel.analysis.testing import TestResult
+    from rondel.engine.chance import Chance
+    from rondel.engine.watcher import Ask, Event
+
+Value: TypeAlias = int | Fraction | bool | str | None
+PathLike: TypeAlias = str | os.PathLike[str]
+
+
+class Run(NamedTuple):
+    """One play of a scenario."""
+
+    results: dict[str, Value]
+    events: tuple[Event, ...]
+    seed: int | None
+    """None when the dice came from elsewhere."""
+
+
+class Scenario:
+    """A scenario or a dice expression, with its inputs settled."""
+
+    def __init__(self, rules: Rules, symbol: sym.Scenario) -> None:
+        self.rules = rules
+        self.symbol = symbol
+        self.name = symbol.name
+
+    def run(
+        self,
+        seed: int | None = None,
+        *,
+        number: int = 0,
+        chance: Chance | None = None,
+        ask: Ask | None = None,
+        on_event: Callable[[Event], None] | None = None,
+    ) -> Run:
+        """Play it once. `number` picks one run of a simulation with that seed. Raises RondelError."""
+        from rondel.engine.chance import Seeded
+        from rondel.engine.link import link
+        from rondel.engine.machine import Machine
+        from rondel.engine.watcher import Watcher
+
+        if chance is None:
+            seed = fresh_seed() if seed is None else seed
+            chance = Seeded(seed, number)
+        watcher = Watcher(ask, on_event)
+        raw = Machine(link(self.rules.program, [self.symbol], tracing=True)).play(
+            self.symbol, chance, watcher
+        )
+        reports = zip(self.symbol.reports.items(), raw, strict=True)
+        return Run(
+            {name: public_value(value, var.type) for (name, var), value in reports},
+            tuple(watcher.events),
+            seed,
+        )
+
+
+class Rules:
+    """A pack or a lone file, checked together with the packs it uses."""
+
+    def __init__(self, pack: Pack, named: frozenset[Source] | None = None) -> None:
+        self.pack = pack
+        self._named = frozenset(pack.sources) if named is None else named
+        self._checker = check_pack(pack)
+        self.program = self._checker.program
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        """Every error, and the warnings about this pack's own files."""
+        own = set(self.pack.sources)
+        return [
+            d for d in self.program.diagnostics if d.severity == "error" or (d.span and d.span.source in own)
+        ]
+
+    def _own(self, sort: str) -> list[sym.Scenario]:
+        found = [
+            s for s in self.program.every(sym.Scenario) if s.sort == sort and s.span.source in self._named
+        ]
+        return sorted(found, key=lambda each: (each.span.source.path, each.span.start))
+
+    def _must_be_sound(self) -> None:
+        if self.program.errors:
+            raise RondelError(*self.program.errors)
+
+    @property
+    def scenario_names(self) -> list[str]:
+        return [scenario.name for scenario in self._own("scenario")]
+
+    def scenario(self, name: str | None = None, values: Mapping[str, object] | None = None) -> Scenario:
+        """A scenario, which needs no name if it is the only one.
+
+        `values` changes its inputs or the game's settings; a string is read as rules are. Raises UsageError.
+        """
+        self._must_be_sound()
+        offered = self._own("scenario")
+        found = [each for each in offered if name is None or each.name.casefold() == name.casefold()]
+        if len(found) != 1:
+            raise UsageError(_no_such_scenario(name, [each.name for each in offered]))
+        spelled = {key: _spell(value) for key, value in (values or {}).items()}
+        return Scenario(self, requests.with_values(self._checker, found[0], spelled))
+
+    def test(self, matching: str = "") -> list[TestResult]:
+        """Run the tests whose names hold `matching`. Raises RondelError if the rules have errors."""
+        from rondel.analysis.testing import run_tests
+
+        self._must_be_sound()
+        tests = [test for test in self._own("test") if matching.casefold() in test.name.casefold()]
+        return list(run_tests(self.program, tests))
+
+
+def load_all(*paths: PathLike) -> tuple[list[Rules], list[Diagnostic]]:
+    """Every pack and lone file under the paths, and every problem in them. Raises UsageError."""
+    loaded = load_packs([os.fspath(path) for path in paths])
+    found = [Rules(pack, frozenset(loaded.named) & frozenset(pack.sources)) for pack in loaded.packs]
+    return found, in_order([*loaded.diagnostics, *(d for rules in found for d in rules.diagnostics)])
+
+
+def check(*paths: PathLike) -> list[Diagnostic]:
+    """The errors and warnings in files, packs, or folders of packs."""
+    return load_all(*paths)[1]
+
+
+def load(path: PathLike) -> Rules:
+    """One file, pack, or bundled pack by name. Raises RondelError if it has errors."""
+    return _only(load_packs([os.fspath(path)]), os.fspath(path))
+
+
+def loads(text: str, path: str = "<text>") -> Rules:
+    """Rules given as text. Raises RondelError if they have errors."""
+    return _only(load_text(text, path), path)
+
+
+def dice(expression: str) -> Scenario:
+    """A dice expression as a scenario whose one result is `total`. Raises RondelError."""
+    rules = Rules(Pack("dice", ()))
+    return Scenario(rules, requests.dice_scenario(rules._checker, expression))
+
+
+def _only(loaded: Loaded, path: str) -> Rules:
+    if errors := [each for each in loaded.diagnostics if each.severity == "error"]:
+        raise RondelError(*errors)
+    if len(loaded.packs) != 1:
+        names = listing(pack.name for pack in loaded.packs)
+        raise UsageError(
+            Diagnostic("path", f"{path} holds several packs: {names}.", hint="Name one of them.")
+        )
+    rules = Rules(loaded.packs[0], frozenset(loaded.named))
+    rules._must_be_sound()
+    return rules
+
+
+def _no_such_scenario(name: str | None, offered: list[str]) -> Diagnostic:
+    if not offered:
+        return Diagnostic(
+            "target", "There is no scenario here to play.", hint="Declare one: `scenario Name:`."
+        )
+    meant = name and closest(name, offered)
+    message = f"There is no scenario called `{name}`." if name else "There are several scenarios here."
+    return Diagnostic(
+        "target", message, hint=f"Did you mean `{meant}`?" if meant else f"Name {listing(offered, 'or')}."
+    )
+
+
+def _spell(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_spell, value))
+    return str(value).lower() if value is None or isinstance(value, bool) else str(value)
+
+
+def fresh_seed() -> int:
+    """Short enough to type back in."""
+    return int.from_bytes(os.urandom(4)) % 1_000_000
+
+
+def public_value(value: Any, of: Type) -> Value:
+    """A result as callers see it: an enum's member by its name."""
+    if value is not None and of.present.form == "enum":
+        return list(of.present.enum.members)[int(value)]
+    plain: Value = value
+    return plain
