@@ -1,0 +1,5 @@
+"""The `rondel` command. Each file in `commands` is one of its commands."""
+
+from rondel.cli.frame import main
+
+__all__ = ["main"]

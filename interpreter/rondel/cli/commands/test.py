@@ -1,0 +1,46 @@
+"""`rondel test`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import click
+
+from rondel.cli.documents import print_json
+from rondel.cli.options import json_option, paths_argument
+from rondel.cli.terminal import echo
+from rondel.diagnostics import Diagnostic, UsageError
+
+
+@click.command(short_help="Run the tests written in rules.")
+@paths_argument
+@click.option("-k", "--match", default="", metavar="TEXT", help="Run only the tests whose names hold this.")
+@click.option("-v", "--verbose", is_flag=True, help="List the tests that pass too.")
+@click.option("--coverage", is_flag=True, help="List the rules and branches that no test reached.")
+@json_option
+@click.pass_context
+def command(
+    context: click.Context, paths: Sequence[str], match: str, verbose: bool, coverage: bool, as_json: bool
+) -> None:
+    """Run the tests written in rules.
+
+    A PATH is a file, a pack, a zip or a folder of packs; by default, this folder.
+    """
+    from rondel.analysis.coverage import measure_coverage
+    from rondel.cli import testing
+    from rondel.cli.coverage import coverage_json, show_coverage
+
+    found, _ = testing.load_sound(paths or ["."])
+    results = [result for rules in found for result in rules.test(match)]
+    if match and not results:
+        raise UsageError(Diagnostic("usage", f"No test has `{match}` in its name."))
+    covered = measure_coverage([rules.program for rules in found], results) if coverage else []
+    if as_json:
+        print_json(testing.results_json(results) | (coverage_json(covered) if coverage else {}))
+    else:
+        testing.show_results(results, verbose=verbose)
+        show_coverage(covered)
+        if not results:
+            echo('There are no tests here. One starts with `test "what it shows":`.')
+        testing.show_tally(results)
+    context.exit(int(not all(result.passed for result in results)))

@@ -1,0 +1,144 @@
+"""Finds the command, runs it, and turns every failure into a message and an exit status.
+
+A command fails by raising RondelError (status 1) or UsageError (status 2), or with `context.exit(1)` once it
+has shown its own result.
+"""
+
+from __future__ import annotations
+
+import io
+import os
+import re
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from rondel.diagnostics import Diagnostic, Fault, RondelError, UsageError
+
+FAILED, MISUSED, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
+
+_NEGATIVE = re.compile(r"-([\d( ]|[dD][\d%fF(]|[a-z]+\()")
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        files = os.listdir(os.path.join(os.path.dirname(__file__), "commands"))
+        return sorted(file[:-3] for file in files if file.endswith(".py") and not file.startswith("_"))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = import_module(f"rondel.cli.commands.{cmd_name}").command
+        command.name = cmd_name
+        return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, *rest = args
+        command = self.get_command(ctx, name)
+        if command is None:
+            if ctx.resilient_parsing:
+                return None, None, rest
+            raise _no_such_command(name, self.list_commands(ctx))
+        if any(parameter.name == "target" for parameter in command.params):
+            # A space keeps a dice expression such as `-d4` from being read as an option.
+            rest = [f" {word}" if _NEGATIVE.match(word) else word for word in rest]
+        return name, command, rest
+
+
+def _no_such_command(name: str, names: list[str]) -> UsageError:
+    from rondel.suggest import closest, listing
+
+    meant = closest(name, names)
+    hint = f"Did you mean `{meant}`?" if meant else f"The commands are {listing(names, most=len(names))}."
+    return UsageError(Diagnostic("usage", f"There is no command `{name}`.", hint=hint))
+
+
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="New here? Try `rondel new my_pack`, or `rondel odds 4d6kh3`.",
+)
+@click.version_option(package_name="rondel", message="rondel %(version)s")
+def rondel() -> None:
+    """Check, play, test and print tabletop combat rules, and work out their odds."""
+
+
+def main() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    # Exact chances can have more digits than Python converts by default. The rules' own numbers are limited.
+    sys.set_int_max_str_digits(0)
+    try:
+        status = invoke(sys.argv[1:])
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        status = INTERRUPTED
+    except OSError as error:
+        status = PIPE_CLOSED if isinstance(error, BrokenPipeError) else FAILED
+        # Python flushes once more as it ends.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if status == FAILED:
+            _report([_refused(error)], as_json=False)
+    sys.exit(status)
+
+
+def invoke(args: Sequence[str]) -> int:
+    """Run a command line, and give its exit status."""
+    as_json = "--json" in (args[: args.index("--")] if "--" in args else args)
+    try:
+        if "_RONDEL_COMPLETE" in os.environ:
+            rondel.main(args, "rondel")
+        with rondel.make_context("rondel", [*args] or ["--help"]) as context:
+            rondel.invoke(context)
+        return 0
+    except click.exceptions.Exit as ending:
+        return ending.exit_code
+    except click.Abort:
+        return INTERRUPTED
+    except BrokenPipeError:
+        raise
+    except Exception as error:
+        _report(_explain(error), as_json)
+        return MISUSED if isinstance(error, UsageError | click.UsageError) else FAILED
+
+
+def _explain(error: Exception) -> Sequence[Diagnostic]:
+    match error:
+        case RondelError():
+            return error.diagnostics
+        case Fault():
+            return [error.diagnostic]
+        case click.ClickException():
+            context = getattr(error, "ctx", None)
+            hint = f"See `{context.command_path if context else 'rondel'} --help`."
+            return [Diagnostic("usage", error.format_message(), hint=hint)]
+        case OSError():
+            return [_refused(error)]
+        case MemoryError():
+            return [Diagnostic("limit", "This machine ran out of memory.")]
+    if os.environ.get("RONDEL_DEBUG"):
+        raise error
+    message = f"Rondel itself went wrong ({type(error).__name__}: {error})."
+    hint = "Please report it, with the command and your rules. Set RONDEL_DEBUG=1 to see where it happened."
+    return [Diagnostic("internal", message, hint=hint)]
+
+
+def _refused(error: OSError) -> Diagnostic:
+    subject = f"`{error.filename}`" if error.filename else "The system refused"
+    return Diagnostic("system", f"{subject}: {error.strerror or error}.")
+
+
+def _report(diagnostics: Sequence[Diagnostic], as_json: bool) -> None:
+    from rondel.cli.documents import diagnostics_json, print_json
+    from rondel.cli.problems import show_problems
+
+    if as_json:
+        print_json(diagnostics_json(diagnostics))
+    else:
+        show_problems(diagnostics, err=True)

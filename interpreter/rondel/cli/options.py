@@ -1,0 +1,45 @@
+"""Arguments and options that several commands share. Each is a decorator."""
+
+from __future__ import annotations
+
+import click
+
+from rondel.source import normalise
+
+
+def _join(context: click.Context, parameter: click.Parameter, words: tuple[str, ...]) -> str:
+    return " ".join(words).strip()
+
+
+def read_settings(
+    context: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]
+) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for pair in pairs:
+        name, equals, value = (part.strip() for part in normalise(pair).partition("="))
+        if not name or not equals:
+            raise click.BadParameter(f"`{pair}` is not NAME=VALUE, such as `size=3`.")
+        if values.setdefault(name, value) != value:
+            raise click.BadParameter(f"`{name}` is set twice, to `{values[name]}` and to `{value}`.")
+    return values
+
+
+# Several words are joined, so that `2d6 + 3` and `game:First Blood` need no quotes.
+target_argument = click.argument(
+    "target", nargs=-1, required=True, type=click.Path(readable=False), callback=_join, metavar="TARGET"
+)
+paths_argument = click.argument("paths", nargs=-1, type=click.Path(readable=False), metavar="[PATH]...")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+seed_option = click.option("--seed", type=int, metavar="N", help="The same seed gives the same dice.")
+set_option = click.option(
+    "--set",
+    "values",
+    multiple=True,
+    metavar="NAME=VALUE",
+    callback=read_settings,
+    help="Change a scenario's input or a game's setting. May be repeated.",
+)
+
+TARGET_HELP = (
+    "TARGET is FILE.rules, FILE.rules:Scenario, PACK:Scenario, or a dice expression such as '4d6kh3'."
+)

@@ -1,0 +1,59 @@
+"""Runs the tests under some paths and reports on them, for `test` and `pack`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from rondel import api
+from rondel.cli.documents import diagnostics_json, events_json
+from rondel.cli.problems import show_problems
+from rondel.cli.story import tell
+from rondel.cli.terminal import Styled, echo
+from rondel.diagnostics import Diagnostic, RondelError, place_json
+
+if TYPE_CHECKING:
+    from rondel.analysis.testing import TestResult
+
+
+def load_sound(paths: Sequence[str]) -> tuple[list[api.Rules], list[Diagnostic]]:
+    """The rules and their warnings. Raises RondelError if there are errors."""
+    found, diagnostics = api.load_all(*paths)
+    if errors := [each for each in diagnostics if each.severity == "error"]:
+        raise RondelError(*errors)
+    return found, diagnostics
+
+
+def show_results(results: Sequence[TestResult], *, verbose: bool = False) -> None:
+    for result in results:
+        if verbose or not result.passed:
+            verdict = Styled("pass ", "green") if result.passed else Styled("FAIL ", "bold red")
+            echo(verdict, result.name, Styled(f"  {result.span}", "dim"))
+        if not result.passed:
+            echo()
+            show_problems(result.problems)
+            if result.events:
+                echo(Styled("What happened:", "bold"))
+                tell(result.events, why=True)
+                echo()
+
+
+def show_tally(results: Sequence[TestResult]) -> None:
+    passed = sum(result.passed for result in results)
+    failed = len(results) - passed
+    echo(Styled(f"{passed} passed, {failed} failed", "bold red" if failed else "bold green"))
+
+
+def results_json(results: Sequence[TestResult]) -> dict[str, object]:
+    passed = sum(result.passed for result in results)
+    tests = [
+        {
+            "name": result.name,
+            "passed": result.passed,
+            **place_json(result.span),
+            **diagnostics_json(result.problems),
+            "events": events_json(result.events),
+        }
+        for result in results
+    ]
+    return {"passed": passed, "failed": len(results) - passed, "tests": tests}
