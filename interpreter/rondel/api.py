@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
+from rondel import limits
 from rondel.check import check_pack, requests
 from rondel.diagnostics import Diagnostic, RondelError, UsageError, in_order
 from rondel.model import symbols as sym
@@ -17,6 +18,7 @@ from rondel.source import Source
 from rondel.suggest import closest, listing
 
 if TYPE_CHECKING:
+    from rondel.analysis.odds import Odds
     from rondel.analysis.testing import TestResult
     from rondel.engine.chance import Chance
     from rondel.engine.watcher import Ask, Event
@@ -37,10 +39,12 @@ class Run(NamedTuple):
 class Scenario:
     """A scenario or a dice expression, with its inputs settled."""
 
-    def __init__(self, rules: Rules, symbol: sym.Scenario) -> None:
+    def __init__(self, rules: Rules, symbol: sym.Scenario, values: dict[str, str]) -> None:
         self.rules = rules
         self.symbol = symbol
         self.name = symbol.name
+        self.values = values
+        """The inputs and settings that were changed, as they are spelt in rules."""
 
     def run(
         self,
@@ -66,10 +70,24 @@ class Scenario:
         )
         reports = zip(self.symbol.reports.items(), raw, strict=True)
         return Run(
-            {name: public_value(value, var.type) for (name, var), value in reports},
+            {name: var.type.result(value) for (name, var), value in reports},
             tuple(watcher.events),
             seed,
         )
+
+    def odds(
+        self,
+        depth: int | None = None,
+        max_states: int = limits.STATES,
+        progress: Callable[[int], None] | None = None,
+    ) -> Odds:
+        """The exact odds of each result. Raises RondelError, with the code `too-many-states` past the limit.
+
+        `depth` cuts loops, explosions and recursion short. `progress` is told the states handled so far.
+        """
+        from rondel.analysis.odds import exact_odds
+
+        return exact_odds(self.rules.program, self.symbol, depth, max_states, progress)
 
 
 class Rules:
@@ -114,7 +132,7 @@ class Rules:
         if len(found) != 1:
             raise UsageError(_no_such_scenario(name, [each.name for each in offered]))
         spelled = {key: _spell(value) for key, value in (values or {}).items()}
-        return Scenario(self, requests.with_values(self._checker, found[0], spelled))
+        return Scenario(self, requests.with_values(self._checker, found[0], spelled), spelled)
 
     def test(self, matching: str = "") -> list[TestResult]:
         """Run the tests whose names hold `matching`. Raises RondelError if the rules have errors."""
@@ -150,7 +168,7 @@ def loads(text: str, path: str = "<text>") -> Rules:
 def dice(expression: str) -> Scenario:
     """A dice expression as a scenario whose one result is `total`. Raises RondelError."""
     rules = Rules(Pack("dice", ()))
-    return Scenario(rules, requests.dice_scenario(rules._checker, expression))
+    return Scenario(rules, requests.dice_scenario(rules._checker, expression), {})
 
 
 def _only(loaded: Loaded, path: str) -> Rules:

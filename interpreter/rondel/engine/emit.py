@@ -199,9 +199,8 @@ class _Function:
                 self.line(f"{self.target(var)} = {value(assigned)}")
             case ir.Store(_, column, key, stored) if self.module.copying:
                 name = self.target(column)
-                self.line(
-                    f"{name} = put({name}, {value(key)}{'' if stored is None else f', {value(stored)}'})"
-                )
+                entry = value(key) if stored is None else f"{value(key)}, {value(stored)}"
+                self.line(f"{name} = put({name}, {entry})")
             case ir.Store(_, column, key, stored):
                 place = f"{value(column)}[{value(key)}]"
                 self.line(

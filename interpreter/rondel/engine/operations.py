@@ -74,6 +74,7 @@ TEMPLATES = {
             *("pick_one", "pick_maybe", "pick_some", "pick_order"),
         )
     },
+    "remove_drawn": "remove({0}, {1})",
     "total": "{0}[0]",
     "faces": "{0}[1]",
 }

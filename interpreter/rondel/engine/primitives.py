@@ -270,7 +270,7 @@ NAMESPACE: dict[str, Any] = {
     **{
         name: value for name, value in dict(globals()).items() if getattr(value, "__module__", "") == __name__
     },
-    **{function.__name__: function for function in (*_BORROWED, *_POOLS)},  # type: ignore[attr-defined]
+    **{function.__name__: function for function in (*_BORROWED, *_POOLS)},
     "dice": lru_cache(1024)(notation.plain),
     "with_number": lru_cache(1024)(notation.with_number),
     "add_dice": lru_cache(1024)(notation.add),

@@ -7,7 +7,7 @@ dice, pool: see `rondel.dice` · tag, plan: (qualified name, arguments) · none:
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 if TYPE_CHECKING:
     from rondel.model.symbols import Enum, Kind, Record, Symbol
@@ -44,6 +44,12 @@ class Type(NamedTuple):
     def present(self) -> Type:
         """This type without `or none`."""
         return self.item if self.form == "optional" else self
+
+    def result(self, value: Any) -> Any:
+        """A reported value as callers see it: an enum's member by its name."""
+        if value is not None and self.present.form == "enum":
+            return list(self.present.enum.members)[value]
+        return value
 
     def __str__(self) -> str:
         """As it is written in rules."""

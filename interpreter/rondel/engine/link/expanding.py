@@ -65,7 +65,7 @@ def expression(w: Writer, value: ir.Expr) -> ir.Expr:
         case ir.Op("draw", (deck, number), type_):
             number, deck = w.keep(w.value(number)), _pin(w, deck)
             hand = w.pinned(ir.op("pick", deck, number, type=type_))
-            w.write(ir.Update(w.span, deck, "remove", hand, told=False))
+            w.write(ir.Update(w.span, deck, "remove_drawn", hand, told=False))
             return hand
         case ir.Op("is_a" | "every"):
             return things.expression(w, value)

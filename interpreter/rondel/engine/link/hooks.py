@@ -43,7 +43,7 @@ def modify(w: Writer, site: sym.Site, name: ir.Expr) -> ir.Block:
         change = ir.Assign(span, var, value)
         if not w.tracing:
             return (change,)
-        rule = hook and firing.label(hook)
+        rule = firing.label(hook) if hook else None
         note = ir.Note(
             span, "modify" if hook else "bound", name, rule, ir.text_of((before,)), ir.text_of((var,))
         )

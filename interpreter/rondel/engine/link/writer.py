@@ -186,7 +186,9 @@ class Writer:
         arms = [(*before, ir.Assign(self.span, result, side)) for before, side in sides]
         if value.name != "if":
             self._out.append(ir.Assign(self.span, result, first))
-            first = {"and": result, "or": ir.op("not", result)}.get(value.name) or ir.op("is_none", result)
+            first = (
+                result if value.name == "and" else ir.op("not" if value.name == "or" else "is_none", result)
+            )
         self._out.append(ir.If(self.span, first, *arms))
         return result
 

@@ -1,0 +1,58 @@
+"""Stops exact odds before they outgrow memory or patience, and says what grew."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+from itertools import islice
+
+from rondel.analysis.exact.states import Layout, State
+from rondel.diagnostics import Diagnostic, RondelError
+from rondel.source import Span
+from rondel.suggest import listing
+
+_REMEMBERED_PER_STATE = 5
+_WORK_PER_STATE = 100
+_STEPS_PER_WORK = 4
+_WORK_PER_REPORT = 100_000
+_SAMPLE = 50_000
+SAMPLE_INSTEAD = "Use `rondel sim` to sample it instead, or allow more with --max-states."
+
+
+class Budget:
+    def __init__(self, max_states: int, progress: Callable[[int], None] | None) -> None:
+        self.max_states = max_states
+        self.most_remembered = max_states * _REMEMBERED_PER_STATE
+        self.remembered = 0
+        self.idle_steps = 0
+        """Steps taken by code without chance, not yet counted as work."""
+        self._progress = progress
+        self._work = 0
+        self._next_report = _WORK_PER_REPORT
+
+    def take_idle_steps(self) -> int:
+        work, self.idle_steps = divmod(self.idle_steps, _STEPS_PER_WORK)
+        return work
+
+    def spend(self, work: int, span: Span, layout: Layout, states: Collection[State]) -> None:
+        self._work += work
+        if self._work > self.max_states * _WORK_PER_STATE:
+            raise self.exceeded(
+                span, layout, states, f"{self.max_states * _WORK_PER_STATE:,} changes of state"
+            )
+        if self._progress and self._work >= self._next_report:
+            self._next_report = self._work + _WORK_PER_REPORT
+            self._progress(self._work)
+
+    def exceeded(self, span: Span, layout: Layout, states: Collection[State], what: str = "") -> RondelError:
+        columns = zip(*islice(states, _SAMPLE), strict=True)
+        varied = sorted(
+            zip((len(set(values)) for values in columns), layout, strict=False), key=lambda pair: -pair[0]
+        )
+        culprits = [
+            f"{f'`{var.name}`' if var.name else 'what is rolled or drawn here'} ({count:,} values)"
+            for count, var in varied[:3]
+            if count > 1
+        ]
+        message = f"Exact odds go past the limit of {what or f'{self.max_states:,} states'} here."
+        because = f"The states differ most in {listing(culprits)}. " if culprits else ""
+        return RondelError(Diagnostic("too-many-states", message, span.first_line, because + SAMPLE_INSTEAD))

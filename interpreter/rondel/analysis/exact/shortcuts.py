@@ -1,0 +1,135 @@
+"""Finds how little of a roll or a draw the rules look at, so that the rest need not be enumerated."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from rondel.analysis.exact.slicing import Live, Slice, Slicer, target_of
+from rondel.model import ir
+from rondel.model import symbols as sym
+from rondel.model.program import Program
+from rondel.model.types import Type
+
+# Each of these can be worked out one entry at a time, from its own answer so far.
+_FOLDS = frozenset({"count", "sum", "any", "all", "max_of", "min_of"})
+_FOLDS_WITH_NUMBER = frozenset({"highest", "lowest", "keep_highest", "keep_lowest"})
+
+_COMPARING = frozenset(
+    {"==", "!=", "<", "<=", ">", ">=", "in", "not in", "remove", "distinct", "position", "show", "settle"}
+)
+_SORTING = frozenset({"sorted", "merge", "max_of", "min_of", "highest", "lowest", "max", "min"})
+
+
+def _children(node: Any) -> Iterator[Any]:
+    for part in node:
+        if type(part) is tuple:
+            yield from part
+        elif isinstance(part, ir.Var | ir.Op | ir.Each | ir.Call):
+            yield part
+
+
+def _paths(node: Any, wanted: ir.Var, above: tuple[Any, ...] = ()) -> Iterator[tuple[Any, ...]]:
+    """For each place where a variable is read, the nodes around it from the inside out."""
+    if node is wanted:
+        yield above
+    elif not isinstance(node, ir.Var | ir.Const):
+        children = list(_children(node))
+        if target_of(node) is wanted:
+            children.remove(wanted)
+        for child in children:
+            yield from _paths(child, wanted, (node, *above))
+
+
+def folds_of(var: ir.Var, within: Slice, known: Live, slicer: Slicer) -> list[tuple[ir.Var, ir.Op]] | None:
+    """Every use of a pool or hand, each with the name it goes by there; None unless all are folds.
+
+    A fold may also read what is `known` at the roll and cannot change afterwards.
+    """
+    body = within.routine.body
+    names, folds = [var], []
+    for name in names:
+        for path in (path for statement in body for path in _paths(statement, name)):
+            if isinstance(path[0], ir.Assign) and path[0].var.reach == "local":
+                names += [path[0].var] * (path[0].var not in names)
+            elif fold := _fold(name, path):
+                folds.append((name, fold))
+            else:
+                return None
+    others = {other for name, fold in folds for other in slicer.uses(fold) - {name}}
+    return folds if others <= known and all(_is_settled(other, body) for other in others) else None
+
+
+def _fold(name: ir.Var, path: tuple[Any, ...]) -> ir.Op | None:
+    entries: ir.Expr = name
+    for node in path:
+        match node:
+            case ir.Op("total"):
+                return node
+            case ir.Op("faces"):
+                entries = node
+            case ir.Each(_, source, _, _, None) if source is entries and _reads_once(node, name):
+                entries = node
+            case ir.Op(op) if op in _FOLDS:
+                return node
+            case ir.Op(op, (first, _)) if (
+                op in _FOLDS_WITH_NUMBER and first is entries and _reads_once(node, name)
+            ):
+                return node
+            case ir.Op("in" | "not in", (_, among)) if among is entries and _reads_once(node, name):
+                return node
+            case _:
+                break
+    return None
+
+
+def _reads_once(node: ir.Expr, name: ir.Var) -> bool:
+    return sum(part is name for part in ir.walk(node)) == 1
+
+
+def _is_settled(var: ir.Var, body: ir.Block) -> bool:
+    """Is it set at most once, and not in a loop?"""
+    parts = list(ir.walk(body))
+    looped = [inner for part in parts if isinstance(part, ir.For | ir.Loop) for inner in ir.walk(part)]
+    setters = sum(target_of(part) is var for part in parts)
+    return var.reach == "local" and setters <= 1 and not any(target_of(part) is var for part in looped)
+
+
+def fields_seen(record: sym.Record, program: Program, routines: Iterable[ir.Routine]) -> int:
+    """How many of a card's leading fields the rules can observe. Cards that agree on those are alike."""
+    everything = len(record.fields)
+    if any(_holds(of, record) for tag in program.every(sym.Tag) for _, of in tag.params):
+        return everything
+    seen = 0
+    reached = list(routines)
+    for routine in reached:
+        for part in ir.walk(routine.body):
+            compared: Iterable[Type] = ()
+            match part:
+                case ir.Call(ir.Routine() as callee) if callee not in reached:
+                    reached.append(callee)
+                case ir.Op("item", (card, ir.Const(position))) if card.type.present == record.type:
+                    seen = max(seen, position + 1)
+                case ir.Op(name, args) if name in _COMPARING:
+                    compared = (arg.type for arg in args)
+                case ir.Op(name, args) if name in _SORTING:
+                    compared = (arg.type for arg in args if record.type not in (arg.type, arg.type.inner))
+                case ir.Draw(_, hand) if hand.type.item != record.type:
+                    compared = (hand.type,)
+                case ir.Each() if part.order is not None:
+                    compared = (part.order.type,)
+            if any(_holds(of, record) for of in compared):
+                return everything
+    return seen
+
+
+def _holds(of: Type, record: sym.Record) -> bool:
+    if of.form == "record":
+        return of.record is record or any(_holds(field.type, record) for field in of.record.fields.values())
+    if of.form == "plan":
+        action = of.symbol
+        if not isinstance(action, sym.Procedure):
+            return True
+        params = [param.var.type for each in (action, *action.members) for param in each.params]
+        return any(each.form == "plan" or _holds(each, record) for each in params)
+    return bool(of.inner and _holds(of.inner, record))

@@ -1,0 +1,84 @@
+"""Weighted sets of states. A state is a tuple of just the variables that are still needed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from math import gcd, lcm
+from operator import itemgetter
+from typing import Any, NamedTuple, TypeAlias
+
+from rondel.model import ir
+
+State: TypeAlias = tuple[Any, ...]
+Layout: TypeAlias = tuple[ir.Var, ...]
+
+
+class States(NamedTuple):
+    """Each has the chance weight / denominator. The weights fall short of it where a depth was cut."""
+
+    weights: dict[State, int]
+    denominator: int
+
+    def mapped(self, change: Callable[[State], State]) -> States:
+        merged: dict[State, int] = {}
+        for state, weight in self.weights.items():
+            state = change(state)
+            merged[state] = merged.get(state, 0) + weight
+        return States(merged, self.denominator)
+
+    def reduced(self) -> States:
+        common = gcd(self.denominator, *self.weights.values())
+        if common == 1:
+            return self
+        return States({state: w // common for state, w in self.weights.items()}, self.denominator // common)
+
+
+def together(parts: Iterable[States]) -> States:
+    filled = [part for part in parts if part.weights]
+    if len(filled) == 1:
+        return filled[0]
+    denominator = lcm(*(part.denominator for part in filled))
+    merged: dict[State, int] = {}
+    for weights, own in filled:
+        scale = denominator // own
+        for state, weight in weights.items():
+            merged[state] = merged.get(state, 0) + weight * scale
+    return States(merged, denominator)
+
+
+def picker(source: Layout, wanted: Layout) -> Callable[[State], State]:
+    """Takes the wanted variables from a state. Of a variable listed twice, the later value holds."""
+    places = {var: at for at, var in enumerate(source)}
+    positions = [places[var] for var in wanted]
+    if len(positions) > 1:
+        return itemgetter(*positions)
+    return itemgetter(slice(positions[0], positions[0] + 1) if positions else slice(0))
+
+
+class Column(dict[Any, Any]):
+    """One field of all things. Equal columns are one object, so a state hashes without reading them."""
+
+    __slots__ = ()
+    __hash__ = object.__hash__  # type: ignore[assignment]
+
+
+class Columns:
+    def __init__(self) -> None:
+        self.empty = Column()
+        self._unique: dict[frozenset[Any], Column] = {frozenset(): self.empty}
+        self._after: dict[tuple[Any, ...], Column] = {}
+
+    def __len__(self) -> int:
+        return len(self._after)
+
+    def put(self, *change: Any) -> Column:
+        """Given a column, a key and a value, the column with that entry; given no value, without it."""
+        if (known := self._after.get(change)) is not None:
+            return known
+        changed = Column(change[0])
+        if len(change) == 3:
+            changed[change[1]] = change[2]
+        else:
+            changed.pop(change[1], None)
+        known = self._after[change] = self._unique.setdefault(frozenset(changed.items()), changed)
+        return known
