@@ -41,6 +41,9 @@ CALL_DEPTH = 100
 STATES = 200_000
 """Different situations that exact odds keep at once; keeps memory under 1 GB."""
 
+WORK = 60_000_000
+"""Steps of arithmetic for the odds of one roll or draw: some seconds, and at most about 500 MB."""
+
 MANIFEST_TEXT = 50_000
 """Characters in one manifest or lock file."""
 

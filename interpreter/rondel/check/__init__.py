@@ -4,12 +4,13 @@
 2. `shapes` works out what needs no expression: members, fields, parents and parameters.
 3. Bodies are checked, each on first need, so the order of declarations never matters.
 4. `rules` attaches the rules of tags to the places that procedures offer; `ranking` orders them.
+5. `warnings` looks over the sound program for rules that cannot do what they seem to.
 
 A mistake abandons one line. Whatever that line would have declared gets the unknown type, and a line
 that meets it is abandoned in silence, so that one mistake gives one error.
 """
 
-from rondel.check import declare, ranking, rules, scenarios, shapes
+from rondel.check import declare, ranking, rules, scenarios, shapes, warnings
 from rondel.check.checker import Checker
 from rondel.check.completing import complete
 from rondel.diagnostics import in_order
@@ -17,9 +18,9 @@ from rondel.model.symbols import Scenario
 from rondel.pack import Pack
 
 
-def check_pack(pack: Pack) -> Checker:
+def check_pack(pack: Pack, checker_class: type[Checker] = Checker) -> Checker:
     """Check a pack with all that it uses. The result's `program.diagnostics` holds every problem."""
-    checker = Checker(pack, complete)
+    checker = checker_class(pack, complete)
     program = checker.program
     declare.declare_all(checker)
     shapes.shape_all(checker)
@@ -31,5 +32,6 @@ def check_pack(pack: Pack) -> Checker:
     for scenario in program.every(Scenario):
         scenarios.check_scenario(checker, scenario)
     checker.run_deferred()
+    warnings.warn_all(checker)
     program.diagnostics = in_order(program.diagnostics)
     return checker

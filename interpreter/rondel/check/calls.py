@@ -78,6 +78,7 @@ def _procedure_arguments(node: ast.Call, callee: sym.Procedure, scope: Scope) ->
             f"`{callee.name}` is a kind of action.",
             "Name one of its actions.",
         )
+    scope.checker.usage.called.add(callee)
     written = zip(callee.params, callee.node.params, strict=True)
     slots = [_Slot(param.local, param.var.type, own.default is not None) for param, own in written]
     return _arguments(node, callee, slots, scope)
@@ -148,6 +149,7 @@ def menu(node: ast.Every, family: sym.Procedure | None, scope: Scope) -> ir.Expr
     if not node.owner:
         fail("wrong-arguments", node.span, "Say whose actions.", f"Write `{node.span.text} of SOMEONE`.")
     checker = scope.checker
+    checker.usage.has_menu = True
     actor = expressions.thing(node.owner, scope)
     if family and not (family.params and is_subtype(actor.type, family.params[0].var.type)):
         fail("wrong-type", node.owner.span, f"{an(actor.type).capitalize()} does not do {an(family.name)}.")

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from types import TracebackType
 from typing import Literal, NoReturn, TypeVar
 
+from rondel.check.usage import Usage
 from rondel.diagnostics import Diagnostic, Label
 from rondel.model.program import BUILT_IN, Program, Reference
 from rondel.model.symbols import Point, Symbol
@@ -67,6 +68,8 @@ class Checker:
         self.unreadable: set[str] = set()
         """Names whose declarations are broken."""
         self.deferred: list[Callable[[], None]] = []
+        self.usage = Usage()
+        self._own = frozenset(pack.sources)
         self._complete = complete
         self._started: set[Symbol] = set()
         self._in_progress: list[Symbol] = []
@@ -76,8 +79,13 @@ class Checker:
     def attempt(self) -> Attempt:
         return Attempt(self)
 
+    def is_own(self, span: Span) -> bool:
+        return span.source in self._own
+
     def warn(self, code: str, span: Span, message: str, hint: str | None = None, *labels: Label) -> None:
-        self.program.diagnostics.append(Diagnostic(code, message, span, hint, labels, "warning"))
+        """The packs that this one uses are their authors' concern."""
+        if self.is_own(span):
+            self.program.diagnostics.append(Diagnostic(code, message, span, hint, labels, "warning"))
 
     def unknown(
         self, what: str, name: str, span: Span, known: Iterable[str], hint: str | None = None

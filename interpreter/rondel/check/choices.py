@@ -122,7 +122,16 @@ def rerollable(line: ast.Reroll, scope: Scope) -> tuple[ir.Expr, ir.Expr]:
         if showing.type.form not in ("list", "deck"):
             showing = ir.op("tuple", fit(showing, NUMBER, line.showing.span), type=_FACES)
         showing = fit(showing, _FACES, line.showing.span)
-    return pool, ir.op("rerollable", pool, showing, type=_FACES)
+    faces = ir.op("rerollable", pool, showing, type=_FACES)
+    return pool, scope.compares(line.showing.span, faces) if line.showing else faces
+
+
+def is_reroll(update: ir.Update) -> bool:
+    """Is this the change that `reroll` makes, which brings no new sort of die into the pool?"""
+    match update.value:
+        case ir.Op("join", (ir.Op("item", (ir.Var(name="split", type=held), _)), _)):
+            return held == UNKNOWN
+    return False
 
 
 def reroll(line: ast.Reroll, scope: Scope) -> ir.Block:

@@ -46,6 +46,7 @@ def attach(line: ast.Line, position: int, scope: Scope) -> None:
             procedure = _whole(_target(during, scope), "ignores rules")
             hook = _begin(span, "ignores", position, procedure, procedure.whole.views["start"], guard, scope)
             hook.ignored = scope.checker.find("titles", sym.Owner, "tag or rule", other, scope.pack)
+            scope.checker.usage.asked.add(hook.ignored)
             _must_meet(procedure, hook.ignored, other.span, scope)
             procedure.whole.hooks.append(hook)
 

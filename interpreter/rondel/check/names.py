@@ -39,6 +39,8 @@ def word(node: ast.Word, scope: Scope, wanted: Type | None, pack: Pack | None = 
     if not pack and (local := scope.names.get(node.text)):
         if local in scope.unset:
             fail("not-yet-known", node.span, f"`{node.text}` may have no value yet.", "Set it first.")
+        if not scope.describing:
+            checker.usage.read.add(local.span)
         return checker.refer(node.span, local).value
     pack = pack or scope.pack
     members = [m for m in checker.names["members"].get(node.text, ()) if m.pack in checker.reach[pack]]
@@ -215,7 +217,8 @@ def _of_copy(bearer: ast.Expr, use: ast.TagUse, name: ast.Word, scope: Scope) ->
     parts = copy_names(tag, owner, ir.op("copy_of", owner, ir.Const(tag)))
     if name.text not in parts:
         scope.checker.unknown(f"part of {tag.name} called", name.text, name.span, parts)
-    scope.checker.refer(name.span, parts[name.text][0])
+    scope.checker.usage.asked.add(tag)
+    scope.checker.usage.read.add(scope.checker.refer(name.span, parts[name.text][0]).span)
     return parts[name.text][1]
 
 
@@ -223,7 +226,7 @@ def _of_plan(plan: ir.Expr, action: sym.Procedure, name: ast.Word, scope: Scope)
     """An action not yet done shows its parameters, and the values that its kind declares."""
     for position, param in enumerate(action.params):
         if param.local.name == name.text:
-            scope.checker.refer(name.span, param.local)
+            scope.checker.usage.read.add(scope.checker.refer(name.span, param.local).span)
             return ir.item(ir.item(plan, 1), position, param.var.type)
     family = action.family or action
     scope.checker.need(family, name.span)
@@ -235,6 +238,7 @@ def _of_plan(plan: ir.Expr, action: sym.Procedure, name: ast.Word, scope: Scope)
         known = [*values, *(param.local.name for param in action.params)]
         scope.checker.unknown(f"part of {an(action.name)} called", name.text, name.span, known, hint)
     site = scope.checker.refer(name.span, values[name.text])
+    scope.checker.usage.read.add(site.span)
     return ir.op("plan_value", plan, ir.Const(family), ir.Const(site), type=site.var.type)
 
 

@@ -237,7 +237,7 @@ def _compare(node: ast.Binary, sign: str, scope: Scope) -> ir.Expr:
             fail(
                 "wrong-type", node.op.span, f"`{sign}` does not work on {noun(shared)}.", "Use `==` or `!=`."
             )
-    return ir.op(sign, left, right, type=FLAG)
+    return scope.compares(node.span, ir.op(sign, left, right, type=FLAG))
 
 
 def _membership(node: ast.Binary, scope: Scope) -> ir.Expr:
@@ -252,7 +252,8 @@ def _membership(node: ast.Binary, scope: Scope) -> ir.Expr:
         fail("new-thing", node.right.span, "This makes new things, which nothing else is among.", "Use `is`.")
     if common_type(value.type, among.type.item) in (None, DICE) and value.type != among.type.item:
         fail("wrong-type", node.span, f"This looks for {noun(value.type)} in {noun(among.type)}.")
-    return ir.op(node.op.text, value, among, type=FLAG)
+    found = ir.op(node.op.text, value, among, type=FLAG)
+    return scope.compares(node.span, found) if found.name == "in" else found
 
 
 def _is(node: ast.Binary, scope: Scope) -> ir.Expr:

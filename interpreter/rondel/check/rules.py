@@ -46,6 +46,7 @@ def _describe_tag(tag: sym.Tag, line: ast.Line, scope: Scope) -> None:
         fail("misplaced", line.span, f"A tag on {an(tag.goes_on)} cannot do this; a tag on a kind can.")
     match line:
         case ast.Text():
+            scope.describing = True
             expressions.text(line, scope)
         case ast.Stacks():
             tag.own_stacking = line.how.text  # type: ignore[assignment]
@@ -85,6 +86,7 @@ def _ignores(tag: sym.Tag, kind: sym.Kind, line: ast.Ignores, scope: Scope) -> N
     if other.goes_on != "tag" and not (isinstance(other.on, sym.Kind) and other.on.overlaps(kind)):
         hint = f"To switch it off during an action, write `ACTION ignores {other.name}`."
         fail("wrong-kind", line.other.span, f"{other.name} is never on the same thing as {tag.name}.", hint)
+    scope.checker.usage.asked.add(other)
     other.ignored_by += _alias(tag, line.span, ir.NO_VALUE, line.guard.when, scope)
 
 

@@ -72,6 +72,7 @@ def report(name: ast.Word, node: ast.Expr, scenario: sym.Scenario, scope: Scope)
     if name.text in scenario.reports:
         fail("duplicate", name.span, f"`{name.text}` is reported twice.")
     var = scenario.reports[name.text] = ir.Var(name.text, UNKNOWN)
+    _mention(name.span, name, "result", scope)
     value = settled(expressions.expression(node, scope))
     if value.type.present.form not in _REPORTABLE:
         hint = "Report a number, yes/no, text, an enum's member or a thing."
@@ -82,26 +83,35 @@ def report(name: ast.Word, node: ast.Expr, scenario: sym.Scenario, scope: Scope)
     return (ir.Assign(node.span, var, value),)
 
 
+def _mention(span: Span, declared: ast.Word, sort: str, scope: Scope) -> None:
+    """Locals with one span are one name, however often their scenario is checked."""
+    local = sym.Local(declared.text, declared.span, scope.pack)
+    local.sort = sort
+    scope.checker.refer(span, local)
+
+
 def _play(line: ast.Play, scope: Scope) -> ir.Block:
     """Play a scenario inside a test, which then knows its results by name."""
     checker = scope.checker
     original = checker.find("titles", sym.Scenario, "scenario", line.scenario, scope.pack)
-    inputs = [each.name.text for each in original.node.body if getattr(each, "form", "") == "input"]
+    lines = [line for line in original.node.body if isinstance(line, ast.Let)]
+    inputs, reports = ({n.name.text: n.name for n in lines if n.form == form} for form in ("input", "report"))
     given: dict[str, Callable[[Type], ir.Expr]] = {}
     try:
         for init in line.inputs:
             name = init.target.span.text
             if name not in inputs:
                 checker.unknown(f"input of {original.name} called", name, init.target.span, inputs)
+            if name in given:
+                fail("duplicate", init.target.span, f"`{name}` is given twice.")
+            _mention(init.target.span, inputs[name], "input", scope)
             given[name] = partial(expressions.typed, init.value, scope)
     finally:
         played = copy_of(original)
         body = _lines(played, Scope(checker, played), given)
         for name, var in played.reports.items():
             scope.names.pop(name, None)
-            scope.declare(
-                ast.Word(line.scenario.span._replace(end=line.scenario.span.start), name), "result", var
-            )
+            scope.declare(reports[name], "result", var)
     scope.forget(shared=True)
     return body
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Literal, NamedTuple, TypeAlias
 
 from rondel.check.checker import Checker, an, fail
+from rondel.check.usage import Comparison
 from rondel.diagnostics import Label
 from rondel.model import ir
 from rondel.model.symbols import Hook, Local, Point, Procedure, Symbol, View
@@ -49,6 +50,8 @@ class Scope:
         self.in_query = False
         self.rolling = False
         """Dice written here are rolled at once."""
+        self.describing = False
+        """In a tag's text, where showing a letter is no use of it."""
         self.lenient = False
         """A condition was broken, so what it would have ruled out is not known."""
         self.measuring: Scope | None = None
@@ -80,6 +83,10 @@ class Scope:
 
     def reached(self, span: Span, sort: Literal["branch", "procedure"] = "branch") -> ir.Signal:
         return ir.Signal(span, "reach", (ir.Const(self.checker.point(Point(span, sort, self.owner))),))
+
+    def compares(self, span: Span, value: ir.Op) -> ir.Op:
+        self.checker.usage.comparisons.append(Comparison(span, value, self.owner, self.procedure))
+        return value
 
     # ------------------------------------------------------------ names
 

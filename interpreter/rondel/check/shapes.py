@@ -5,7 +5,7 @@ from __future__ import annotations
 from rondel import limits
 from rondel.check.checker import Checker, Mistake, an, fail
 from rondel.check.declare import lines_of
-from rondel.check.typing import orderable, resolve_type
+from rondel.check.typing import NAMED, orderable, resolve_type
 from rondel.diagnostics import Label
 from rondel.model import ir
 from rondel.model import symbols as sym
@@ -175,7 +175,9 @@ def _signature(checker: Checker, procedure: sym.Procedure) -> None:
 
 def _param_type(checker: Checker, param: ast.Param, pack: Pack) -> Type:
     name = ast.Path(param.name.span, (param.name,))
-    if not param.type and not checker.lookup("types", param.name.text, name.span, pack):
+    if not (
+        param.type or param.name.text in NAMED or checker.lookup("types", param.name.text, name.span, pack)
+    ):
         known = (symbol.name for symbol in checker.visible("types", pack))
         hint = f"Say what it is, as in `{param.name.text}: number`."
         checker.unknown("type called", param.name.text, name.span, known, hint)

@@ -9,6 +9,7 @@ from rondel.check import expressions, names
 from rondel.check.checker import Mistake, an, fail
 from rondel.check.scope import Scope
 from rondel.check.typing import noun, zero_of
+from rondel.check.usage import TagUse
 from rondel.diagnostics import Diagnostic, Label
 from rondel.model import ir
 from rondel.model import symbols as sym
@@ -208,7 +209,10 @@ def tag_value(node: ast.TagUse, scope: Scope, kind: sym.Kind | None = None, give
         fail(
             "wrong-arguments", node.span, f"{tag.name} comes from {an(tag.giver)}, so it must be given.", hint
         )
-    return ir.op("tag", ir.Const(tag), *arguments(tag, node, scope), type=Type("tag", None, tag.on))
+    values = arguments(tag, node, scope)
+    if values:
+        scope.checker.usage.tag_uses.setdefault(tag, []).append(TagUse(node.span, values, scope.owner))
+    return ir.op("tag", ir.Const(tag), *values, type=Type("tag", None, tag.on))
 
 
 def tags_value(node: ast.Expr, kind: sym.Kind, scope: Scope) -> ir.Expr:
@@ -240,4 +244,7 @@ def has(node: ast.Binary, scope: Scope) -> ir.Expr:
     if not fits:
         raise wrong_place(tag, use.span, str(owner.type))
     wanted = ir.Op("tuple", arguments(tag, use, scope)) if use.arguments else ir.NO_VALUE
+    scope.checker.usage.asked.add(tag)
+    if use.arguments:
+        scope.checker.usage.read.update(local.span for local, _ in tag.params)
     return ir.op("has", owner, ir.Const(tag), wanted, type=FLAG)

@@ -12,9 +12,6 @@ T = TypeVar("T")
 Weights = tuple[dict[T, int], int]
 """Each outcome's weight, and the denominator. Weights fall short of it only where explosions were cut."""
 
-WORK = 60_000_000
-"""Steps of arithmetic for the odds of one roll or draw: some seconds, and at most about 500 MB."""
-
 _HINT = "Use fewer or smaller dice, or fewer cards, or estimate the odds with `rondel sim`."
 
 
@@ -22,12 +19,12 @@ class Budget:
     """Work is paid for before it is done. A step is about one operation on small numbers."""
 
     def __init__(self) -> None:
-        self.left = WORK
+        self.left = limits.WORK
 
     def spend(self, steps: float) -> None:
         self.left -= int(steps)
         if self.left < 0:
-            raise limits.exceeded("steps of arithmetic for the exact odds of one roll or draw", WORK, _HINT)
+            raise limits.exceeded("steps of arithmetic for the exact odds of one roll or draw", limits.WORK, _HINT)
 
 
 def check_outcomes(count: int) -> None:

@@ -7,6 +7,8 @@ could be either is a keyword only if the parser could then take the token after 
 from __future__ import annotations
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -43,9 +45,10 @@ class _Reading:
         """The span of the rule being finished, whose parts Lark has just taken off its stack."""
         return Span(self.source, self.starts[len(self.state.value_stack)], self.end)
 
-    def read(self, tokens: list[Token]) -> Any:
+    def read(self, tokens: list[Token], stop: int | None = None) -> Any:
         state, starts, reserved = self.state, self.starts, reserved_words()
-        for at, token in enumerate(tokens):
+        result = None
+        for at, token in enumerate(tokens[:stop]):
             if token.type == "NAME" and token.text in self.keywords:
                 keyword = self.keywords[token.text]
                 if token.text in reserved or self._is_keyword(keyword, tokens[at + 1]):
@@ -54,13 +57,16 @@ class _Reading:
             try:
                 result = state.feed_token(token, token.type == "$END")
             except UnexpectedToken:
-                expected = {name for name in state.parse_conf.states[stack[-1]] if self._after(stack, name)}
+                expected = self.expected(stack)
                 spelled = {text for text, name in self.keywords.items() if name in expected}
                 raise RondelError(mistakes.explain(self.source, tokens, at, expected, spelled)) from None
             starts[len(state.value_stack) - 1 :] = token.start, token.end
             if token.text:
                 self.end = token.end
         return result
+
+    def expected(self, stack: list[int]) -> set[str]:
+        return {name for name in self.state.parse_conf.states[stack[-1]] if self._after(stack, name)}
 
     def _is_keyword(self, keyword: str, following: Token) -> bool:
         stack = self.state.state_stack
@@ -112,20 +118,32 @@ class Parser:
         found: tuple[ast.Expr, ...] = self._read(span.source, tokens, "given", span.end)
         return found
 
+    def could_follow(self, source: Source, tokens: list[Token]) -> set[str]:
+        """The terminals that could stand in place of the last token; none if there is a mistake before it."""
+        with self._reading(source, "declaration") as reading, suppress(RondelError):
+            reading.read(tokens, stop=-1)
+            return reading.expected(reading.state.state_stack)
+        return set()
+
     def _inside_text(self, span: Span) -> ast.Expr:
         first, *others = self.values(span)
         if others:
             raise RondelError(Diagnostic("syntax", "Braces hold one value each.", others[0].span))
         return first
 
-    def _read(self, source: Source, tokens: list[Token], start: str, end: int | None = None) -> Any:
+    @contextmanager
+    def _reading(self, source: Source, start: str) -> Iterator[_Reading]:
         outer = getattr(self._thread, "reading", None)
-        self._thread.reading = reading = _Reading(self, source, start)
-        end = tokens[-1].end if end is None else end
+        self._thread.reading = _Reading(self, source, start)
         try:
-            tree = reading.read([*tokens, Token("$END", "", end, end)])
+            yield self._thread.reading
         finally:
             self._thread.reading = outer
+
+    def _read(self, source: Source, tokens: list[Token], start: str, end: int | None = None) -> Any:
+        end = tokens[-1].end if end is None else end
+        with self._reading(source, start) as reading:
+            tree = reading.read([*tokens, Token("$END", "", end, end)])
         if len(tokens) > limits.NESTING:
             _check_depth(tree)
         return tree

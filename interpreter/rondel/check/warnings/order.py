@@ -1,0 +1,168 @@
+"""Rules whose order matters but is left to their names, and rankings that order nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+
+from rondel.check.checker import Checker
+from rondel.check.warnings.constraints import conditions_of, contradict
+from rondel.check.warnings.footprints import OTHER, READ, Touch, footprint
+from rondel.diagnostics import Label
+from rondel.model import ir
+from rondel.model import symbols as sym
+from rondel.suggest import listing
+
+_LAST_WORD = ("set", "always", "instead")
+"""Forms in which rules must agree or be ranked, whatever their roles."""
+_RIVALS = 40
+"""Rivals weighed for one rule, so that thousands of tags on one step cost no more than a few."""
+_RESULT = ir.Var("result", ir.ZERO.type)
+
+
+def warn(checker: Checker) -> None:
+    places: dict[sym.Owner, set[object]] = {}
+    for procedure in checker.program.every(sym.Procedure):
+        for site, shared in _sites(procedure):
+            groups: dict[tuple[str, object], list[sym.Hook]] = {}
+            for hook in site.hooks + (shared.hooks if shared and site.hooks else []):
+                turn = hook.form, None if hook.form in _LAST_WORD else _role(hook, procedure)
+                groups.setdefault(turn, []).append(hook)
+                places.setdefault(hook.owner, set()).add((shared or site, turn))
+            for (form, _), hooks in groups.items():
+                if len(hooks) > 1 and any(checker.is_own(hook.span) for hook in hooks):
+                    _unranked(checker, form, hooks)
+    _idle_rankings(checker, places)
+
+
+def _sites(procedure: sym.Procedure) -> Iterator[tuple[sym.Site, sym.Site | None]]:
+    yield procedure.whole, procedure.family.whole if procedure.family else None
+    yield from ((site, site.inherited) for site in procedure.sites.values())
+
+
+def _role(hook: sym.Hook, procedure: sym.Procedure) -> int | None:
+    """Equal for rules that run in the same role's turn."""
+    role = hook.user or hook.role or next(iter(procedure.roles.values()), None)
+    return id(role.value) if role else None
+
+
+# ---------------------------------------------------------------- order that matters
+
+
+def _unranked(checker: Checker, form: str, hooks: list[sym.Hook]) -> None:
+    # This pack's rules come last, so that it hears of their meetings with those of the packs it uses.
+    hooks = sorted(hooks, key=lambda hook: (checker.is_own(hook.span), hook.owner.qualified, hook.position))
+    earlier: dict[tuple[ir.Var, object], dict[object, list[tuple[sym.Hook, Touch]]]] = {}
+    for hook in hooks:
+        touches = _touches(hook)
+        clashing = (
+            (other, touch)
+            for touch in touches
+            for how, others in earlier.get(touch[:2], {}).items()
+            if how != touch.how or how == OTHER
+            for other, theirs in others
+            if None in (touch.part, theirs.part) or touch.part == theirs.part
+        )
+        if checker.is_own(hook.span):
+            rivals = {other: touch for other, touch in islice(clashing, _RIVALS) if _may_meet(hook, other)}
+            if rivals:
+                _report(checker, form, hook, rivals)
+        for touch in touches:
+            earlier.setdefault(touch[:2], {}).setdefault(touch.how, []).append((hook, touch))
+
+
+def _touches(hook: sym.Hook) -> list[Touch]:
+    """A modifier touches only its value, in a way that commutes with those that round alike."""
+    if hook.form in ("before", "after"):
+        return footprint(hook)
+    if hook.form == "multiply":
+        divides = isinstance(hook.value, ir.Op) and hook.value.name == "divide"
+        rounds = (hook.operation or "").startswith("rounded")
+        return [
+            Touch(
+                _RESULT, None, None, (hook.operation, divides or hook.value.type.form) if rounds else "times"
+            )
+        ]
+    # Sets that may disagree only now and then are left to the error that play gives.
+    if hook.form in _LAST_WORD and not hook.tests:
+        if hook.form == "instead":
+            return [Touch(_RESULT, None, None, OTHER)]
+        if isinstance(hook.value, ir.Const):
+            return [Touch(_RESULT, None, None, (hook.value.value,))]
+    return []
+
+
+def _may_meet(one: sym.Hook, other: sym.Hook) -> bool:
+    a, b = one.owner, other.owner
+    if a is b or a.comes_after(b) or b.comes_after(a):
+        return False
+    if one.form in _LAST_WORD:
+        # Two tags that set one value are often alternatives; a `rule` meets whatever else applies.
+        return "rule" in (a.sort, b.sort)
+    if isinstance(a, sym.Tag) and isinstance(b, sym.Tag):
+        if any(alias.tag is y for x, y in ((a, b), (b, a)) for alias in x.ignorers()):
+            return False
+        on_one_item = one.role is other.role and not (one.widened or other.widened)
+        if (
+            on_one_item
+            and isinstance(a.on, sym.Kind)
+            and isinstance(b.on, sym.Kind)
+            and not a.on.overlaps(b.on)
+        ):
+            return False
+    return not contradict(_steady(one, other) + _steady(other, one))
+
+
+def _steady(hook: sym.Hook, other: sym.Hook) -> list[ir.Expr]:
+    """The parts of a rule's condition that the other rule cannot change."""
+    changed = {touch.var for touch in footprint(other) if touch.how != READ}
+    return [
+        c for c in conditions_of(hook) if not any(p in changed for p in ir.walk(c) if isinstance(p, ir.Var))
+    ]
+
+
+def _report(checker: Checker, form: str, hook: sym.Hook, rivals: dict[sym.Hook, Touch]) -> None:
+    name, names = hook.owner.name, list(dict.fromkeys(other.owner.name for other in rivals))
+    if form in _LAST_WORD:
+        message = (
+            f"{name} and {listing(names, most=4)} disagree here, and nothing says which has the last word."
+        )
+    else:
+        about = "the rounding" if form == "multiply" else next(iter(rivals.values())).name
+        message = (
+            f"The order of {name} and {listing(names, most=4)} matters for {about}, but nothing ranks them."
+        )
+    hint = f"In {name}, add the line `follows {names[0]}` or `precedes {names[0]}`."
+    labels = (Label(other.span, f"the rule of {other.owner.name}") for other in islice(rivals, 4))
+    checker.warn("unranked", hook.span, message, hint, *labels)
+
+
+# ---------------------------------------------------------------- rankings without effect
+
+
+def _idle_rankings(checker: Checker, places: dict[sym.Owner, set[object]]) -> None:
+    owners = checker.program.every(sym.Owner)
+    followers: dict[sym.Owner, list[sym.Owner]] = {}
+    for owner in owners:
+        for earlier in owner.follows:
+            followers.setdefault(earlier, []).append(owner)
+
+    def along(start: sym.Owner, links: Callable[[sym.Owner], Iterable[sym.Owner]]) -> set[object]:
+        """The places of a rule and of all that are ranked beyond it."""
+        chain, seen = [start], {start}
+        for each in chain:
+            chain += (linked for linked in links(each) if linked not in seen)
+            seen.update(links(each))
+        return {place for each in chain for place in places.get(each, ())}
+
+    for later in owners:
+        for earlier, span in later.follows.items():
+            meet = places.get(later, set()) & places.get(earlier, set())
+            if meet or not checker.is_own(span) or later.disabled or earlier.disabled:
+                continue
+            if not along(later, lambda o: followers.get(o, ())) & along(earlier, lambda o: o.follows):
+                message = (
+                    f"{later.name} and {earlier.name} never fire at the same place, so this ranks nothing."
+                )
+                hint = "A ranking orders rules on one step or value, in one phase, for one role."
+                checker.warn("idle-ranking", span, message, hint)

@@ -1,0 +1,66 @@
+"""`# allow: CODE` waives a warning on its line, on the next, or in the declaration that it heads."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+
+from rondel.check.checker import Checker
+from rondel.diagnostics import Diagnostic
+from rondel.source import Source, Span
+from rondel.suggest import closest, listing
+from rondel.syntax.parser import parse
+
+WAIVABLE = (
+    "empty-tag", "hides-name", "idle-ranking", "impossible-roll", "never-done", "never-fires", "unranked",
+    "unused-parameter",
+)  # fmt: skip
+
+_WAIVER = re.compile(
+    r"""^(?:[^"“”„`\#\n]|["“”„](?:[^"“”\\\n]|\\.)*+["“”]|`[^`\n]*+`)*+
+        \#\s*allow:[^\S\n]*(?P<codes>[\w-]+(?:,[^\S\n]*[\w-]+)*)""",
+    re.MULTILINE | re.VERBOSE,
+)
+
+
+def apply(checker: Checker) -> None:
+    program = checker.program
+    covering: dict[tuple[Source, int, str], list[Span]] = {}
+    idle: dict[Span, None] = {}
+    for source in program.pack.sources:
+        for code, lines in _waivers(source):
+            idle[code] = None
+            for line in lines:
+                covering.setdefault((source, line, code.text), []).append(code)
+    kept: list[Diagnostic] = []
+    for problem in program.diagnostics:
+        span = problem.span if problem.severity == "warning" else None
+        waivers = covering.get((span.source, span.line, problem.code), []) if span else []
+        for waiver in waivers:
+            idle.pop(waiver, None)
+        if not waivers:
+            kept.append(problem)
+    program.diagnostics = kept
+    for code in () if program.errors else idle:
+        if code.text in WAIVABLE:
+            checker.warn(
+                "idle-waiver", code, f"There is no `{code.text}` warning here to allow.", "Remove it."
+            )
+        else:
+            meant = closest(code.text, WAIVABLE)
+            hint = f"Did you mean `{meant}`?" if meant else f"Choose from {listing(WAIVABLE, 'or')}."
+            checker.warn("idle-waiver", code, f"No warning is called `{code.text}`.", hint)
+
+
+def _waivers(source: Source) -> Iterator[tuple[Span, range]]:
+    """Each waived code, and the numbers of the lines that it covers."""
+    if "allow:" not in source.text:
+        return
+    ends = {node.span.line: source.position(node.span.end)[0] for node in parse(source).declarations}
+    for waiver in _WAIVER.finditer(source.text):
+        line = bisect_right(source.line_starts, waiver.start())
+        while line < len(source.lines) and source.lines[line - 1].lstrip().startswith("#"):
+            line += 1
+        for code in re.compile(r"[\w-]+").finditer(source.text, *waiver.span("codes")):
+            yield Span(source, *code.span()), range(line, ends.get(line, line) + 1)
