@@ -1,12 +1,135 @@
-"""Tells a run's events for people."""
+"""Tells a run's events for people, as they happen, and leaves out those that say nothing."""
 
-from collections.abc import Iterable
+from __future__ import annotations
 
-from rondel.cli.terminal import echo
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from rondel.cli.terminal import Piece, Styled, columns, echo, glyph, plain, width
 from rondel.engine.watcher import Event
+from rondel.source import Span
+
+_NOTHING = ("0", "false", "none", "[]", "")
+_PLACE_COLUMN = 68
+_OF_RULES = ("fire", "modify", "try", "skip")
 
 
-def tell(events: Iterable[Event], *, why: bool = False) -> None:
-    for event in events:
-        if why or event.kind != "skip":
-            echo("  " * event.depth, " | ".join([event.kind, *filter(None, event[3:])]))
+@dataclass
+class _Open:
+    """An event that later ones may be inside."""
+
+    event: Event
+    told: bool = False
+
+
+class Teller:
+    """A step, a procedure or an empty value is held back until something happens inside it.
+
+    `actions` are the places where actions are declared; they are told even when nothing happens in them.
+    """
+
+    def __init__(
+        self, actions: Collection[Span] = (), *, why: bool = False, brief: bool = False, err: bool = False
+    ) -> None:
+        self._actions = actions
+        self._why = why
+        self._brief = brief
+        self._err = err
+        self._open: list[_Open] = []
+        self._last: Event | None = None
+
+    @property
+    def has_spoken(self) -> bool:
+        return self._last is not None
+
+    def hear(self, event: Event) -> None:
+        while self._open and self._open[-1].event.depth >= event.depth:
+            self._open.pop()
+        if self._is_wanted(event):
+            self._open.append(_Open(event))
+            if not self._can_wait(event):
+                self.catch_up()
+
+    def catch_up(self, *, only_headings: bool = False) -> None:
+        """Tell what was held back."""
+        for level, each in enumerate(self._open):
+            if not each.told and not (only_headings and each.event.kind == "value"):
+                each.told = True
+                self._tell(each.event, level)
+
+    def _is_action(self, event: Event) -> bool:
+        return event.kind == "do" and event.span in self._actions
+
+    def _is_wanted(self, event: Event) -> bool:
+        if event.kind == "skip":
+            return self._why
+        if self._brief:
+            return event.kind == "say" or self._is_action(event)
+        if event.kind in ("output", "answer"):
+            last, shown = self._last, event.after or event.text
+            repeats = last and last.depth >= event.depth and last.kind != "value" and last.after == shown
+            return not repeats
+        return event.kind != "change" or event.before != event.after
+
+    def _can_wait(self, event: Event) -> bool:
+        if event.kind in ("value", "output"):
+            return event.after in _NOTHING
+        return event.kind in ("step", "do") and not self._is_action(event)
+
+    def _tell(self, event: Event, level: int) -> None:
+        if level == 0 and self._is_action(event) and self.has_spoken and not self._brief:
+            echo(err=self._err)
+        self._last = event
+        pieces = ["  " * level, *self._words(event)]
+        if event.kind in _OF_RULES:
+            place = short_place(event.span)
+            column = min(_PLACE_COLUMN, columns(self._err) - width(place))
+            gap = max(2, column - sum(width(plain(piece)) for piece in pieces))
+            pieces += " " * gap, Styled(place, "dim")
+        echo(*pieces, err=self._err)
+
+    def _words(self, event: Event) -> list[Piece]:
+        text, after = event.text, Styled(event.after or "", "bold")
+        rule = Styled(event.rule or "", "bold magenta")
+        change: list[Piece] = [f"{event.before} {glyph('→', '->')} ", after]
+        match event.kind:
+            case "do":
+                return [Styled(text.removesuffix("()"), "bold cyan" if self._is_action(event) else "cyan")]
+            case "step":
+                return [Styled(f"{text}:", "dim")]
+            case "value" | "output":
+                return [f"{text} = ", after]
+            case "roll":
+                return [Styled(f"roll {text}: ", "yellow"), after]
+            case "draw":
+                return [Styled("draw: ", "yellow"), Styled(text, "bold")]
+            case "choice":
+                return [f"{text}: ", after]
+            case "change":
+                return [f"{text}: ", *change]
+            case "bound":
+                return [f"{text}, kept within its limit: ", *change]
+            case "modify" if event.before == event.after:
+                return [rule, f": {text} stays ", after]
+            case "modify":
+                return [rule, f": {text} ", *change]
+            case "fire":
+                return [rule, f": {text}"]
+            case "try":
+                return [rule, f" tries `{text}`"]
+            case "skip":
+                return [Styled(f"{event.rule} does not fire: {text}", "dim")]
+            case "cancel":
+                return [Styled(f"{text} is cancelled", "red")]
+            case "answer":
+                return ["result: ", Styled(text, "bold")]
+            case "say":
+                return [Styled(text, "italic green")]
+        return [text]
+
+
+def short_place(span: Span) -> str:
+    """A file by its name and folder alone, and a line."""
+    path = PurePath(span.source.path)
+    return f"{PurePath(*path.parts[-2:]).as_posix() if len(path.parts) > 3 else path}:{span.line}"

@@ -8,20 +8,20 @@ from typing import TYPE_CHECKING
 from rondel import api
 from rondel.cli.documents import diagnostics_json, events_json
 from rondel.cli.problems import show_problems
-from rondel.cli.story import tell
+from rondel.cli.story import Teller
 from rondel.cli.terminal import Styled, echo
-from rondel.diagnostics import Diagnostic, RondelError, place_json
+from rondel.diagnostics import RondelError, place_json
 
 if TYPE_CHECKING:
     from rondel.analysis.testing import TestResult
 
 
-def load_sound(paths: Sequence[str]) -> tuple[list[api.Rules], list[Diagnostic]]:
-    """The rules and their warnings. Raises RondelError if there are errors."""
+def load_sound(paths: Sequence[str]) -> list[api.Rules]:
+    """Raises RondelError if there are errors."""
     found, diagnostics = api.load_all(*paths)
     if errors := [each for each in diagnostics if each.severity == "error"]:
         raise RondelError(*errors)
-    return found, diagnostics
+    return found
 
 
 def show_results(results: Sequence[TestResult], *, verbose: bool = False) -> None:
@@ -34,7 +34,9 @@ def show_results(results: Sequence[TestResult], *, verbose: bool = False) -> Non
             show_problems(result.problems)
             if result.events:
                 echo(Styled("What happened:", "bold"))
-                tell(result.events, why=True)
+                teller = Teller(why=True)
+                for event in result.events:
+                    teller.hear(event)
                 echo()
 
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NoReturn
 
 import click
 
@@ -10,11 +12,16 @@ from rondel.cli.documents import diagnostics_json, print_json
 from rondel.cli.options import json_option, paths_argument
 from rondel.cli.problems import annotate, show_problems
 from rondel.cli.terminal import Styled, counted, echo
+from rondel.diagnostics import Diagnostic, UsageError
+
+if TYPE_CHECKING:
+    from rondel.api import Rules
 
 
 @click.command(short_help="Find the mistakes in rules.")
 @paths_argument
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@click.option("--watch", is_flag=True, help="Check again whenever a file is saved.")
 @click.option(
     "--format",
     "form",
@@ -24,24 +31,61 @@ from rondel.cli.terminal import Styled, counted, echo
 )
 @json_option
 @click.pass_context
-def command(context: click.Context, paths: Sequence[str], strict: bool, form: str, as_json: bool) -> None:
+def command(
+    context: click.Context, paths: Sequence[str], strict: bool, watch: bool, form: str, as_json: bool
+) -> None:
     """Find the mistakes in rules, without playing them.
 
     A PATH is a file, a pack, a zip or a folder of packs; by default, this folder.
     """
-    from rondel import api
+    from rondel.api import load_all
 
-    found, diagnostics = api.load_all(*paths or ["."])
-    errors = sum(each.severity == "error" for each in diagnostics)
-    failed = bool(diagnostics if strict else errors)
-    if as_json:
-        print_json(diagnostics_json(diagnostics))
-    else:
-        (annotate if form == "github" else show_problems)(diagnostics)
-        counts = {"error": errors, "warning": len(diagnostics) - errors}
-        if summary := " and ".join(counted(number, noun) for noun, number in counts.items() if number):
-            echo(Styled(f"Found {summary}.", "bold red" if failed else "bold yellow"))
+    def report(found: list[Rules], diagnostics: list[Diagnostic]) -> bool:
+        failed = any(strict or each.severity == "error" for each in diagnostics)
+        if as_json:
+            print_json(diagnostics_json(diagnostics))
         else:
-            files = counted(sum(len(rules.pack.sources) for rules in found), "file")
-            echo(Styled(f"No problems in {files}.", "green"))
-    context.exit(int(failed))
+            (annotate if form == "github" else show_problems)(diagnostics)
+            _sum_up(found, diagnostics, failed)
+        return failed
+
+    paths = paths or ["."]
+    if watch:
+        _watch(paths, report, clear=not as_json)
+    context.exit(int(report(*load_all(*paths))))
+
+
+def _sum_up(found: list[Rules], diagnostics: list[Diagnostic], failed: bool) -> None:
+    errors = sum(each.severity == "error" for each in diagnostics)
+    counts = {"error": errors, "warning": len(diagnostics) - errors}
+    if summary := " and ".join(counted(number, noun) for noun, number in counts.items() if number):
+        echo(Styled(f"Found {summary}.", "bold red" if failed else "bold yellow"))
+    else:
+        files = counted(sum(len(rules.pack.sources) for rules in found), "file")
+        echo(Styled(f"No problems in {files}.", "green"))
+
+
+def _watch(
+    paths: Sequence[str], report: Callable[[list[Rules], list[Diagnostic]], bool], *, clear: bool
+) -> NoReturn:
+    from rondel.api import load_all
+    from rondel.cli.watching import snapshot, wait_for_change
+
+    watched: list[str] = []
+    while True:
+        before = snapshot(paths)
+        try:
+            found, diagnostics = load_all(*paths)
+        except UsageError as error:
+            if not watched:
+                raise
+            found, diagnostics = [], list(error.diagnostics)
+        used = (pack.sources[0].path for rules in found for pack in rules.program.packs if pack.sources)
+        watched = list(dict.fromkeys([*paths, *watched, *used]))
+        before = snapshot(watched) | before
+        if clear:
+            click.clear()
+        report(found, diagnostics)
+        echo(Styled("Watching for changes. Press Ctrl-C to stop.", "dim"), err=True)
+        sys.stderr.flush()
+        wait_for_change(watched, before)

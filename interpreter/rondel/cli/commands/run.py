@@ -1,20 +1,65 @@
 """`rondel run`."""
 
+from __future__ import annotations
+
 import click
 
-from rondel.cli.options import seed_option, set_option, target_argument
-from rondel.cli.terminal import echo
+from rondel.cli.charts import spell
+from rondel.cli.documents import print_json
+from rondel.cli.options import TARGET_HELP, json_option, seed_option, set_option, target_argument
+from rondel.cli.terminal import Styled, echo, paragraph
 
 
-@click.command()
+@click.command(epilog=TARGET_HELP)
 @target_argument
 @set_option
 @seed_option
-@click.option("--why", is_flag=True)
-def command(target: str, values: dict[str, str], seed: int | None, why: bool) -> None:
-    """Play a scenario once."""
-    from rondel.cli.story import tell
+@click.option(
+    "--number", type=click.IntRange(0), metavar="N", help="Replay run N of the `sim` with this seed."
+)
+@click.option("--why", is_flag=True, help="Add the rules that did not fire, and why.")
+@click.option("--brief", is_flag=True, help="Tell only the actions, what the rules say, and the results.")
+@click.option("--ask", is_flag=True, help="Make the choices yourself, and type in real dice and cards.")
+@json_option
+def command(
+    target: str,
+    values: dict[str, str],
+    seed: int | None,
+    number: int | None,
+    why: bool,
+    brief: bool,
+    ask: bool,
+    as_json: bool,
+) -> None:
+    """Play a scenario once, and tell what happens."""
+    from rondel.api import fresh_seed
+    from rondel.cli import asking, playing
+    from rondel.cli.story import Teller
     from rondel.cli.target import find_scenario
+    from rondel.engine.chance import Seeded
 
-    run = find_scenario(target, values).run(seed, on_event=lambda event: tell([event], why=why))
-    echo(str(run.results))
+    if number is not None and seed is None:
+        raise click.UsageError("`--number` needs the `--seed` of the simulation to replay.")
+    scenario = find_scenario(target, values)
+    seed = fresh_seed() if seed is None else seed
+    if not as_json:
+        which = f"seed {seed}" + (f", run {number}" if number is not None else "")
+        echo(Styled(scenario.name, "bold"), Styled(f" ({which})", "dim"))
+        playing.show_readings(playing.readings(scenario).items())
+        echo()
+    teller = Teller(playing.action_places(scenario), why=why, brief=brief, err=as_json)
+    if ask:
+        paragraph(asking.INSTRUCTIONS, style="dim", err=True)
+        player = asking.Player(Seeded(seed, number or 0), lambda: teller.catch_up(only_headings=True))
+        run = scenario.run(seed, chance=player, ask=player.choose, on_event=teller.hear)
+        if player.unused_faces:
+            paragraph(f"You typed more dice than were rolled: {' '.join(player.unused_faces)}.", err=True)
+    else:
+        run = scenario.run(seed, number=number or 0, on_event=None if as_json else teller.hear)
+    if as_json:
+        print_json(playing.run_json(scenario, run))
+        return
+    if run.results and teller.has_spoken:
+        echo()
+    for name, value in run.results.items():
+        echo(f"{name}: ", Styled(spell(value), "bold"))

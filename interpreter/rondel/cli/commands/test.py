@@ -30,7 +30,7 @@ def command(
     from rondel.cli import testing
     from rondel.cli.coverage import coverage_json, show_coverage
 
-    found, _ = testing.load_sound(paths or ["."])
+    found = testing.load_sound(paths or ["."])
     results = [result for rules in found for result in rules.test(match)]
     if match and not results:
         raise UsageError(Diagnostic("usage", f"No test has `{match}` in its name."))

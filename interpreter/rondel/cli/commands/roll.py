@@ -1,0 +1,30 @@
+"""`rondel roll`."""
+
+from __future__ import annotations
+
+import click
+
+from rondel.cli.charts import spell
+from rondel.cli.documents import print_json
+from rondel.cli.options import json_option, seed_option
+from rondel.cli.terminal import Styled, echo
+
+
+@click.command()
+@click.argument("target", nargs=-1, required=True, metavar="EXPRESSION")
+@seed_option
+@json_option
+def command(target: tuple[str, ...], seed: int | None, as_json: bool) -> None:
+    """Roll a dice expression, such as '4d6kh3 + 2'."""
+    from rondel import api
+    from rondel.cli import playing
+    from rondel.cli.story import Teller
+
+    scenario = api.dice(" ".join(target).strip())
+    readings = playing.readings(scenario)
+    if as_json:
+        print_json(playing.run_json(scenario, scenario.run(seed)) | {"read_as": readings})
+        return
+    playing.show_readings(readings.items())
+    run = scenario.run(seed, on_event=Teller().hear)
+    echo("total: ", Styled(spell(run.results["total"]), "bold"))

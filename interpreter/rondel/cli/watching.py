@@ -1,0 +1,50 @@
+"""Notices when rules change on disk. It polls, which works alike on every system and shared folder."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from rondel.packs.loader import enclosing_pack
+from rondel.packs.places import LOCK, MANIFEST, is_hidden, is_rules, is_zip
+from rondel.packs.reader import real_path
+
+_SECONDS = 0.25
+
+Snapshot = dict[str, tuple[int, int]]
+
+
+def snapshot(paths: Iterable[str]) -> Snapshot:
+    """The time and size of each file that checking these paths would read."""
+    found = {}
+    for root in {_with_its_pack(path) for path in paths}:
+        for file in _files(root):
+            with suppress(OSError):
+                status = os.stat(file)
+                found[file] = status.st_mtime_ns, status.st_size
+    return found
+
+
+def wait_for_change(paths: list[str], before: Snapshot) -> None:
+    while snapshot(paths) == before:
+        time.sleep(_SECONDS)
+    # An editor may save in several moves.
+    time.sleep(_SECONDS / 5)
+
+
+def _with_its_pack(path: str) -> str:
+    real = real_path(path)
+    pack = enclosing_pack(real if real.is_dir() else real.parent)
+    return str(pack.path if pack else real)
+
+
+def _files(root: str) -> Iterator[str]:
+    if not os.path.isdir(root):
+        yield root
+    for folder, inner, names in os.walk(root):
+        inner[:] = [name for name in inner if not is_hidden(name)]
+        for name in names:
+            if not is_hidden(name) and (name in (MANIFEST, LOCK) or is_rules(name) or is_zip(name)):
+                yield os.path.join(folder, name)
