@@ -6,6 +6,7 @@ whole number or a yes/no is passed in a table of constants.
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable, Iterable
 from types import CodeType, TracebackType
 from typing import Any, NoReturn
@@ -106,7 +107,9 @@ class Module:
         file = f"<rules {len(self._spans)}>"
         self._spans[file] = [span for _, span in function.lines]
         try:
-            return compile("\n".join(text for text, _ in function.lines), file, "exec")
+            # Python warns of such as `(3 is None)`, which is what is left where an argument is known.
+            with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
+                return compile("\n".join(text for text, _ in function.lines), file, "exec")
         except (SyntaxError, MemoryError, RecursionError):
             hint = "Move the inner loops into a procedure."
             fault = limits.exceeded("blocks within blocks, with those of its rules", limits.BLOCK_DEPTH, hint)
@@ -202,12 +205,8 @@ class _Function:
                 entry = value(key) if stored is None else f"{value(key)}, {value(stored)}"
                 self.line(f"{name} = put({name}, {entry})")
             case ir.Store(_, column, key, stored):
-                place = f"{value(column)}[{value(key)}]"
-                self.line(
-                    f"{value(column)}.pop({value(key)}, None)"
-                    if stored is None
-                    else f"{place} = {value(stored)}"
-                )
+                name, at = value(column), value(key)
+                self.line(f"{name}.pop({at}, None)" if stored is None else f"{name}[{at}] = {value(stored)}")
             case ir.If(_, condition, then, otherwise):
                 self.under(f"if {value(condition)}:", then)
                 if otherwise:
@@ -227,9 +226,8 @@ class _Function:
             case ir.Throw(_, var, dice):
                 self.line(f"{self.target(var)} = {self.throw(dice, var.type == POOL)}")
             case ir.Draw(_, var, source, number):
-                self.line(
-                    f"{self.target(var)} = draw(spend({value(source)}), {value(number)}, {constant(var.type.item)})"
-                )
+                arguments = f"spend({value(source)}), {value(number)}, {constant(var.type.item)}"
+                self.line(f"{self.target(var)} = draw({arguments})")
             case ir.Invoke(_, var, routine, args):
                 self.line(f"{self.target(var) if var else '_'} = {value(ir.Call(routine, args))}")
             case ir.Note(span, kind, text, rule, before, after):
@@ -239,9 +237,8 @@ class _Function:
                 event = f"Event(base + {self.level}, {constant(span)}, {constant(kind)}, {parts})"
                 self.line(f"if not watcher.muted: watcher.note({event})")
             case ir.Signal(_, method, args, result):
-                self.line(
-                    f"{self.target(result) if result else '_'} = watcher.{method}({', '.join(map(value, args))})"
-                )
+                call = f"watcher.{method}({', '.join(map(value, args))})"
+                self.line(f"{self.target(result)} = {call}" if result else call)
             case ir.Nested(_, body):
                 self.level += 1
                 self.line("pass")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from itertools import takewhile
 from typing import Any
 
 from rondel import limits
@@ -22,39 +24,93 @@ class Machine:
     def __init__(self, linked: Linked) -> None:
         self.linked = linked
         self.module = Module(linked)
-        self.module.globals["draw"] = self._draw
+        self._state = self.module.globals
+        self._state["draw"] = self._draw
         self._start = self.module.define(starting_routine(linked))
+        self._after_set_up: dict[sym.Scenario, Callable[[], Any]] = {}
 
-    def play(
-        self, scenario: sym.Scenario, chance: chances.Chance, watcher: Watcher | None = None
-    ) -> tuple[Any, ...]:
+    def play(self, scenario: sym.Scenario, chance: chances.Chance, watcher: Watcher | None = None) -> Any:
         """The raw values of the scenario's reports. A traced program needs a watcher. Raises RondelError."""
-        results: tuple[Any, ...] = self.call(self.linked.entries[scenario], (), chance, watcher)
-        return results
+        if watcher:
+            return self.call(self.linked.entries[scenario], (), chance, watcher)
+        run = self._after_set_up.get(scenario) or self._set_up(scenario, chance)
+        state, self._chance = self._state, chance
+        state["steps"], state["depth"], state["die"] = limits.STEPS, 0, chance.die
+        try:
+            return run()
+        except (Fault, RecursionError) as error:
+            raise self._located(error) from None
 
     def call(
         self, routine: ir.Routine, args: tuple[Any, ...], chance: chances.Chance, watcher: Watcher | None
     ) -> Any:
-        module, state = self.module, self.module.globals
-        function = module.define(routine)
+        """Run one routine from the state in which nothing has happened yet."""
+        function = self.module.define(routine)
         self._chance = chance
-        state.update(steps=limits.STEPS, depth=0, die=chance.die, watcher=watcher)
-        state.update({module.name(column): {} for column in module.columns})
+        self._state.update(steps=limits.STEPS, depth=0, die=chance.die, watcher=watcher)
+        self._state.update({self.module.name(column): {} for column in self.module.columns})
         if watcher:
             watcher.show = self.show
         try:
             self._start()
             return function(*args)
         except (Fault, RecursionError) as error:
-            fault = error if isinstance(error, Fault) else too_deep()
-            raise RondelError(module.locate(fault, error.__traceback__)) from None
+            raise self._located(error) from None
+
+    def _located(self, error: Fault | RecursionError) -> RondelError:
+        return RondelError(
+            self.module.locate(error if isinstance(error, Fault) else too_deep(), error.__traceback__)
+        )
+
+    def _set_up(self, scenario: sym.Scenario, chance: chances.Chance) -> Callable[[], Any]:
+        """Play once what comes before the first chance, and give a function that plays on from there."""
+        from rondel.engine.specialising import Specialiser
+
+        entry = self.linked.entries[scenario]
+        span = entry.span
+        opening = tuple(takewhile(_is_certain, entry.body[:-1]))
+        rest = entry.body[len(opening) :]
+        variables = [
+            v for v in dict.fromkeys(map(ir.target_of, ir.walk(opening))) if v and v.reach == "local"
+        ]
+        set_up = ir.Routine(span, (), pure=False)
+        clearing = (ir.Assign(span, var, ir.NO_VALUE) for var in variables)
+        set_up.body = (*clearing, *opening, ir.Return(span, ir.Op("tuple", tuple(variables))))
+        values = self.call(set_up, (), chance, None)
+
+        later = list(ir.walk_with_calls(rest))
+        changing = set(map(ir.target_of, later))
+        shared = dict.fromkeys(part for part in later if isinstance(part, ir.Var) and part.reach != "local")
+        start = {var: ir.Const(self._state.get(self.module.name(var), {}), var.type) for var in shared}
+        restoring = (
+            ir.Assign(span, var, ir.op("copied", value) if var.reach == "column" else value)
+            for var, value in start.items()
+            if var in changing
+        )
+        run = ir.Routine(span, (), pure=False)
+        known: dict[ir.Var, ir.Expr] = {
+            var: ir.Const(v, var.type) for var, v in zip(variables, values, strict=True)
+        }
+        try:
+            Specialiser({var: value for var, value in start.items() if var not in changing}).body(
+                run, rest, known
+            )
+        except RecursionError:
+            raise RondelError(too_deep().at(span)) from None
+        run.body = (*restoring, *run.body)
+        self._after_set_up[scenario] = self.module.define(run)
+        return self._after_set_up[scenario]
 
     def show(self, value: object, of: Type) -> str:
-        names = self.module.globals.get(self.module.name(self.linked.program.name_field.column), {})
+        names = self._state.get(self.module.name(self.linked.program.name_field.column), {})
         return self.module.shower.value(value, of, names)
 
     def _draw(self, cards: tuple[Any, ...], number: int, card: Type) -> tuple[Any, ...]:
         return chances.draw(self._chance, cards, number, lambda value: self.show(value, card))
+
+
+def _is_certain(statement: ir.Statement) -> bool:
+    return not any(isinstance(part, ir.Throw | ir.Draw) for part in ir.walk_with_calls(statement))
 
 
 def starting_routine(linked: Linked) -> ir.Routine:

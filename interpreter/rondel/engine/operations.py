@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import Any, TypeGuard
 
 from rondel.diagnostics import Fault
 from rondel.engine.primitives import NAMESPACE
@@ -75,6 +75,7 @@ TEMPLATES = {
         )
     },
     "remove_drawn": "remove({0}, {1})",
+    "copied": "{0}.copy()",
     "total": "{0}[0]",
     "faces": "{0}[1]",
 }
@@ -108,6 +109,12 @@ def folded(operation: ir.Op) -> ir.Expr:
         if name == "if":
             return args[1] if args[0].value else args[2]
         return args[1] if bool(args[0].value) == (name == "and") else args[0]
+    if name == "get" and isinstance(args[0], ir.Const) and not args[0].value:
+        return args[2]
+    if name in ("add", "subtract") and isinstance(args[1], ir.Const) and args[1].value == 0:
+        return args[0]
+    if name in ("item", "at") and isinstance(args[1], ir.Const) and _is_plain_tuple(args[0]):
+        return args[0].args[args[1].value]
     values = [arg.value for arg in args if isinstance(arg, ir.Const)]
     if len(values) < len(args) or name == "show":
         return operation
@@ -116,5 +123,13 @@ def folded(operation: ir.Op) -> ir.Expr:
     try:
         value = _function(name, len(values))(*values)
         return ir.Const(NAMESPACE["in_range"](value) if name in ("add", "subtract") else value, type_)
-    except Fault:
-        return operation  # It is an error only if play gets there.
+    except (Fault, LookupError, TypeError):
+        return operation  # It is an error only if play gets there, and a test before it may see to that.
+
+
+def _is_plain_tuple(value: ir.Expr) -> TypeGuard[ir.Op]:
+    return (
+        isinstance(value, ir.Op)
+        and value.name == "tuple"
+        and all(isinstance(a, ir.Var | ir.Const) for a in value.args)
+    )

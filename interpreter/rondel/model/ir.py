@@ -333,3 +333,27 @@ def walk(node: object) -> Iterator[Any]:
             if type(part) is not tuple:
                 yield part
             pending += part[::-1]
+
+
+def callee_of(part: object) -> Routine | None:
+    """The routine that a linked statement or expression itself calls."""
+    callee = part.routine if isinstance(part, Invoke) else part.callee if isinstance(part, Call) else None
+    return callee if isinstance(callee, Routine) else None
+
+
+def target_of(part: object) -> Var | None:
+    """The variable that a linked statement itself changes."""
+    if isinstance(part, Store):
+        return part.column
+    return part.var if isinstance(part, Assign | Throw | Draw | Invoke | For) else None
+
+
+def walk_with_calls(node: object) -> Iterator[Any]:
+    """Like `walk`, and then once through each routine that is reached."""
+    pending, reached = [node], set()
+    for body in pending:
+        for part in walk(body):
+            yield part
+            if (callee := callee_of(part)) and callee not in reached:
+                reached.add(callee)
+                pending.append(callee.body)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from rondel.analysis.exact.slicing import Live, Slice, Slicer, target_of
+from rondel.analysis.exact.slicing import Live, Slice, Slicer
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.program import Program
@@ -35,7 +35,7 @@ def _paths(node: Any, wanted: ir.Var, above: tuple[Any, ...] = ()) -> Iterator[t
         yield above
     elif not isinstance(node, ir.Var | ir.Const):
         children = list(_children(node))
-        if target_of(node) is wanted:
+        if ir.target_of(node) is wanted:
             children.remove(wanted)
         for child in children:
             yield from _paths(child, wanted, (node, *above))
@@ -91,35 +91,31 @@ def _is_settled(var: ir.Var, body: ir.Block) -> bool:
     """Is it set at most once, and not in a loop?"""
     parts = list(ir.walk(body))
     looped = [inner for part in parts if isinstance(part, ir.For | ir.Loop) for inner in ir.walk(part)]
-    setters = sum(target_of(part) is var for part in parts)
-    return var.reach == "local" and setters <= 1 and not any(target_of(part) is var for part in looped)
+    setters = sum(ir.target_of(part) is var for part in parts)
+    return var.reach == "local" and setters <= 1 and not any(ir.target_of(part) is var for part in looped)
 
 
-def fields_seen(record: sym.Record, program: Program, routines: Iterable[ir.Routine]) -> int:
+def fields_seen(program: Program, entry: ir.Routine, record: sym.Record) -> int:
     """How many of a card's leading fields the rules can observe. Cards that agree on those are alike."""
     everything = len(record.fields)
     if any(_holds(of, record) for tag in program.every(sym.Tag) for _, of in tag.params):
         return everything
     seen = 0
-    reached = list(routines)
-    for routine in reached:
-        for part in ir.walk(routine.body):
-            compared: Iterable[Type] = ()
-            match part:
-                case ir.Call(ir.Routine() as callee) if callee not in reached:
-                    reached.append(callee)
-                case ir.Op("item", (card, ir.Const(position))) if card.type.present == record.type:
-                    seen = max(seen, position + 1)
-                case ir.Op(name, args) if name in _COMPARING:
-                    compared = (arg.type for arg in args)
-                case ir.Op(name, args) if name in _SORTING:
-                    compared = (arg.type for arg in args if record.type not in (arg.type, arg.type.inner))
-                case ir.Draw(_, hand) if hand.type.item != record.type:
-                    compared = (hand.type,)
-                case ir.Each() if part.order is not None:
-                    compared = (part.order.type,)
-            if any(_holds(of, record) for of in compared):
-                return everything
+    for part in ir.walk_with_calls(entry.body):
+        compared: Iterable[Type] = ()
+        match part:
+            case ir.Op("item", (card, ir.Const(position))) if card.type.present == record.type:
+                seen = max(seen, position + 1)
+            case ir.Op(name, args) if name in _COMPARING:
+                compared = (arg.type for arg in args)
+            case ir.Op(name, args) if name in _SORTING:
+                compared = (arg.type for arg in args if record.type not in (arg.type, arg.type.inner))
+            case ir.Draw(_, hand) if hand.type.item != record.type:
+                compared = (hand.type,)
+            case ir.Each() if part.order is not None:
+                compared = (part.order.type,)
+        if any(_holds(of, record) for of in compared):
+            return everything
     return seen
 
 

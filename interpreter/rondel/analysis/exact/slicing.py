@@ -89,7 +89,7 @@ class Slicer:
         if routine not in self._own:
             parts = list(ir.walk(routine.body))
             shared = frozenset(part for part in parts if type(part) is ir.Var and part.reach != "local")
-            self._own[routine] = shared, shared.intersection(map(target_of, parts))
+            self._own[routine] = shared, shared.intersection(map(ir.target_of, parts))
         return self._own[routine]
 
     def uses(self, *values: ir.Expr | None) -> Live:
@@ -205,10 +205,3 @@ class Slicer:
         before = looping | self.uses(s.source) if isinstance(s, ir.For) else looping
         random = any(piece.random for piece in body)
         return Piece(s._replace(body=statements_of(body)), before, after, random, (body,), looping)
-
-
-def target_of(part: object) -> ir.Var | None:
-    """The variable that a statement itself changes."""
-    if isinstance(part, ir.Store):
-        return part.column
-    return part.var if isinstance(part, ir.Assign | ir.Throw | ir.Draw | ir.Invoke | ir.For) else None

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from itertools import groupby
 from math import lcm
 from typing import Any, NamedTuple, TypeAlias
@@ -24,7 +24,6 @@ from rondel.analysis.exact.slicing import (
     Slicer,
     entering,
     statements_of,
-    target_of,
 )
 from rondel.analysis.exact.states import Columns, Layout, State, States, picker, together
 from rondel.diagnostics import Fault, RondelError
@@ -63,11 +62,11 @@ class Solver:
         self._callers: list[Span] = []
         self._nesting = 0
         self._calls: dict[Slice, Callable[[State], States]] = {}
-        self._fields_seen = cache(self._count_fields_seen)
 
     def solve(self, scenario: sym.Scenario) -> States:
         """The odds of each tuple of results."""
         entry = self.slicer.entry(self.linked.entries[scenario])
+        self._fields_seen = cache(partial(shortcuts.fields_seen, self.linked.program, entry.routine))
         if self.linked.initial:
             self._guarded(self.module.define(starting_routine(self.linked)), ())
         start = tuple(
@@ -176,7 +175,7 @@ class Solver:
         for piece in pending:
             s = piece.statement
             pending += [inner for arm in piece.arms for inner in arm]
-            written.update(filter(None, [target_of(s)]), piece.callee.outputs if piece.callee else ())
+            written.update(filter(None, [ir.target_of(s)]), piece.callee.outputs if piece.callee else ())
             read |= self.slicer.uses(
                 *(part for part in s if isinstance(part, ir.Var | ir.Op | ir.Each | ir.Call))
             )
@@ -263,11 +262,6 @@ class Solver:
             )
 
         return self._spreading(piece, asked + others, (s.var,), spread)
-
-    def _count_fields_seen(self, record: sym.Record) -> int:
-        return shortcuts.fields_seen(
-            record, self.linked.program, (s.routine for s in self.slicer.slices.values())
-        )
 
     # ------------------------------------------------------------ control
 

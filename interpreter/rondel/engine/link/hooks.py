@@ -92,6 +92,13 @@ def _claim(claims: ir.Var, hook: sym.Hook, number: int, value: ir.Expr) -> ir.As
     )
 
 
+def _fires_at_most_once(hook: sym.Hook) -> bool:
+    if not isinstance(hook.owner, sym.Tag):
+        return True
+    several_bearers = hook.role and hook.role.value.type.present.inner
+    return hook.owner.stacking in ("once", "highest") and not several_bearers
+
+
 def _sets(
     w: Writer, site: sym.Site, hooks: list[sym.Hook], become: Callable[[Span, ir.Expr, sym.Hook], ir.Block]
 ) -> ir.Block:
@@ -99,10 +106,7 @@ def _sets(
     if not hooks:
         return ()
     first = hooks[0]
-    repeats = isinstance(first.owner, sym.Tag) and first.role and (
-        first.owner.stacking not in ("once", "highest") or first.role.value.type.form in ("list", "deck", "per")
-    )  # fmt: skip
-    if len(hooks) == 1 and (not repeats or isinstance(first.value, ir.Const)):
+    if len(hooks) == 1 and (isinstance(first.value, ir.Const) or _fires_at_most_once(first)):
         return firing.whenever(w, first, *become(first.span, first.value, first))
     claims, var = ir.Var("claims", UNKNOWN), site.var
     lines: list[ir.Statement] = [ir.Assign(site.span, claims, ir.EMPTY)]

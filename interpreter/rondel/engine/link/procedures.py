@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from rondel.engine.link import firing, hooks, tags
 from rondel.model import ir
 from rondel.model import symbols as sym
-from rondel.model.types import NUMBER, Type
+from rondel.model.types import NUMBER
 from rondel.source import Span
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ def _routine(
 
 def _call_of(procedure: sym.Procedure) -> ir.Expr:
     arguments = ir.Op("tuple", tuple(param.var for param in procedure.params))
-    return ir.text_of((ir.op("tuple", ir.Const(procedure.qualified), arguments, type=Type("plan")),))
+    return ir.text_of((ir.op("tuple", ir.Const(procedure.qualified), arguments, type=procedure.plan_type),))
 
 
 def _opening(w: Writer, procedure: sym.Procedure) -> ir.Block:

@@ -180,7 +180,7 @@ def _attach(w: Writer, s: ir.Give, tag: sym.Tag, arguments: ir.Expr) -> ir.Block
 
 def _detach(span: Span, tag: sym.Tag, bearer: ir.Expr, copy: ir.Expr) -> ir.Block:
     left = ir.Var("left", UNKNOWN)
-    removing = (
+    removing: ir.Block = (
         ir.Assign(span, left, ir.op("remove", held(tag, bearer), ir.op("tuple", copy))),
         ir.If(
             span,
