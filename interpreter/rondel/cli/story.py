@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import PurePath
 
 from rondel.cli.terminal import Piece, Styled, columns, echo, glyph, plain, width
@@ -12,6 +13,7 @@ from rondel.source import Span
 
 _NOTHING = ("0", "false", "none", "[]", "")
 _PLACE_COLUMN = 68
+_GIVING = ("roll", "draw", "choice", "output", "answer")
 _OF_RULES = ("fire", "modify", "try", "skip")
 
 
@@ -24,7 +26,7 @@ class _Open:
 
 
 class Teller:
-    """A step, a procedure or an empty value is held back until something happens inside it.
+    """A step, a procedure or an empty value is held back until something happens inside it. Use it in `with`.
 
     `actions` are the places where actions are declared; they are told even when nothing happens in them.
     """
@@ -38,23 +40,53 @@ class Teller:
         self._err = err
         self._open: list[_Open] = []
         self._last: Event | None = None
+        self._changes: dict[tuple[Span, str], Event] = {}
+
+    def __enter__(self) -> Teller:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._tell_changes()
 
     @property
     def has_spoken(self) -> bool:
         return self._last is not None
 
     def hear(self, event: Event) -> None:
+        if event.kind != "change" or any(
+            each.depth != event.depth for each in islice(self._changes.values(), 1)
+        ):
+            self._tell_changes()
+        if event.kind != "change":
+            self._take(event)
+            return
+        # What one line of a loop does to one place, turn after turn, is told as one change.
+        key = event.span, event.text
+        if key in self._changes and self._changes[key].after != event.before:
+            self._tell_changes()
+        self._changes[key] = self._changes.get(key, event)._replace(after=event.after)
+
+    def set_scene(self) -> None:
+        """Tell what was held back, so that a question makes sense."""
+        self._tell_changes()
+        self._catch_up(("do", "step"))
+
+    def _tell_changes(self) -> None:
+        changes, self._changes = self._changes, {}
+        for change in changes.values():
+            self._take(change)
+
+    def _take(self, event: Event) -> None:
         while self._open and self._open[-1].event.depth >= event.depth:
             self._open.pop()
         if self._is_wanted(event):
             self._open.append(_Open(event))
             if not self._can_wait(event):
-                self.catch_up()
+                self._catch_up()
 
-    def catch_up(self, *, only_headings: bool = False) -> None:
-        """Tell what was held back."""
+    def _catch_up(self, only: Collection[str] = ()) -> None:
         for level, each in enumerate(self._open):
-            if not each.told and not (only_headings and each.event.kind == "value"):
+            if not each.told and (not only or each.event.kind in only):
                 each.told = True
                 self._tell(each.event, level)
 
@@ -68,8 +100,8 @@ class Teller:
             return event.kind == "say" or self._is_action(event)
         if event.kind in ("output", "answer"):
             last, shown = self._last, event.after or event.text
-            repeats = last and last.depth >= event.depth and last.kind != "value" and last.after == shown
-            return not repeats
+            follows = last and last.depth >= event.depth and last.kind in _GIVING
+            return not (last and follows and (last.after or last.text) == shown)
         return event.kind != "change" or event.before != event.after
 
     def _can_wait(self, event: Event) -> bool:
@@ -132,4 +164,4 @@ class Teller:
 def short_place(span: Span) -> str:
     """A file by its name and folder alone, and a line."""
     path = PurePath(span.source.path)
-    return f"{PurePath(*path.parts[-2:]).as_posix() if len(path.parts) > 3 else path}:{span.line}"
+    return f"{PurePath(*path.parts[-2:]).as_posix() if len(path.parts) > 2 else path}:{span.line}"

@@ -34,9 +34,9 @@ def show_results(results: Sequence[TestResult], *, verbose: bool = False) -> Non
             show_problems(result.problems)
             if result.events:
                 echo(Styled("What happened:", "bold"))
-                teller = Teller(why=True)
-                for event in result.events:
-                    teller.hear(event)
+                with Teller(why=True) as teller:
+                    for event in result.events:
+                        teller.hear(event)
                 echo()
 
 

@@ -26,5 +26,6 @@ def command(target: tuple[str, ...], seed: int | None, as_json: bool) -> None:
         print_json(playing.run_json(scenario, scenario.run(seed)) | {"read_as": readings})
         return
     playing.show_readings(readings.items())
-    run = scenario.run(seed, on_event=Teller().hear)
+    with Teller() as teller:
+        run = scenario.run(seed, on_event=teller.hear)
     echo("total: ", Styled(spell(run.results["total"]), "bold"))

@@ -47,15 +47,15 @@ def command(
         echo(Styled(scenario.name, "bold"), Styled(f" ({which})", "dim"))
         playing.show_readings(playing.readings(scenario).items())
         echo()
-    teller = Teller(playing.action_places(scenario), why=why, brief=brief, err=as_json)
-    if ask:
-        paragraph(asking.INSTRUCTIONS, style="dim", err=True)
-        player = asking.Player(Seeded(seed, number or 0), lambda: teller.catch_up(only_headings=True))
-        run = scenario.run(seed, chance=player, ask=player.choose, on_event=teller.hear)
-        if player.unused_faces:
-            paragraph(f"You typed more dice than were rolled: {' '.join(player.unused_faces)}.", err=True)
-    else:
-        run = scenario.run(seed, number=number or 0, on_event=None if as_json else teller.hear)
+    with Teller(playing.action_places(scenario), why=why, brief=brief, err=as_json) as teller:
+        if ask:
+            paragraph(asking.INSTRUCTIONS, style="dim", err=True)
+            player = asking.Player(Seeded(seed, number or 0), teller.set_scene)
+            run = scenario.run(seed, chance=player, ask=player.choose, on_event=teller.hear)
+            if player.unused_faces:
+                paragraph(f"You typed more dice than were rolled: {' '.join(player.unused_faces)}.", err=True)
+        else:
+            run = scenario.run(seed, number=number or 0, on_event=None if as_json else teller.hear)
     if as_json:
         print_json(playing.run_json(scenario, run))
         return

@@ -1,0 +1,65 @@
+"""`rondel odds`."""
+
+from __future__ import annotations
+
+import click
+
+from rondel import limits
+from rondel.cli.documents import print_csv, print_json
+from rondel.cli.options import TARGET_HELP, json_option, set_option, target_argument
+from rondel.cli.terminal import Styled, echo
+
+
+@click.command(epilog=TARGET_HELP)
+@target_argument
+@set_option
+@click.option(
+    "--depth",
+    type=click.IntRange(0),
+    metavar="N",
+    help="Cut loops, explosions and recursion short after N turns.",
+)
+@click.option(
+    "--max-states",
+    type=click.IntRange(1),
+    default=limits.STATES,
+    metavar="N",
+    help=f"Give up past this many situations at once; by default, {limits.STATES:,}.",
+)
+@click.option("--all", "every_row", is_flag=True, help="List every outcome, however many there are.")
+@click.option("--csv", "as_csv", is_flag=True, help="Print a table for a spreadsheet.")
+@json_option
+def command(
+    target: str,
+    values: dict[str, str],
+    depth: int | None,
+    max_states: int,
+    every_row: bool,
+    as_csv: bool,
+    as_json: bool,
+) -> None:
+    """Work out the exact odds of a scenario or of dice."""
+    from rondel.cli.odds import odds_json, odds_rows, show_odds
+    from rondel.cli.playing import readings, show_readings
+    from rondel.cli.progress import progress
+    from rondel.cli.target import find_scenario
+
+    if as_csv and as_json:
+        raise click.UsageError("Choose one of `--csv` and `--json`.")
+    scenario = find_scenario(target, values)
+    with progress("Working out the odds") as update:
+        odds = scenario.odds(depth, max_states, lambda done: update(f"Working out the odds: {done:,} states"))
+    read = readings(scenario)
+    if as_json:
+        print_json({"scenario": scenario.name, **odds_json(odds), **({"read_as": read} if read else {})})
+    elif as_csv:
+        print_csv(odds_rows(odds))
+    else:
+        changed = "; ".join(f"{name} = {value}" for name, value in scenario.values.items())
+        echo(
+            Styled(scenario.name, "bold"), changed and f" with {changed}", Styled(f" ({odds.method})", "dim")
+        )
+        show_readings(read.items())
+        show_odds(odds, every_row=every_row)
+        if not odds.results:
+            echo("This scenario reports nothing. Add a line such as `report total = ...`.")
