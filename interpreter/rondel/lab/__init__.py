@@ -1,0 +1,1 @@
+"""The balance lab: simulations, and comparisons over sweeps of inputs."""

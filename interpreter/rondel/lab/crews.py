@@ -1,0 +1,106 @@
+"""Who does the work: this process, others on this machine, or a Dask cluster."""
+
+from __future__ import annotations
+
+import os
+import signal
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future
+from contextlib import ExitStack, contextmanager
+from typing import Any, Protocol, TypeVar
+
+from rondel.diagnostics import Diagnostic, RondelError
+
+T = TypeVar("T")
+
+_SECONDS_ALONE = 0.1
+"""Work that is done in less time than this is not worth starting processes for."""
+
+_MOST_PROCESSES = 61
+"""As many as Windows can wait on; kept only there."""
+
+TASKS_EACH = 3
+"""Tasks handed out per worker, so that none waits for its next."""
+
+
+class Crew(Protocol):
+    @property
+    def room(self) -> int:
+        """How many tasks to keep handed out."""
+
+    def submit(self, task: Callable[..., T], *args: Any) -> Future[T]: ...
+
+
+def cores() -> int:
+    """Those this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def hire(jobs: int | None = None, scheduler: str | None = None) -> Iterator[Crew]:
+    """A cluster if a scheduler's address is given, else `jobs` processes: by default one for each core."""
+    if scheduler is not None:
+        from rondel.lab.cluster import connect
+
+        with connect(scheduler) as crew:
+            yield crew
+        return
+    try:
+        with ExitStack() as cleanup:
+            yield _Local(jobs or cores(), cleanup)
+    except BrokenExecutor:
+        message = "A worker process ended before its work was done."
+        hint = "It may have run out of memory. Try again with fewer --jobs."
+        raise RondelError(Diagnostic("worker", message, hint=hint)) from None
+
+
+class _Local:
+    def __init__(self, jobs: int, cleanup: ExitStack) -> None:
+        self._jobs = min(jobs, _MOST_PROCESSES) if os.name == "nt" else jobs
+        self._cleanup = cleanup
+        self._pool: Executor | None = None
+        self._alone_until = time.perf_counter() + _SECONDS_ALONE
+
+    @property
+    def room(self) -> int:
+        return self._jobs * TASKS_EACH if self._pool else 1
+
+    def submit(self, task: Callable[..., T], *args: Any) -> Future[T]:
+        if self._pool is None and self._jobs > 1 and time.perf_counter() > self._alone_until:
+            self._pool = self._cleanup.enter_context(_processes(self._jobs))
+        if self._pool:
+            return self._pool.submit(task, *args)
+        done: Future[T] = Future()
+        done.set_result(task(*args))
+        return done
+
+
+@contextmanager
+def _processes(jobs: int) -> Iterator[Executor]:
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import active_children
+
+    others = set(active_children())
+    pool = ProcessPoolExecutor(jobs, initializer=_become_worker)
+    try:
+        yield pool
+    finally:
+        # What they are still doing is not wanted, and may be long.
+        for worker in set(active_children()) - others:
+            worker.kill()
+        pool.shutdown()
+
+
+def _become_worker() -> None:
+    """Leave Ctrl-C to the parent, and never outlive it."""
+    from multiprocessing import parent_process
+    from threading import Thread
+
+    def end_with_parent() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    Thread(target=end_with_parent, daemon=True).start()

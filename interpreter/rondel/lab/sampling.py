@@ -1,0 +1,185 @@
+"""Plays scenarios many times. Run `i` follows from the seed and `i` alone, whoever plays it."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from contextlib import suppress
+from math import ceil
+from typing import NamedTuple, TypeAlias
+
+from rondel.api import Scenario, fresh_seed
+from rondel.diagnostics import Diagnostic, RondelError
+from rondel.lab import intervals, work
+from rondel.lab.conditions import Condition, read_condition, refuse, result_type
+from rondel.lab.crews import Crew, hire
+from rondel.lab.intervals import Estimate
+from rondel.lab.results import Result
+
+RUNS = 10_000
+"""When neither a number of runs nor a precision is asked for."""
+
+MOST_RUNS = 100_000_000
+"""Where the search for a precision ends, unless a number of runs is given too."""
+
+_FIRST_LOOK = 1_000
+_BATCH_SECONDS = 0.1
+_MOST_IN_BATCH = 20_000
+
+Progress: TypeAlias = Callable[[float], None]
+"""Told the share of the work that is done, from 0 to 1."""
+
+
+class Found(NamedTuple):
+    """The runs that met some conditions."""
+
+    conditions: tuple[Condition, ...]
+    runs: int
+    chance: Estimate
+    first: int | None
+
+
+class Simulation(NamedTuple):
+    """Runs 0 to `runs - 1` of a seed, added up."""
+
+    seed: int
+    runs: int
+    results: dict[str, Result]
+    found: Found | None
+    precise: bool | None
+    """Whether the precision asked for was reached."""
+    interrupted: bool
+    failure: tuple[Diagnostic, ...]
+    """Why run number `runs` failed, if it did."""
+
+
+class Sampling:
+    """One simulation in progress."""
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        seed: int,
+        runs: int | None,
+        precision: float | None,
+        watched: str | Condition | None = None,
+        wanted: tuple[Condition, ...] = (),
+    ) -> None:
+        """The precision is of the `watched` result, or chance of a condition; by default of all results."""
+        if runs is not None and runs < 1:
+            refuse("There has to be at least one run.")
+        if precision is not None and not precision > 0:
+            refuse("A precision has to be above 0.")
+        self._job = work.job_for(scenario)
+        self._reports = scenario.symbol.reports
+        self._seed, self._precision, self._watched = seed, precision, watched
+        self._wanted = (watched,) if isinstance(watched, Condition) else wanted
+        self._most = runs or (MOST_RUNS if precision else RUNS)
+        self._goal = min(_FIRST_LOOK, self._most) if precision else self._most
+        self._expected = self._goal
+        self._handed_out = 0
+        self._batch_size = 2
+        self._played = work.Batch()
+
+    @property
+    def has_more(self) -> bool:
+        return self._handed_out < self._goal and not self._played.failed
+
+    @property
+    def has_failed(self) -> bool:
+        return self._played.failed
+
+    @property
+    def share_done(self) -> float:
+        return 1.0 if self._played.failed else self._played.runs / self._expected
+
+    def hand_out(self, crew: Crew) -> Future[tuple[work.Batch, float]]:
+        numbers = range(self._handed_out, min(self._handed_out + self._batch_size, self._goal))
+        self._handed_out = numbers.stop
+        return crew.submit(work.play, self._job, self._seed, numbers, self._wanted)
+
+    def take_in(self, batch: work.Batch, seconds: float) -> None:
+        """Batches come in the order they were handed out."""
+        self._played = self._played.then(batch)
+        fitting = int(batch.runs * min(16, _BATCH_SECONDS / max(seconds, 1e-6)))
+        self._batch_size = max(1, min(fitting, _MOST_IN_BATCH))
+        # The goals follow from the results alone, never from timing, so neither does the stopping point.
+        if (
+            self._precision
+            and self._played.runs == self._goal
+            and (margin := self._margin()) > self._precision
+        ):
+            growth = max(1.1, min(margin / self._precision, 1e6) ** 2 * 1.05)
+            self._expected = min(ceil(self._goal * growth), self._most)
+            self._goal = min(self._expected, self._goal * 10)
+
+    def _results(self) -> dict[str, Result]:
+        tallies = zip(self._reports.items(), self._played.tallies, strict=False)
+        return {name: tally.result(self._played.runs, var.type) for (name, var), tally in tallies}
+
+    def _margin(self) -> float:
+        if isinstance(self._watched, Condition):
+            return intervals.chance(self._played.matches, self._played.runs).margin
+        results = self._results().items()
+        return max((each.margin for name, each in results if self._watched in (None, name)), default=0.0)
+
+    def simulation(self) -> Simulation:
+        played, found = self._played, None
+        if self._wanted and played.runs:
+            chance = intervals.chance(played.matches, played.runs)
+            found = Found(self._wanted, played.matches, chance, played.first_match)
+        precise = played.runs > 0 and self._margin() <= self._precision if self._precision else None
+        interrupted = played.runs < self._goal and not played.failed
+        return Simulation(
+            self._seed, played.runs, self._results(), found, precise, interrupted, self._failure()
+        )
+
+    def _failure(self) -> tuple[Diagnostic, ...]:
+        if not self._played.failed:
+            return ()
+        try:
+            work.play_alone(self._job, self._seed, self._played.runs)
+        except RondelError as error:
+            return error.diagnostics
+        return (work.NOT_REPEATED,)
+
+
+def carry_out(samplings: Sequence[Sampling], crew: Crew, progress: Progress) -> None:
+    """Keep the crew busy until every sampling has reached its goal or failed."""
+    waiting: deque[tuple[Sampling, Future[tuple[work.Batch, float]]]] = deque()
+    while True:
+        for sampling in samplings:
+            while sampling.has_more and len(waiting) < crew.room:
+                waiting.append((sampling, sampling.hand_out(crew)))
+        if not waiting:
+            return
+        sampling, future = waiting.popleft()
+        if not sampling.has_failed:
+            sampling.take_in(*future.result())
+            progress(sum(each.share_done for each in samplings) / len(samplings))
+
+
+def simulate(
+    scenario: Scenario,
+    runs: int | None = None,
+    *,
+    seed: int | None = None,
+    precision: float | None = None,
+    result: str | None = None,
+    find: Sequence[str] = (),
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress = lambda share: None,
+) -> Simulation:
+    """Play `runs` times, or until the margins of `result` (by default, of all) are within `precision`.
+
+    `find` holds tests such as `damage>=10`. After Ctrl-C or a failing run, it gives the runs before that.
+    """
+    if result is not None:
+        result_type(scenario, result)
+    wanted = tuple(read_condition(text, scenario) for text in find)
+    sampling = Sampling(scenario, fresh_seed() if seed is None else seed, runs, precision, result, wanted)
+    with suppress(KeyboardInterrupt), hire(jobs, scheduler) as crew:
+        carry_out([sampling], crew, progress)
+    return sampling.simulation()

@@ -1,0 +1,210 @@
+"""Reads what to vary: ranges, lists, every thing of a kind, with and without a tag."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
+from math import prod
+from typing import NamedTuple
+
+from rondel.api import Scenario
+from rondel.lab.conditions import refuse, unknown
+from rondel.model import symbols as sym
+from rondel.model.program import Program
+from rondel.model.types import Type
+from rondel.source import normalise
+
+MOST_CELLS = 10_000
+
+_WHOLE = r"-?\d{1,18}"
+_RANGE = re.compile(rf"({_WHOLE})\s*(?:\.\.|\sto\s)\s*({_WHOLE})(?:\s+by\s+(\d{{1,18}}))?")
+_EVERY = re.compile(r"every\s+(\w+)(?:\s+of\s+(\S+))?")
+_TOKEN = re.compile(r'"(?:\\.|[^"\\])*"|`[^`]*`|.', re.DOTALL)
+
+
+class Axis(NamedTuple):
+    """One thing that varies."""
+
+    name: str
+    """Its heading."""
+    input: str
+    options: dict[str, str]
+    """Each option's label, and its spelling in rules."""
+    adds_tag: bool = False
+
+    @property
+    def is_numeric(self) -> bool:
+        return all(re.fullmatch(_WHOLE, label) for label in self.options)
+
+
+class Sweep:
+    def __init__(self, scenario: Scenario, vary: Sequence[str], toggle: Sequence[str]) -> None:
+        """Raises UsageError."""
+        if scenario.symbol.sort != "scenario":
+            refuse("A dice expression has no inputs to vary.", "Give a scenario with an `input` line.")
+        self.scenario = scenario
+        self._program = scenario.rules.program
+        self.axes = [*map(self._varied, map(normalise, vary)), *map(self._toggled, map(normalise, toggle))]
+        names = [axis.name for axis in self.axes]
+        if not names:
+            inputs = ", ".join(scenario.symbol.inputs) or "none"
+            refuse("Say what to compare, with --vary or --toggle.", f"The scenario's inputs: {inputs}.")
+        if repeated := [name for name in names if names.count(name) > 1]:
+            refuse(f"`{repeated[0]}` is varied twice.", "List all its values in one --vary, with commas.")
+        _limit(prod(len(axis.options) for axis in self.axes))
+
+    def cells(self) -> Iterator[tuple[tuple[str, ...], Scenario]]:
+        """Every combination: its labels, and the scenario set up for it. Raises UsageError."""
+        for labels in product(*(axis.options for axis in self.axes)):
+            values = dict(self.scenario.values)
+            for axis, label in zip(self.axes, labels, strict=True):
+                spelling = axis.options[label]
+                if axis.adds_tag:
+                    spelling = self._tagged(axis, values.get(axis.input), wanted=bool(spelling))
+                values[axis.input] = spelling
+            yield labels, self.scenario.rules.scenario(self.scenario.name, values)
+
+    def _type(self, name: str) -> Type:
+        inputs = self.scenario.symbol.inputs
+        if name in inputs:
+            return inputs[name].value.type
+        settings = [each for each in self._program.every(sym.Global) if each.sort == "setting"]
+        for setting in settings:
+            if name in (setting.name, setting.qualified):
+                return setting.var.type
+        unknown("input or setting called", name, [*inputs, *(each.name for each in settings)])
+
+    def _varied(self, text: str) -> Axis:
+        name, given, values = (part.strip() for part in text.partition("="))
+        of = self._type(name)
+        if name in self.scenario.values:
+            refuse(f"`{name}` is both set and varied.", "Drop one of the two.")
+        if not given:
+            options = _all_values(of, self._program)
+        else:
+            options = {label: s for entry in _entries(values) for label, s in self._expand(entry, of).items()}
+        if not options:
+            refuse(
+                f"`{text}` gives no values to try.", f"List them, as in `{name}=1, 2, 5` or `{name}=0..10`."
+            )
+        return Axis(name, name, options)
+
+    def _expand(self, entry: str, of: Type) -> dict[str, str]:
+        if span := _RANGE.fullmatch(entry):
+            start, end, step = int(span[1]), int(span[2]), int(span[3] or 1)
+            if not step:
+                refuse(f"`{entry}` would never get anywhere.", "Step by 1 or more.")
+            numbers = range(start, end + 1, step) if start <= end else range(start, end - 1, -step)
+            _limit(len(numbers))
+            return {str(number): str(number) for number in numbers}
+        if every := _EVERY.fullmatch(entry):
+            return self._every(every[1], every[2], of) or refuse(f"`{entry}` finds nothing to try.")
+        is_list = entry.startswith("[") and entry.endswith("]")
+        return {(entry[1:-1].strip() or "none") if is_list else entry: entry}
+
+    def _every(self, word: str, pack: str | None, of: Type) -> dict[str, str]:
+        program = self._program
+        packs = [each.name for each in program.packs]
+        if pack is not None and pack not in packs:
+            unknown("pack called", pack, packs)
+        if word == "tag":
+            return _tags(_element(of), program, pack)
+        declared: list[sym.Kind | sym.Enum] = [*program.every(sym.Kind), *program.every(sym.Enum)]
+        named = [each for each in declared if each.name == word]
+        if not named:
+            unknown("kind or enum called", word, ["tag", *(each.name for each in declared)])
+        held = _element(of).symbol
+        fitting = (k for k in named if k is held or (isinstance(k, sym.Kind) and k.is_a(held)))
+        chosen = next(fitting, named[-1])
+        return _things(chosen, program, pack) if isinstance(chosen, sym.Kind) else _words(chosen.members)
+
+    def _toggled(self, text: str) -> Axis:
+        name, _, tag = (part.strip() for part in text.partition("="))
+        if not tag:
+            refuse(f"`{text}` does not say which input gets which tag.", "Write it as INPUT=TAG.")
+        of = self._type(name)
+        is_list = of.form == "list" and of.item.form == "tag"
+        if name not in self.scenario.symbol.inputs or not (is_list or of.form == "thing"):
+            refuse(f"`{name}` cannot take a tag.", "Name an input that is a thing or a list of tags.")
+        # A thing may have the tag already, and it cannot be taken off.
+        return Axis(tag, name, {f"without {tag}" if is_list else "as it is": "", f"with {tag}": tag}, True)
+
+    def _tagged(self, axis: Axis, base: str | None, wanted: bool) -> str:
+        if base is None:
+            base = self.scenario.symbol.inputs[axis.input].node.value.span.text
+        tag = axis.name
+        if self._type(axis.input).form == "thing":
+            return f"({base}) with tags = [{tag}]" if wanted else base
+        if base.startswith("[") and base.endswith("]"):
+            base = base[1:-1]
+        others = [entry for entry in _entries(base) if entry not in ("none", *_entries(tag))]
+        return ", ".join([*others, tag] if wanted else others) or "none"
+
+
+def _limit(cells: int) -> None:
+    if cells > MOST_CELLS:
+        refuse(f"That makes {cells:,} cells, past the limit of {MOST_CELLS:,}.", "Vary less at once.")
+
+
+def _entries(text: str) -> list[str]:
+    """The parts between commas that are outside brackets and quotes."""
+    entries, depth = [""], 0
+    for token in _TOKEN.findall(text):
+        depth += (token in ("(", "[")) - (token in (")", "]"))
+        if token == "," and not depth:
+            entries.append("")
+        else:
+            entries[-1] += token
+    return [entry.strip() for entry in entries if entry.strip()]
+
+
+def _element(of: Type) -> Type:
+    return of.item if of.form in ("list", "optional") else of
+
+
+def _words(words: Iterable[str]) -> dict[str, str]:
+    return {word: word for word in words}
+
+
+def _all_values(of: Type, program: Program) -> dict[str, str]:
+    element = _element(of)
+    match element.form:
+        case "flag":
+            found = _words(["false", "true"])
+        case "enum":
+            found = _words(element.enum.members)
+        case "thing":
+            found = _things(element.kind, program, None)
+        case "tag":
+            found = _tags(element, program, None)
+        case _:
+            return {}
+    return found if element is of else {"none": "none"} | found
+
+
+def _things(kind: sym.Kind, program: Program, pack: str | None) -> dict[str, str]:
+    return _titles([thing for thing in program.every(sym.Template) if thing.is_a(kind)], program, pack)
+
+
+def _tags(of: Type, program: Program, pack: str | None) -> dict[str, str]:
+    """Those that fit and need no arguments."""
+    if of.form != "tag":
+        return {}
+    tags = [tag for tag in program.every(sym.Tag) if not tag.params and of.kind.is_a(tag.on)]
+    return _titles(tags, program, pack)
+
+
+def _titles(symbols: Sequence[sym.Symbol], program: Program, pack: str | None) -> dict[str, str]:
+    """Each as its declaration spells it, with its pack where another has the same name."""
+    uses = Counter(symbol.name for symbol in program.symbols)
+    titles = {}
+    for symbol in symbols:
+        if pack in (None, symbol.pack.name):
+            shared = uses[symbol.name] > 1
+            title = symbol.original.name.span.text
+            titles[symbol.qualified if shared else symbol.name] = (
+                f"{symbol.pack.name}.{title}" if shared and symbol.pack is not program.pack else title
+            )
+    return titles

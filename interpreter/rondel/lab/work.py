@@ -1,0 +1,176 @@
+"""What a worker does. A job carries the text of its rules, so a worker needs no shared disk."""
+
+from __future__ import annotations
+
+import json
+import threading
+import time
+import zlib
+from collections import Counter
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from rondel import api
+from rondel.diagnostics import Diagnostic, RondelError
+from rondel.engine.chance import Seeded
+from rondel.engine.link import link
+from rondel.engine.machine import Machine
+from rondel.lab.conditions import Condition
+from rondel.lab.intervals import known
+from rondel.lab.results import Result, Tally, sort_of, tally
+from rondel.pack import Pack
+from rondel.source import Source
+
+NEGLIGIBLE = 1e-9
+"""Odds that leave out more probability than this, by cutting a depth, are sampled instead."""
+
+NOT_REPEATED = Diagnostic("worker", "This failed on a worker, but not when it was tried again here.")
+
+# The parser, the checker and a machine all hold state, and a Dask worker has threads.
+_ONE_AT_A_TIME = threading.Lock()
+# Rules that this process has checked. A forked worker inherits them.
+_checked: dict[bytes, api.Rules] = {}
+
+
+class Job(NamedTuple):
+    """A scenario in a form that can travel."""
+
+    texts: bytes
+    """Empty for a dice expression."""
+    name: str
+    values: tuple[tuple[str, str], ...]
+
+
+class Batch(NamedTuple):
+    """Consecutive runs, added up."""
+
+    runs: int = 0
+    tallies: tuple[Tally, ...] = ()
+    matches: int = 0
+    first_match: int | None = None
+    failed: bool = False
+    """The run after these failed."""
+
+    def then(self, later: Batch) -> Batch:
+        both = self.runs and later.runs
+        return Batch(
+            self.runs + later.runs,
+            tuple(map(Tally.merged, self.tallies, later.tallies)) if both else self.tallies or later.tallies,
+            self.matches + later.matches,
+            later.first_match if self.first_match is None else self.first_match,
+            later.failed,
+        )
+
+
+class Solution(NamedTuple):
+    """`method` is exact or truncated, with results; or unaffordable or failed, without."""
+
+    method: str
+    results: dict[str, Result]
+
+
+def job_for(scenario: api.Scenario) -> Job:
+    if scenario.symbol.sort != "scenario":
+        return Job(b"", scenario.symbol.span.source.text, ())
+    texts = _texts(scenario.rules.pack, scenario.symbol.span.source)
+    _keep(texts, scenario.rules)
+    return Job(texts, scenario.name, tuple(scenario.values.items()))
+
+
+def play(job: Job, seed: int, numbers: range, wanted: tuple[Condition, ...]) -> tuple[Batch, float]:
+    """Play the numbered runs, up to the first that fails. Also gives the seconds that they took."""
+    rows: list[tuple[Any, ...]] = []
+    with _ONE_AT_A_TIME:
+        symbol = _scenario(job).symbol
+        started = time.perf_counter()
+        with suppress(RondelError):
+            play_one = _machine(job).play
+            started = time.perf_counter()
+            for number in numbers:
+                rows.append(play_one(symbol, Seeded(seed, number)))
+    types = {name: var.type for name, var in symbol.reports.items()}
+    counts = [Counter[Any]() for _ in types]
+    matches, first_match = 0, None
+    for row, times in Counter(rows).items():
+        for count, raw in zip(counts, row, strict=True):
+            count[raw] += times
+        if wanted:
+            raws = dict(zip(types, row, strict=True))
+            if all(each.holds(types[each.result].result(raws[each.result])) for each in wanted):
+                matches += times
+                first_match = numbers[rows.index(row)] if first_match is None else first_match
+    tallies = tuple(map(tally, counts, types.values())) if rows else ()
+    batch = Batch(len(rows), tallies, matches, first_match, failed=len(rows) < len(numbers))
+    return batch, time.perf_counter() - started
+
+
+def solve(job: Job, max_states: int) -> Solution:
+    """Work out the odds, if that takes no more than `max_states` situations at once."""
+    with _ONE_AT_A_TIME:
+        scenario = _scenario(job)
+        try:
+            odds = scenario.odds(max_states=max_states)
+        except RondelError as error:
+            too_much = error.diagnostics[0].code in ("too-many-states", "limit")
+            return Solution("unaffordable" if too_much else "failed", {})
+    if odds.lost > NEGLIGIBLE:
+        return Solution("unaffordable", {})
+    results = {
+        name: Result(
+            sort_of(scenario.symbol.reports[name].type),
+            None if found.mean is None else known(found.mean),
+            {value: known(p) for value, p in found.outcomes.items()},
+        )
+        for name, found in odds.results.items()
+    }
+    return Solution(odds.method, results)
+
+
+@lru_cache(maxsize=1)
+def _texts(pack: Pack, home: Source) -> bytes:
+    packs = pack.with_dependencies()
+    plain = [
+        [p.name, p.edition, [(s.path, s.text) for s in p.sources], [packs.index(used) for used in p.uses]]
+        for p in packs
+    ]
+    return zlib.compress(json.dumps([plain, pack.sources.index(home)]).encode())
+
+
+def _rules(texts: bytes) -> api.Rules:
+    if texts not in _checked:
+        plain, home = json.loads(zlib.decompress(texts))
+        packs: list[Pack] = []
+        for name, edition, files, uses in plain:
+            sources = tuple(Source(path, text) for path, text in files)
+            packs.append(Pack(name, sources, tuple(packs[at] for at in uses), edition=edition))
+        _keep(texts, api.Rules(packs[-1], frozenset({packs[-1].sources[home]})))
+    return _checked[texts]
+
+
+def _keep(texts: bytes, rules: api.Rules) -> None:
+    _checked.clear()
+    _checked[texts] = rules
+
+
+@lru_cache(maxsize=64)
+def _prepared(job: Job) -> tuple[api.Scenario, list[Machine]]:
+    """The scenario, and a place for its machine, so that the two are forgotten together."""
+    return _rules(job.texts).scenario(job.name, dict(job.values)) if job.texts else api.dice(job.name), []
+
+
+def _scenario(job: Job) -> api.Scenario:
+    return _prepared(job)[0]
+
+
+def _machine(job: Job) -> Machine:
+    scenario, machines = _prepared(job)
+    if not machines:
+        machines.append(Machine(link(scenario.rules.program, [scenario.symbol], tracing=False)))
+    return machines[0]
+
+
+def play_alone(job: Job, seed: int, number: int) -> None:
+    """Play one run here, for the sake of the RondelError that it raises."""
+    with _ONE_AT_A_TIME:
+        _machine(job).play(_scenario(job).symbol, Seeded(seed, number))
