@@ -1,0 +1,64 @@
+"""Whole dice expressions, from text to odds, against icepool."""
+
+import operator
+from fractions import Fraction
+
+import icepool
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from rondel import api
+
+SIGNS = {"+": operator.add, "-": operator.sub, "*": operator.mul}
+COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "==": operator.eq}
+
+
+@st.composite
+def terms(draw):
+    number, sides = draw(st.integers(1, 4)), draw(st.sampled_from([3, 4, 6, 10]))
+    text, die = f"{number}d{sides}", icepool.d(sides)
+    if reroll := draw(st.sampled_from(["", "ro", "rr"])):
+        below = draw(st.integers(2, sides))
+        text += f"{reroll}<{below}"
+        die = die.reroll(list(range(1, below)), depth=1 if reroll == "ro" else "inf")
+    some, face = draw(st.integers(1, number)), draw(st.integers(2, sides))
+    ending, whole = draw(
+        st.sampled_from(
+            [
+                ("", lambda: number @ die),
+                (f"kh{some}", lambda: die.highest(number, some)),
+                (f"kl{some}", lambda: die.lowest(number, some)),
+                (f"dl{some - 1}" * (some > 1), lambda: die.highest(number, number - some + 1)),
+                (f"dh{some - 1}" * (some > 1), lambda: die.lowest(number, number - some + 1)),
+                (f"cs>={face}", lambda: number @ die.map(lambda shown: int(shown >= face))),
+            ]
+        )
+    )
+    return text + ending, whole()
+
+
+@st.composite
+def combined(draw, parts):
+    (left, a), (right, b) = draw(parts), draw(parts)
+    sign = draw(st.sampled_from([*SIGNS, "max", "min", "floor", "ceil"]))
+    if sign in SIGNS:
+        return f"({left} {sign} {right})", SIGNS[sign](a, b)
+    if sign in ("max", "min"):
+        return f"{sign}({left}, {right})", icepool.map(max if sign == "max" else min, a, b, star=False)
+    return f"{sign}({left} / 3)", a // 3 if sign == "floor" else (a + 2) // 3
+
+
+CONSTANTS = st.integers(0, 9).map(lambda number: (str(number), icepool.Die([number])))
+SUMS = st.recursive(
+    terms() | CONSTANTS | st.just(("2dF", 2 @ icepool.Die([-1, 0, 1]))), combined, max_leaves=3
+)
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(SUMS, st.sampled_from([None, *COMPARISONS]), SUMS)
+def test_icepool_agrees(left, sign, right):
+    text, die = left
+    if sign:
+        text, die = f"{text} {sign} {right[0]}", icepool.map(COMPARISONS[sign], die, right[1], star=False)
+    expected = {value: Fraction(ways, die.denominator()) for value, ways in die.items() if ways}
+    assert api.dice(text).odds().results["total"].outcomes == expected
