@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from itertools import accumulate, count, groupby
-from math import lcm
+from math import ceil, lcm
 from typing import Any
 
 from rondel.cli.terminal import Piece, Styled, can_show, columns, plain, shorten, table, width
@@ -89,18 +90,18 @@ def _ranges(numbers: Sequence[tuple[Any, int]], whole: int, most: int) -> list[t
     start = sum(running * _TAIL < whole for running in accumulate(weights))
     end = len(numbers) - sum(running * _TAIL < whole for running in accumulate(reversed(weights)))
     start, end = (start, end) if start < end else (0, len(numbers))
-    middle = numbers[start:end]
-    if len(middle) <= most:
-        groups = [[each] for each in middle]
-    else:
-        spread = middle[-1][0] - middle[0][0]
+    middle = [[each] for each in numbers[start:end]]
+    if len(middle) > most:
+        spread = numbers[end - 1][0] - numbers[start][0]
         sizes = (Fraction(10) ** power * digit for power in count(-3) for digit in (1, 2, 5))
         size = next(size for size in sizes if spread < size * most)
-        # Ranges of whole numbers then read 1 to 5, 6 to 10.
-        groups = [list(group) for _, group in groupby(middle, lambda item: -item[0] // size)]
+        # Rounding up makes ranges of whole numbers read 1 to 5, 6 to 10.
+        ranks = [ceil(value / size) for value, _ in numbers]
+        start, end = bisect_left(ranks, ranks[start]), bisect_right(ranks, ranks[end - 1])
+        middle = [list(group) for _, group in groupby(numbers[start:end], lambda item: ceil(item[0] / size))]
     return [
         (f"{group[0][0]} to {group[-1][0]}" if group[1:] else str(group[0][0]), sum(w for _, w in group))
-        for group in (numbers[:start], *groups, numbers[end:])
+        for group in (numbers[:start], *middle, numbers[end:])
         if group
     ]
 

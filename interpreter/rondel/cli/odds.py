@@ -28,8 +28,9 @@ def show_odds(odds: Odds, *, every_row: bool) -> None:
     if odds.lost:
         echo()
         paragraph(
-            f"Paths with a chance of {_small(odds.lost)} in all were cut short. They count in none of the figures "
-            "above, so each chance may be that much too low. A higher `--depth` follows them further.",
+            f"Paths with a chance of {_small(odds.lost)} in all were cut short. They count in none of "
+            "the figures above, so each chance may be that much too low. "
+            "A higher `--depth` follows them further.",
             style="yellow",
         )
     if odds.assumptions:

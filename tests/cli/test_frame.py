@@ -1,0 +1,130 @@
+"""Exit statuses, targets, and failures of every kind."""
+
+import os
+import signal
+
+import pytest
+
+from rondel import api
+from rondel.cli.frame import rondel as group
+
+COMMANDS = group.list_commands(None)
+
+MISUSES = [
+    (["chek"], "Did you mean `check`?"),
+    (["check", "--strikt"], "--strict"),
+    (["check", "gmae.rules"], "Did you mean game.rules?"),
+    (["test", "nowhere"], "no file or folder"),
+    (["test", "-k", "nothing"], "No test has `nothing`"),
+    (["run"], "TARGET"),
+    (["run", "gmae.rules"], "Did you mean game.rules?"),
+    (["run", "game"], "Did you mean game.rules?"),
+    (["run", "game.rule"], "Did you mean game.rules?"),
+    (["odds", "rules/game"], "no file or folder"),
+    (["run", "game.rules:One Blwo"], "Did you mean `One Blow`?"),
+    (["run", "nopack:Duel"], "no file or folder `nopack`"),
+    (["run", "game.rules", "armor=2"], "--set armor=2"),
+    (["run", "game.rules", "--set", "armor"], "NAME=VALUE"),
+    (["run", "game.rules", "--set", "armour=1"], "Did you mean `armor`?"),
+    (["run", "game.rules", "--set", "armor=true"], "number"),
+    (["run", "game.rules", "--set", "armor=1", "--set", "armor=2"], "set twice"),
+    (["run", "game.rules", "--seed", "x"], "--seed"),
+    (["run", "game.rules", "--number", "3"], "--seed"),
+    (["odds", "d6", "--set", "armor=1"], "nothing to set"),
+    (["odds", "d6", "--csv", "--json"], "one of"),
+    (["odds", "d6", "--depth", "-1"], "--depth"),
+    (["new", "x", "--game", "chess"], "No bundled game"),
+    (["pack"], "not in a pack"),
+    (["add", "core"], "not in a pack"),
+]
+
+
+@pytest.mark.parametrize(("args", "words"), MISUSES, ids=lambda each: " ".join(each) * isinstance(each, list))
+def test_a_wrong_command_line_is_status_2_in_words_and_in_json(rondel, game, args, words):
+    game()
+    if "--json" not in args:
+        said = rondel(*args)
+        assert (said.status, said.out) == (2, "")
+        assert words in said.err
+    document = rondel(*args, "--json")
+    [problem] = document.json["diagnostics"]
+    assert (document.status, document.err, problem["severity"]) == (2, "", "error")
+    assert words in f"{problem['message']} {problem['hint']}"
+
+
+@pytest.mark.parametrize("command", ["check", "test", "run", "odds"])
+def test_wrong_rules_are_status_1_and_a_document_of_diagnostics(rondel, write, command):
+    result = rondel(command, write("bad.rules", "scenario A:\n    report x = nope\n"), "--json")
+    [problem] = result.json["diagnostics"]
+    assert result.status == 1
+    assert (problem["file"], problem["line"], problem["column"]) == ("bad.rules", 2, 16)
+    assert {"severity", "code", "message", "hint"} <= problem.keys()
+
+
+@pytest.mark.parametrize(
+    "target",
+    [["a b/é.rules:Second Go"], ["a b/é.rules:second", "go"], ["a b:Second Go"], ["a b/é.rules:`Second Go`"]],
+)
+def test_ways_to_name_a_scenario(rondel, write, target):
+    write("a b/pack.toml", 'name = "ab"\n')
+    write("a b/é.rules", "scenario First:\n    report x = 1\nscenario Second Go:\n    report x = 2\n")
+    assert rondel("run", *target, "--json").json["results"] == {"x": 2}
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_command_has_help(rondel, command):
+    result = rondel(command, "--help")
+    assert result.status == 0
+    assert f"Usage: rondel {command}" in result.out
+
+
+def test_an_internal_error_is_a_message(rondel, monkeypatch):
+    monkeypatch.setattr(api, "load_all", lambda *paths: 1 / 0)
+    result = rondel("check", "--json")
+    assert (result.status, result.json["diagnostics"][0]["code"]) == (1, "internal")
+
+
+def test_a_closed_pipe_is_quiet(spawn):
+    reading, writing = os.pipe()
+    os.close(reading)
+    process = spawn("odds", "d100", "--all", stdout=writing)
+    os.close(writing)
+    assert (process.communicate()[1], process.returncode) == ("", 141)
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_a_full_disk_is_a_message(spawn):
+    with open("/dev/full", "w") as full:
+        process = spawn("roll", "d6", stdout=full)
+    error = process.communicate()[1]
+    assert process.returncode == 1
+    assert error.startswith("error[system]") and error.count("\n") == 1
+
+
+def test_watch_follows_a_dependency_and_ends_quietly(spawn, write):
+    write("base.rules", "setting size = 1\n")
+    write("mine.rules", "use base\nscenario A:\n    report x = size\n")
+    # A test run in the background inherits "ignore Ctrl-C", and would pass that on.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    process = spawn("check", "--watch", "mine.rules")
+    signal.signal(signal.SIGINT, before)
+    assert process.stdout.readline() == "No problems in 1 file.\n"
+    write("base.rules", "setting other_size = 1\n")
+    assert "`size`" in process.stdout.readline()
+    process.send_signal(signal.SIGINT)
+    assert "Traceback" not in process.communicate()[1]
+    assert process.returncode == 130
+
+
+def test_check_loads_no_engine_and_nothing_heavy(spawn, game):
+    imported = spawn("check", game(), PYTHONPROFILEIMPORTTIME="1").communicate()[1]
+    names = {line.rpartition("|")[2].strip() for line in imported.splitlines()}
+    assert "click" in names
+    assert not names & {"rich", "pygls", "tomlkit", "pygments", "rondel.engine.machine"}
+
+
+@pytest.mark.parametrize(("typed", "offered"), [("rondel che", "check"), ("rondel run --wh", "--why")])
+def test_the_shell_completes_commands_and_options(rondel, spawn, typed, offered):
+    assert "_RONDEL_COMPLETE=bash_complete" in rondel("completion", "bash").out
+    words = {"COMP_WORDS": typed, "COMP_CWORD": str(typed.count(" "))}
+    assert spawn(_RONDEL_COMPLETE="bash_complete", **words).communicate()[0] == f"plain,{offered}\n"

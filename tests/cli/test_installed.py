@@ -1,0 +1,129 @@
+"""Rondel as others get it: built, installed in a new environment, and used far from this checkout.
+
+Each test installs once. Pip fetches the build tool and the dependencies as it would for a user.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
+BARBED = """
+tag Barbed on weapon:
+    "+1 damage."
+    hit.damage += 1
+
+scenario Barbs:
+    let hook = weapon with tags = [Barbed]
+    let hero = fighter with hands = [hook], pips = 4
+    let foe = fighter with side = 1, at = point(1, 0)
+    do attack(hero, hook, foe, standard)
+    report damage = foe.total_damage
+
+test "two dice and one more":
+    play Barbs
+    expect mean(damage) == 8
+"""
+
+
+def run(*command, folder=".", **environment):
+    done = subprocess.run(command, cwd=folder, env=os.environ | environment, capture_output=True, text=True)
+    assert done.returncode == 0, f"{command}\n{done.stdout}{done.stderr}"
+    return done.stdout
+
+
+def release(folder, tag):
+    """Make a folder a repository with one tagged commit, and give its URL."""
+    git = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.org"]
+    for command in (["init", "-q"], ["add", "."], ["commit", "-qm", tag], ["tag", tag]):
+        run(*git, *command, folder=folder)
+    return Path(folder).resolve().as_uri()
+
+
+def install(requirement):
+    """Gives a function that runs the installed command, as one person with a cache of their own."""
+    venv.create("env", symlinks=True)
+    run(*PIP, "--python", "env/bin/python", "install", requirement)
+    shutil.rmtree("source")
+    program, home = Path("env/bin/rondel").absolute(), Path.cwd()
+
+    def rondel(*args, folder=".", person="author"):
+        return run(program, *args, folder=folder, RONDEL_CACHE=str(home / f".cache-{person}"))
+
+    return rondel
+
+
+@pytest.fixture(autouse=True)
+def source(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    for name in [name for name in os.environ if name.startswith("GIT_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("GIT_ALLOW_PROTOCOL", "file")
+    for folder in ("interpreter", "grammar", "stdlib_rules"):
+        shutil.copytree(ROOT / folder, f"source/{folder}", ignore=shutil.ignore_patterns("__pycache__"))
+    for file in ("pyproject.toml", "README.md", ".gitignore"):
+        shutil.copy(ROOT / file, "source")
+
+
+def runs_the_examples(rondel):
+    shutil.copytree(ROOT / "examples", "examples")
+    assert "No problems" in rondel("check", "examples")
+    strike = ["examples/xorveil/strike.rules", "--set", "armor=5", "--set", "tags=Sharp 1, Rend"]
+    assert "Rend: damage" in rondel("run", *strike)
+    for game in ("beyond_the_veil", "incunabuli", "xorveil"):
+        assert (
+            "winner"
+            in json.loads(rondel("run", f"examples/{game}/duel.rules", "--json", "--seed=1"))["results"]
+        )
+
+
+def test_from_a_git_url():
+    rondel = install(f"git+{release('source', 'v1')}@v1")
+    runs_the_examples(rondel)
+    # The help imports every command, and so finds a dependency that is not declared.
+    assert "odds" in rondel("--help")
+
+
+def test_from_a_wheel_a_pack_goes_from_its_author_to_a_friend():
+    run(*PIP, "wheel", "--no-deps", "./source")
+    [wheel] = Path().glob("rondel-*.whl")
+    rondel = install(wheel)
+    runs_the_examples(rondel)
+
+    rondel("new", "hooks", "--game", "xorveil")
+    Path("hooks/barbed.rules").write_text(BARBED)
+    assert rondel("test", "hooks").endswith("2 passed, 0 failed\n")
+    rondel("pack", "hooks", "-o", "hooks.zip")
+    rondel("doc", "hooks.zip", "-o", "book")
+    assert "Barbed" in Path("book/index.html").read_text("utf-8")
+    authors = json.loads(rondel("odds", "hooks:Barbs", "--json"))["results"]
+    shutil.rmtree("hooks")
+
+    Path("server/drills").mkdir(parents=True)
+    Path("server/drills/pack.toml").write_text('name = "drills"\nversion = "1.0.0"\n')
+    Path("server/drills/drills.rules").write_text("setting drill_bonus = 10\n")
+    url = release("server/drills", "v1.0.0")
+
+    def friend(*args):
+        return rondel(*args, folder="table", person="friend")
+
+    rondel("new", "table", "--game", "xorveil", person="friend")
+    Path("table/main.rules").write_text(
+        "scenario Ours:\n    play Barbs\n    report plain = damage\n    report drilled = damage + drill_bonus\n"
+    )
+    friend("add", "../hooks.zip")
+    friend("add", url, "--tag", "v1.0.0")
+    shutil.rmtree("server")
+    friends = json.loads(friend("odds", "main.rules", "--json"))["results"]
+    assert friends["plain"] == authors["damage"]
+    assert Fraction(friends["drilled"]["mean"]) == 7 + 1 + 10

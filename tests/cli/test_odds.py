@@ -1,0 +1,106 @@
+"""`rondel odds`: its chart, JSON and CSV."""
+
+import csv
+import re
+import time
+from fractions import Fraction
+
+import pytest
+
+from rondel.cli import progress
+from rondel.cli.charts import MOST_ROWS, percent, show_chart
+from rondel.cli.terminal import width
+
+
+def rows(text):
+    found = (re.match(r" +(\S+(?: to \S+)?) +(\S+%) +(\S+%) +(\S+%)", line) for line in text.splitlines())
+    return [match.groups() for match in found if match]
+
+
+def test_json_is_as_the_contract_says(rondel):
+    document = rondel("odds", "d2", "--json").json
+    assert document["method"] == "exact" and "lost" not in document
+    outcomes = [{"value": 1, "p": "1/2"}, {"value": 2, "p": "1/2"}]
+    assert document["results"] == {"total": {"mean": "3/2", "outcomes": outcomes}}
+
+
+def test_yes_and_no_are_booleans_and_names_have_no_mean(rondel, write):
+    text = "enum side: left, right\nscenario A:\n    let hit = roll d4 == 4\n    report landed = hit\n"
+    write("a.rules", text + "    report where_to = left if hit else right\n")
+    results = rondel("odds", "a.rules", "--json").json["results"]
+    assert results["landed"]["mean"] == "1/4"
+    assert results["landed"]["outcomes"][1]["value"] is True
+    names = [{"value": "left", "p": "1/4"}, {"value": "right", "p": "3/4"}]
+    assert results["where_to"] == {"mean": None, "outcomes": names}
+
+
+def test_a_cut_depth_reports_what_was_lost(rondel):
+    document = rondel("odds", "d2!", "--depth=3", "--json").json
+    kept = sum(Fraction(each["p"]) for each in document["results"]["total"]["outcomes"])
+    assert (document["method"], kept + Fraction(document["lost"])) == ("truncated", 1)
+    said = rondel("odds", "d2!", "--depth=3").out
+    assert "(truncated)" in said and f"{percent(1 - kept)} in all were cut short" in said
+
+
+def test_the_chart_of_two_dice(rondel):
+    said = rondel("odds", "2d6").out
+    assert f"total: mean 7, deviation {(35 / 6) ** 0.5:.2f}, from 2 to 12" in said
+    assert "5th 3, 25th 5, 50th 7, 75th 9, 95th 11" in said
+    assert rows(said)[2] == ("4", f"{3 / 36:.2%}", f"{33 / 36:.2%}", f"{6 / 36:.2%}")
+
+
+@pytest.mark.parametrize("dice", ["100d6", "d1000", "d100 - 200", "d20 / d20", "d100 * d100"])
+def test_many_outcomes_fit_a_screen_and_still_add_up(rondel, monkeypatch, dice):
+    monkeypatch.setenv("COLUMNS", "60")
+    said = rondel("odds", dice).out
+    assert 10 <= len(rows(said)) <= MOST_ROWS + 3
+    assert max(map(width, said.splitlines())) <= 60
+    assert (rows(said)[0][2], rows(said)[-1][3]) == ("100%", "100%")
+
+
+def test_all_lists_every_outcome(rondel):
+    assert len(rows(rondel("odds", "d100", "--all").out)) == 100
+
+
+def test_rare_names_share_a_row(capsys):
+    show_chart({f"name{n}": Fraction(1, 100) for n in range(100)})
+    assert re.search(r"\(61 others\) +61.00%", capsys.readouterr().out)
+
+
+def test_only_the_certain_and_the_impossible_are_round():
+    tiny = Fraction(1, 10**400)
+    assert [percent(p) for p in (0, tiny, 1 - tiny, 1)] == ["0%", "<0.01%", ">99.99%", "100%"]
+
+
+def test_the_tactics_assumed_are_named(rondel, game):
+    game("tactic Timid:\n    avoid Keen when true\n")
+    assert re.search("Keen.*Timid", rondel("odds", "game.rules", "--set", "tags=Keen 1").out)
+
+
+def test_fractions_of_thousands_of_digits_are_printed(spawn, write):
+    text = "scenario A:\n    let lucky = true\n    repeat 1200 times:\n        if roll d10000 > 1: lucky = false\n"
+    process = spawn("odds", write("a.rules", text + "    report all_ones = lucky\n"), "--json")
+    assert f'"1/1{"0" * 4800}"' in process.communicate()[0]
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+A1", "-A1", "@SUM(A1)", " =1"])
+def test_csv_never_holds_a_formula(rondel, write, text):
+    write("a.rules", f'scenario A:\n    report x = "{text}"\n    report y = -2\n')
+    table = list(csv.DictReader(rondel("odds", "a.rules", "--csv").out.splitlines()))
+    assert [(row["value"], float(row["exactly"])) for row in table] == [(f"'{text}", 1), ("-2", 1)]
+
+
+def test_too_many_states_point_to_sim(rondel):
+    result = rondel("odds", "d100 * d100", "--max-states=10", "--json")
+    [problem] = result.json["diagnostics"]
+    assert (result.status, problem["code"]) == (1, "too-many-states")
+    assert "sim" in problem["hint"]
+
+
+def test_long_work_shows_progress_on_standard_error(monkeypatch, capsys):
+    monkeypatch.setattr(progress, "_SECONDS_IN_A_LOG", 0.001)
+    with progress.progress() as update:
+        update("Half way")
+        while "Half way" not in (seen := capsys.readouterr()).err:
+            assert not seen.out
+            time.sleep(0.005)

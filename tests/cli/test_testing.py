@@ -1,0 +1,53 @@
+"""`rondel test`, and its coverage."""
+
+TESTS = """
+test "crushes":
+    rolls 2, 3
+    play One Blow with armor = 2, tags = [Crush]
+    if damage > 100: say "A branch in a test is not counted."
+    expect damage == 6
+
+test "wrong":
+    rolls 2, 3
+    play One Blow with tags = [Crush]
+    expect damage == 8
+"""
+
+
+def test_a_failure_shows_what_was_expected_what_was_found_and_the_trace(rondel, game):
+    result = rondel("test", game(TESTS))
+    assert result.status == 1
+    for words in ("FAIL wrong", "expect damage == 8", "roll 2d6: [2, 3] = 5", "Crush does not fire"):
+        assert words in result.out
+    assert "5" in result.out.partition("What happened")[0].replace("game.rules:45", "").replace(" 45 ", "")
+    assert result.out.endswith("\n1 passed, 1 failed\n")
+
+
+def test_json_lists_each_test(rondel, game):
+    document = rondel("test", game(TESTS), "--json").json
+    assert (document["passed"], document["failed"]) == (1, 1)
+    found = [(each["name"], each["passed"], len(each["diagnostics"])) for each in document["tests"]]
+    assert found == [("crushes", True, 0), ("wrong", False, 1)]
+
+
+def test_a_filter_picks_tests_by_name(rondel, game):
+    assert rondel("test", game(TESTS), "-k", "CRUSH") == (0, "1 passed, 0 failed\n", "")
+
+
+def test_coverage_names_the_rule_that_never_fired(rondel, game):
+    [pack] = rondel("test", game(TESTS), "--coverage", "--json").json["coverage"]
+    assert pack["rules"] == {"reached": 1, "total": 2}
+    assert [(each["sort"], each["name"], each["line"]) for each in pack["missed"]] == [("rule", "Keen", 21)]
+    assert "game.rules:21: rule in Keen" in rondel("test", "--coverage").out
+
+
+def test_a_rule_is_covered_by_another_pack_that_is_tested_with_it(rondel, write):
+    write("base.rules", "function size(big: yes/no) gives number:\n    if big: return 9\n    return 1\n")
+    write("mine.rules", 'use base\ntest "big":\n    expect size(true) == 9\n')
+
+    def missed(*paths):
+        packs = rondel("test", *paths, "--coverage", "--json").json["coverage"]
+        return {pack["pack"]: len(pack["missed"]) for pack in packs}
+
+    assert missed("base.rules") == {"base": 2}
+    assert missed("base.rules", "mine.rules") == {"base": 0, "mine": 0}
