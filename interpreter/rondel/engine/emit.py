@@ -153,7 +153,8 @@ class _Function:
 
     def _body(self) -> None:
         routine = self.routine
-        if routine.calls:
+        # Only a routine that calls more than once can multiply the work without a loop.
+        if sum(bool(ir.callee_of(part)) for part in ir.walk(routine.body)) > 1:
             self.count_step()
         if routine.recursive:
             self.line(f"if depth >= {limits.CALL_DEPTH}: raise too_deep()")
@@ -207,6 +208,8 @@ class _Function:
             case ir.Store(_, column, key, stored):
                 name, at = value(column), value(key)
                 self.line(f"{name}.pop({at}, None)" if stored is None else f"{name}[{at}] = {value(stored)}")
+            case ir.If(_, condition, (), otherwise):
+                self.under(f"if not {value(condition)}:", otherwise)
             case ir.If(_, condition, then, otherwise):
                 self.under(f"if {value(condition)}:", then)
                 if otherwise:

@@ -64,6 +64,8 @@ class Machine:
 
     def _set_up(self, scenario: sym.Scenario, chance: chances.Chance) -> Callable[[], Any]:
         """Play once what comes before the first chance, and give a function that plays on from there."""
+        from rondel.engine.cells import split_columns
+        from rondel.engine.known import Known
         from rondel.engine.specialising import Specialiser
 
         entry = self.linked.entries[scenario]
@@ -79,24 +81,31 @@ class Machine:
         values = self.call(set_up, (), chance, None)
 
         later = list(ir.walk_with_calls(rest))
-        changing = set(map(ir.target_of, later))
+        changing = set(filter(None, map(ir.target_of, later)))
         shared = dict.fromkeys(part for part in later if isinstance(part, ir.Var) and part.reach != "local")
         start = {var: ir.Const(self._state.get(self.module.name(var), {}), var.type) for var in shared}
-        restoring = (
-            ir.Assign(span, var, ir.op("copied", value) if var.reach == "column" else value)
-            for var, value in start.items()
-            if var in changing
-        )
+        known = Known({var: ir.Const(v, var.type) for var, v in zip(variables, values, strict=True)}, {})
+        known.values |= {var: value for var, value in start.items() if var.reach == "shared"}
+        known.columns = {var: value.value for var, value in start.items() if var.reach == "column"}
         run = ir.Routine(span, (), pure=False)
-        known: dict[ir.Var, ir.Expr] = {
-            var: ir.Const(v, var.type) for var, v in zip(variables, values, strict=True)
-        }
         try:
             Specialiser({var: value for var, value in start.items() if var not in changing}).body(
-                run, rest, known
+                run, rest, known.shared(frozenset([*changing, *variables]))
             )
         except RecursionError:
             raise RondelError(too_deep().at(span)) from None
+        cells = split_columns(run)
+        start |= {var: ir.Const(start[cell.column].value.get(cell.key, ())) for var, cell in cells.items()}
+        left = list(ir.walk_with_calls(run.body))
+        changing = set(filter(None, map(ir.target_of, left)))
+        restoring = (
+            ir.Assign(
+                span,
+                var,
+                ir.op("copied", start[var]) if var in changing and var.reach == "column" else start[var],
+            )
+            for var in dict.fromkeys(part for part in left if isinstance(part, ir.Var) and part in start)
+        )
         run.body = (*restoring, *run.body)
         self._after_set_up[scenario] = self.module.define(run)
         return self._after_set_up[scenario]

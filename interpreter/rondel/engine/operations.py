@@ -12,6 +12,7 @@ from typing import Any, TypeGuard
 from rondel.diagnostics import Fault
 from rondel.engine.primitives import NAMESPACE
 from rondel.model import ir
+from rondel.model.types import NUMBER
 
 TEMPLATES = {
     **{
@@ -29,6 +30,7 @@ TEMPLATES = {
     "subtract": "({0} - {1})",
     "multiply": "in_range({0} * {1})",
     "divide": "divide({0}, {1})",
+    "quotient": "({0} // {1})",
     "negate": "(-{0})",
     "rounded down": "in_range(floor({0} * {1}))",
     "rounded up": "in_range(ceil({0} * {1}))",
@@ -109,6 +111,12 @@ def folded(operation: ir.Op) -> ir.Expr:
         if name == "if":
             return args[1] if args[0].value else args[2]
         return args[1] if bool(args[0].value) == (name == "and") else args[0]
+    if name == "otherwise" and isinstance(args[0], ir.Const):
+        return args[args[0].value is None]
+    if name == "floor" and isinstance(args[0], ir.Op) and args[0].name == "divide":
+        whole, parts = args[0].args
+        if whole.type == NUMBER and isinstance(parts, ir.Const) and type(parts.value) is int and parts.value:
+            return ir.Op("quotient", (whole, parts), type_)
     if name == "get" and isinstance(args[0], ir.Const) and not args[0].value:
         return args[2]
     if name in ("add", "subtract") and isinstance(args[1], ir.Const) and args[1].value == 0:

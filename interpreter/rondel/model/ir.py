@@ -7,7 +7,7 @@ rest, and moves every effect out of expressions, so that playing and exact odds 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, get_args
 
 from rondel.model.types import FLAG, NUMBER, UNKNOWN, Type
 from rondel.source import Span
@@ -319,33 +319,40 @@ Statement: TypeAlias = (
 )  # fmt: skip
 Block: TypeAlias = tuple[Statement, ...]
 
-_LEAVES = (Const, Span, Type)
+LEAVES = (Const, Span, Type)
+_SETTERS = frozenset({Assign, Throw, Draw, Invoke, For})
+_BRANCHES = frozenset({*get_args(Statement), Op, Each, Call, New, Test, Until})
 
 
-def walk(node: object) -> Iterator[Any]:
+def walk(node: object) -> list[Any]:
     """Every statement, expression and variable at or under `node`, in written order."""
-    pending = [node]
+    found: list[Any] = []
+    pending: list[Any] = [node]
     while pending:
         part = pending.pop()
-        if isinstance(part, Var | Const):
-            yield part
-        elif isinstance(part, tuple) and not isinstance(part, _LEAVES):
-            if type(part) is not tuple:
-                yield part
+        sort = type(part)
+        if sort is Var or sort is Const:
+            found.append(part)
+        elif sort is tuple:
             pending += part[::-1]
+        elif sort in _BRANCHES:
+            found.append(part)
+            pending += part[::-1]
+    return found
 
 
 def callee_of(part: object) -> Routine | None:
     """The routine that a linked statement or expression itself calls."""
-    callee = part.routine if isinstance(part, Invoke) else part.callee if isinstance(part, Call) else None
-    return callee if isinstance(callee, Routine) else None
+    if type(part) is Invoke:
+        return part.routine
+    return part.callee if type(part) is Call and type(part.callee) is Routine else None
 
 
 def target_of(part: object) -> Var | None:
     """The variable that a linked statement itself changes."""
-    if isinstance(part, Store):
+    if type(part) is Store:
         return part.column
-    return part.var if isinstance(part, Assign | Throw | Draw | Invoke | For) else None
+    return getattr(part, "var", None) if type(part) in _SETTERS else None
 
 
 def walk_with_calls(node: object) -> Iterator[Any]:
@@ -357,3 +364,31 @@ def walk_with_calls(node: object) -> Iterator[Any]:
             if (callee := callee_of(part)) and callee not in reached:
                 reached.add(callee)
                 pending.append(callee.body)
+
+
+class Effects:
+    """The shared variables and columns that linked routines, with all that they call, touch."""
+
+    def __init__(self) -> None:
+        self._own: dict[Routine, tuple[frozenset[Var], frozenset[Var]]] = {}
+        self._all: dict[Routine, tuple[frozenset[Var], frozenset[Var]]] = {}
+
+    def mentioned(self, routine: Routine) -> frozenset[Var]:
+        return self._of(routine)[0]
+
+    def changed(self, routine: Routine) -> frozenset[Var]:
+        return self._of(routine)[1]
+
+    def _of(self, routine: Routine) -> tuple[frozenset[Var], frozenset[Var]]:
+        if routine not in self._all:
+            reached, seen = [routine], {routine}
+            for each in reached:
+                reached += [callee for callee in each.calls if callee not in seen]
+                seen.update(each.calls)
+                if each not in self._own:
+                    parts = list(walk(each.body))
+                    shared = frozenset(part for part in parts if type(part) is Var and part.reach != "local")
+                    self._own[each] = shared, shared.intersection(map(target_of, parts))
+            mentioned, changed = zip(*(self._own[each] for each in reached), strict=True)
+            self._all[routine] = frozenset().union(*mentioned), frozenset().union(*changed)
+        return self._all[routine]

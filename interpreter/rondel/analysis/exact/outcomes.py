@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from itertools import groupby
 from math import ceil, log
 from typing import Any, TypeAlias
@@ -39,13 +39,20 @@ def pools(dice: Dice, depth: int | None, key: Key) -> States:
     return States({(pool,): weight for pool, weight in weights.items()}, denominator)
 
 
-def extremes(cards: tuple[Any, ...], number: int, highest: bool) -> States:
-    """Hands of just their highest or lowest card."""
+def extremes(cards: tuple[Any, ...], number: int, highest: bool, fields: int | None) -> States:
+    """Hands that hold only copies of their highest or lowest card."""
     check_draw(len(cards), number)
     if not number:
         return States({((),): 1}, 1)
-    weights, denominator = (highest_odds if highest else lowest_odds)(tuple(sorted(cards)), number)
-    return States({((card,),): weight for card, weight in weights.items()}, denominator)
+    deck = sorted(cards)
+    if fields is not None:
+        deck = [group[0] for group in _alike(deck, fields) for _ in group]
+    weights, denominator = (highest_odds if highest else lowest_odds)(tuple(deck), number)
+    return States({((card,) * number,): weight for card, weight in weights.items()}, denominator)
+
+
+def _alike(deck: Sequence[Any], fields: int) -> list[tuple[Any, ...]]:
+    return [tuple(group) for _, group in groupby(deck, lambda card: card[:fields])]
 
 
 def hands(cards: tuple[Any, ...], number: int, key: Key, fields: int | None) -> States:
@@ -55,7 +62,7 @@ def hands(cards: tuple[Any, ...], number: int, key: Key, fields: int | None) -> 
     if fields is None:
         weights, denominator = draw_odds(deck, number, key)
         return States({(hand,): weight for hand, weight in weights.items()}, denominator)
-    groups = [tuple(alike) for _, alike in groupby(deck, lambda card: card[:fields])]
+    groups = _alike(deck, fields)
 
     def dealt(hand: tuple[int, ...]) -> tuple[Any, ...]:
         return tuple([groups[group][at - hand.index(group)] for at, group in enumerate(hand)])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, TypeAlias
 
 from rondel.analysis.exact.slicing import Live, Slice, Slicer
 from rondel.model import ir
@@ -14,6 +14,7 @@ from rondel.model.types import Type
 # Each of these can be worked out one entry at a time, from its own answer so far.
 _FOLDS = frozenset({"count", "sum", "any", "all", "max_of", "min_of"})
 _FOLDS_WITH_NUMBER = frozenset({"highest", "lowest", "keep_highest", "keep_lowest"})
+_JOINS = frozenset({"concat", "join"})
 
 _COMPARING = frozenset(
     {"==", "!=", "<", "<=", ">", ">=", "in", "not in", "remove", "distinct", "position", "show", "settle"}
@@ -41,23 +42,50 @@ def _paths(node: Any, wanted: ir.Var, above: tuple[Any, ...] = ()) -> Iterator[t
             yield from _paths(child, wanted, (node, *above))
 
 
-def folds_of(var: ir.Var, within: Slice, known: Live, slicer: Slicer) -> list[tuple[ir.Var, ir.Op]] | None:
-    """Every use of a pool or hand, each with the name it goes by there; None unless all are folds.
+Folds: TypeAlias = tuple[tuple[ir.Var, ir.Op], ...] | None
+"""Every use of a pool or hand, each with the name it goes by there; None unless all are folds."""
+
+
+def folds_of(var: ir.Var, within: Slice, of_answer: Folds, known: Live, slicer: Slicer) -> Folds:
+    """`of_answer` holds the caller's uses of what the routine gives.
 
     A fold may also read what is `known` at the roll and cannot change afterwards.
     """
     body = within.routine.body
-    names, folds = [var], []
+    names: list[ir.Var] = [var]
+    folds: list[tuple[ir.Var, ir.Op]] = []
     for name in names:
         for path in (path for statement in body for path in _paths(statement, name)):
-            if isinstance(path[0], ir.Assign) and path[0].var.reach == "local":
-                names += [path[0].var] * (path[0].var not in names)
+            # A fold of two lots together follows from the folds of each.
+            outer = next(node for node in path if not (isinstance(node, ir.Op) and node.name in _JOINS))
+            if isinstance(outer, ir.Assign) and outer.var.reach == "local":
+                names += [outer.var] * (outer.var not in names)
+            elif isinstance(outer, ir.Return) and of_answer is not None:
+                folds += of_answer
             elif fold := _fold(name, path):
                 folds.append((name, fold))
             else:
                 return None
-    others = {other for name, fold in folds for other in slicer.uses(fold) - {name}}
-    return folds if others <= known and all(_is_settled(other, body) for other in others) else None
+    others = extra_reads(tuple(folds), slicer)
+    return tuple(folds) if others <= known and all(_is_settled(other, body) for other in others) else None
+
+
+def extra_reads(folds: Folds, slicer: Slicer) -> set[ir.Var]:
+    return {other for name, fold in folds or () for other in slicer.uses(fold) - {name}}
+
+
+def plainly(folds: Folds) -> set[str]:
+    """The operations in some folds; "" for one that looks at more than the entries as they are ordered."""
+
+    def operation(name: ir.Var, fold: ir.Op) -> str:
+        match fold.args[0]:
+            case ir.Each(var, source, None, ir.Op("item", (card, ir.Const(0)))) if (
+                source is name and card is var
+            ):
+                return fold.name
+        return fold.name if fold.args[0] is name else ""
+
+    return {operation(*each) for each in folds or ()}
 
 
 def _fold(name: ir.Var, path: tuple[Any, ...]) -> ir.Op | None:

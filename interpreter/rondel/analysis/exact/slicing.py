@@ -58,8 +58,7 @@ def entering(pieces: Pieces, after: Live) -> Live:
 class Slicer:
     def __init__(self) -> None:
         self.slices: dict[tuple[ir.Routine, bool, Live], Slice] = {}
-        self._effects: dict[ir.Routine, tuple[Live, Live]] = {}
-        self._own: dict[ir.Routine, tuple[Live, Live]] = {}
+        self._effects = ir.Effects()
         self._uses: dict[int, tuple[ir.Expr, Live]] = {}
         self._done: dict[Slice, bool] = {}
         self._guessed: set[Slice] = set()
@@ -72,25 +71,6 @@ class Slicer:
             found = self._slice(routine, True, NOTHING)
             if self._stable:
                 return found
-
-    # ------------------------------------------------------------ what code reads and writes
-
-    def effects(self, routine: ir.Routine) -> tuple[Live, Live]:
-        """The shared variables that a routine, with all that it calls, mentions and changes."""
-        if routine not in self._effects:
-            reached = [routine]
-            for each in reached:
-                reached += [callee for callee in each.calls if callee not in reached]
-            own = [self._own_effects(each) for each in reached]
-            self._effects[routine] = NOTHING.union(*(r for r, _ in own)), NOTHING.union(*(w for _, w in own))
-        return self._effects[routine]
-
-    def _own_effects(self, routine: ir.Routine) -> tuple[Live, Live]:
-        if routine not in self._own:
-            parts = list(ir.walk(routine.body))
-            shared = frozenset(part for part in parts if type(part) is ir.Var and part.reach != "local")
-            self._own[routine] = shared, shared.intersection(map(ir.target_of, parts))
-        return self._own[routine]
 
     def uses(self, *values: ir.Expr | None) -> Live:
         found = NOTHING
@@ -108,7 +88,7 @@ class Slicer:
             case ir.Each(var, source, where, result, order):
                 return self.uses(source) | (self.uses(where, result, order) - {var})
             case ir.Call(ir.Routine() as routine, args):
-                return self.uses(*args) | self.effects(routine)[0]
+                return self.uses(*args) | self._effects.mentioned(routine)
         assert isinstance(value, ir.Op)
         return self.uses(*value.args)
 
@@ -133,7 +113,7 @@ class Slicer:
         if cut in self._guessed and known != (cut.inputs, cut.random, cut.matters):
             self._stable = False
         cut.routine.params = tuple(param for param in routine.params if param in cut.inputs)
-        cut.routine.body, cut.routine.calls = statements_of(cut.pieces), routine.calls
+        cut.routine.body = statements_of(cut.pieces)
         self._done[cut] = True
         return cut
 
@@ -179,7 +159,7 @@ class Slicer:
         return None
 
     def _invoke(self, s: ir.Invoke, after: Live) -> Piece | None:
-        callee = self._slice(s.routine, s.var in after, after & self.effects(s.routine)[1])
+        callee = self._slice(s.routine, s.var in after, after & self._effects.changed(s.routine))
         if not callee.matters:
             return None
         args = tuple(

@@ -27,9 +27,12 @@ from rondel.analysis.exact.slicing import (
 )
 from rondel.analysis.exact.states import Columns, Layout, State, States, picker, together
 from rondel.diagnostics import Fault, RondelError
+from rondel.engine.cells import split_columns
 from rondel.engine.emit import Module, too_deep
+from rondel.engine.known import Known
 from rondel.engine.link import Linked
 from rondel.engine.machine import starting_routine
+from rondel.engine.specialising import Specialiser
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import POOL, UNKNOWN
@@ -47,6 +50,7 @@ _FEWEST_TURNS, _MOST_TURNS, _NEGLIGIBLE = 100, 1000, Fraction(1, 10**9)
 class _Place(NamedTuple):
     owner: Slice
     on_break: Live
+    of_answer: shortcuts.Folds
 
 
 class Solver:
@@ -61,19 +65,21 @@ class Solver:
         self._order: dict[ir.Var, int] = {_ANSWER: -1}
         self._callers: list[Span] = []
         self._nesting = 0
-        self._calls: dict[Slice, Callable[[State], States]] = {}
+        self._calls: dict[tuple[Slice, shortcuts.Folds], Callable[[State], States]] = {}
 
     def solve(self, scenario: sym.Scenario) -> States:
         """The odds of each tuple of results."""
-        entry = self.slicer.entry(self.linked.entries[scenario])
-        self._fields_seen = cache(partial(shortcuts.fields_seen, self.linked.program, entry.routine))
+        routine = self.linked.entries[scenario]
+        start: dict[ir.Var, Any] = {}
         if self.linked.initial:
             self._guarded(self.module.define(starting_routine(self.linked)), ())
-        start = tuple(
-            self.columns.empty if var.reach == "column" else self.module.globals.get(self.module.name(var))
-            for var in self._layout(entry.inputs)
-        )
-        return self._body_of(entry)(start).mapped(lambda state: state[0])
+            start = {var: self.module.globals[self.module.name(var)] for var in self.linked.initial}
+            routine = _specialised(routine, start)
+        entry = self.slicer.entry(routine)
+        self._fields_seen = cache(partial(shortcuts.fields_seen, self.linked.program, entry.routine))
+        inputs = self._layout(entry.inputs)
+        first = tuple(self.columns.empty if var.reach == "column" else start.get(var, ()) for var in inputs)
+        return self._body_of(entry, None)(first).mapped(lambda state: state[0])
 
     def _layout(self, variables: Iterable[ir.Var]) -> Layout:
         return tuple(sorted(variables, key=lambda var: self._order.setdefault(var, len(self._order))))
@@ -231,15 +237,14 @@ class Solver:
         finally:
             self._callers.pop()
 
-    def _chance(self, piece: Piece, s: ir.Throw | ir.Draw, owner: Slice) -> Step:
+    def _chance(self, piece: Piece, s: ir.Throw | ir.Draw, place: _Place) -> Step:
         asked = (s.dice,) if isinstance(s, ir.Throw) else (s.source, s.number)
         if isinstance(s, ir.Throw) and s.var.type != POOL:
             return self._spreading(
                 piece, asked, (s.var,), lambda key: outcomes.totals(key[0], self.depth, False)
             )
-        folds = shortcuts.folds_of(s.var, owner, piece.before, self.slicer)
-        direct = {fold.name if fold.args[0] is name else "" for name, fold in folds or ()}
-        others = self._layout({var for name, fold in folds or () for var in self.slicer.uses(fold) - {name}})
+        folds = shortcuts.folds_of(s.var, place.owner, place.of_answer, piece.before, self.slicer)
+        direct, others = shortcuts.plainly(folds), self._layout(shortcuts.extra_reads(folds, self.slicer))
         naming = (ir.Assign(s.span, name, s.var) for name in dict(folds or ()))
         folding = ir.Return(s.span, ir.Op("tuple", tuple(fold for _, fold in folds or ())))
         function = self._function(s.span, (s.var, *others), (*naming, folding))
@@ -254,22 +259,21 @@ class Solver:
                     if only_total
                     else outcomes.pools(values[0], self.depth, key)
                 )
-            if direct in ({"max_of"}, {"min_of"}):
-                return outcomes.extremes(values[0], values[1], "max_of" in direct)
             card = s.var.type.item
-            return outcomes.hands(
-                values[0], values[1], key, self._fields_seen(card.record) if card.form == "record" else None
-            )
+            fields = self._fields_seen(card.record) if card.form == "record" else None
+            if direct - {"count"} in ({"max_of"}, {"min_of"}):
+                return outcomes.extremes(values[0], values[1], "max_of" in direct, fields)
+            return outcomes.hands(values[0], values[1], key, fields)
 
         return self._spreading(piece, asked + others, (s.var,), spread)
 
     # ------------------------------------------------------------ control
 
-    def _body_of(self, cut: Slice) -> Callable[[State], States]:
+    def _body_of(self, cut: Slice, of_answer: shortcuts.Folds) -> Callable[[State], States]:
         """From the values of a routine's inputs to the odds of its answer and outputs."""
-        if cut not in self._calls:
+        if (cut, of_answer) not in self._calls:
             inputs, outputs = self._layout(cut.inputs), self._layout(cut.outputs)
-            body = self._block(cut.pieces, inputs, cut.outputs, _Place(cut, frozenset()))
+            body = self._block(cut.pieces, inputs, cut.outputs, _Place(cut, frozenset(), of_answer))
 
             def call(values: State) -> States:
                 left: Leaving = {_BREAK: [], _RETURN: []}
@@ -278,21 +282,25 @@ class Solver:
                 )
                 return together([*left[_RETURN], ended]).reduced()
 
-            self._calls[cut] = call
-        return self._calls[cut]
+            self._calls[cut, of_answer] = call
+        return self._calls[cut, of_answer]
 
-    def _invoke(self, piece: Piece, s: ir.Invoke, callee: Slice) -> Step:
+    def _invoke(self, piece: Piece, s: ir.Invoke, callee: Slice, place: _Place) -> Step:
         passed = dict(zip(callee.routine.params, s.args, strict=True))
         inputs = self._layout(callee.inputs)
         asked = tuple(passed.get(var, ir.NO_VALUE if var.reach == "local" else var) for var in inputs)
         nests = callee.whole.recursive
+        of_answer = None
+        if s.var and s.var.type.form in ("list", "pool") and not nests:
+            of_answer = shortcuts.folds_of(s.var, place.owner, place.of_answer, frozenset(), self.slicer)
+        body = cache(lambda: self._body_of(callee, of_answer))
 
         def spread(values: State) -> States:
             if nests and self._nesting >= min(self.depth or limits.CALL_DEPTH, limits.CALL_DEPTH):
                 return States({}, 1)
             self._nesting += nests
             try:
-                return self._body_of(callee)(values)
+                return body()(values)
             finally:
                 self._nesting -= nests
 
@@ -319,9 +327,9 @@ class Solver:
     def _random(self, piece: Piece, place: _Place) -> Step:
         match s := piece.statement:
             case ir.Throw() | ir.Draw():
-                return self._chance(piece, s, place.owner)
+                return self._chance(piece, s, place)
             case ir.Invoke() if piece.callee:
-                return self._invoke(piece, s, piece.callee)
+                return self._invoke(piece, s, piece.callee, place)
             case ir.If():
                 return self._branch(piece, s, place)
             case ir.For():
@@ -394,6 +402,17 @@ class Solver:
         return turns >= _MOST_TURNS or (
             turns >= _FEWEST_TURNS and _chance_of(states) < at_first * _NEGLIGIBLE
         )
+
+
+def _specialised(entry: ir.Routine, start: dict[ir.Var, Any]) -> ir.Routine:
+    columns = (var for var in ir.Effects().mentioned(entry) if var.reach == "column")
+    known = Known(
+        {var: ir.Const(value, var.type) for var, value in start.items()}, {var: {} for var in columns}
+    )
+    routine = ir.Routine(entry.span, (), pure=False)
+    Specialiser({}).body(routine, entry.body, known)
+    split_columns(routine)
+    return routine
 
 
 def _chance_of(states: States) -> Fraction:

@@ -1,0 +1,49 @@
+"""What the specialiser knows at one point of every run."""
+
+from __future__ import annotations
+
+from typing import Any, TypeAlias
+
+from rondel.model import ir
+
+Cells: TypeAlias = dict[Any, Any]
+UNSURE = object()
+
+
+class Known:
+    """What holds at one point of every run."""
+
+    def __init__(self, values: dict[ir.Var, ir.Expr], columns: dict[ir.Var, Cells]) -> None:
+        self.values = values
+        """Variables that equal a constant or another local."""
+        self.columns = columns
+        """Columns whose keys are known; a value may be UNSURE. They are never changed in place."""
+
+    def copy(self) -> Known:
+        return Known(dict(self.values), dict(self.columns))
+
+    def forget(self, changed: ir.Var | None) -> None:
+        if changed:
+            self.columns.pop(changed, None)
+            self.values = {
+                var: v for var, v in self.values.items() if changed is not var and changed is not v
+            }
+
+    def shared(self, among: frozenset[ir.Var]) -> Known:
+        values = {var: value for var, value in self.values.items() if var in among}
+        return Known(values, {var: cells for var, cells in self.columns.items() if var in among})
+
+    def key(self) -> object:
+        columns = frozenset((var, frozenset(cells.items())) for var, cells in self.columns.items())
+        return frozenset(self.values.items()), columns
+
+    def keep_common(self, other: Known) -> None:
+        self.values = {var: value for var, value in self.values.items() if other.values.get(var) == value}
+        pairs = ((var, cells, other.columns.get(var)) for var, cells in self.columns.items())
+        self.columns = {var: _common_cells(mine, theirs) for var, mine, theirs in pairs if theirs is not None}
+
+
+def _common_cells(a: Cells, b: Cells) -> Cells:
+    if a is b:
+        return a
+    return {key: a[key] if key in a and key in b and a[key] == b[key] else UNSURE for key in a | b}
