@@ -5,6 +5,12 @@ from rondel.diagnostics import Fault
 FILE_BYTES = 8_000_000
 """One file; about 200,000 lines."""
 
+ERRORS = 200
+"""Errors in one check. Each costs a search for what was meant, and no one reads more."""
+
+WAITING = 25
+"""Declarations that each need the type of the next, because none states its own."""
+
 NESTING = 60
 """Depth of one expression. Every later pass recurses over it."""
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import re
 import unicodedata
 from bisect import bisect_right
 from functools import cached_property
@@ -16,6 +17,7 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_TYPESET = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\u00ad": ""}
 
 
 def decode(data: bytes) -> str:
@@ -30,12 +32,26 @@ def decode(data: bytes) -> str:
     try:
         return data.decode("utf-8")
     except UnicodeDecodeError:
-        return data.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
+        return _decode_mixed(data.removeprefix(codecs.BOM_UTF8))
+
+
+def _decode_mixed(data: bytes) -> str:
+    """Windows-1252, or UTF-8 into which a few of its characters were pasted."""
+    text = data.decode("utf-8", errors="surrogateescape")
+    strays = len(re.findall("[\udc80-\udcff]", text))
+    if strays * 2 > len(re.findall(r"[^\x00-\x7f]", text)):
+        return data.decode("cp1252", errors="replace")
+    return text.translate(
+        {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)}
+    )
 
 
 def normalise(text: str) -> str:
-    """Drop a byte-order mark, end lines with LF, and compose accents."""
+    """Drop a byte-order mark, end lines with LF, compose accents, and undo a PDF's ligatures."""
     text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if not text.isascii():
+        for typeset, plain in _TYPESET.items():
+            text = text.replace(typeset, plain)
     return unicodedata.normalize("NFC", text)
 
 

@@ -10,10 +10,11 @@ A mistake abandons one line. Whatever that line would have declared gets the unk
 that meets it is abandoned in silence, so that one mistake gives one error.
 """
 
+from rondel import limits
 from rondel.check import declare, ranking, rules, scenarios, shapes, warnings
-from rondel.check.checker import Checker
+from rondel.check.checker import Checker, TooManyErrors
 from rondel.check.completing import complete
-from rondel.diagnostics import in_order
+from rondel.diagnostics import Diagnostic, in_order
 from rondel.model.symbols import Scenario
 from rondel.pack import Pack
 
@@ -21,6 +22,20 @@ from rondel.pack import Pack
 def check_pack(pack: Pack, checker_class: type[Checker] = Checker) -> Checker:
     """Check a pack with all that it uses. The result's `program.diagnostics` holds every problem."""
     checker = checker_class(pack, complete)
+    program = checker.program
+    try:
+        _check(checker)
+    except TooManyErrors:
+        message = f"Checking stopped at the limit of {limits.ERRORS} errors."
+        last = in_order(program.errors)[-1].span
+        program.diagnostics.append(
+            Diagnostic("limit", message, last and last._replace(start=last.end), "Mend these first.")
+        )
+    program.diagnostics = in_order(program.diagnostics)
+    return checker
+
+
+def _check(checker: Checker) -> None:
     program = checker.program
     declare.declare_all(checker)
     shapes.shape_all(checker)
@@ -33,5 +48,3 @@ def check_pack(pack: Pack, checker_class: type[Checker] = Checker) -> Checker:
         scenarios.check_scenario(checker, scenario)
     checker.run_deferred()
     warnings.warn_all(checker)
-    program.diagnostics = in_order(program.diagnostics)
-    return checker

@@ -36,10 +36,10 @@ def _callee(node: ast.Call, scope: Scope) -> sym.Symbol | None:
         if name.text in builtins.FUNCTIONS:
             return None
         known = [*builtins.FUNCTIONS, *(symbol.name for symbol in checker.visible("calls", scope.pack))]
-        hint = "Write `dice(1, sides)`." if name.text == "d" else checker.elsewhere("calls", name.text)
+        hint = "Write `dice(1, sides)`." if name.text == "d" else None
         if name.text in checker.names["values"]:
             hint = f"A table is read with square brackets: `{name.text}[...]`."
-        checker.unknown("function or action called", name.text, name.span, known, hint)
+        checker.missing("calls", "function or action called", name, known, hint)
     return checker.find("calls", sym.Symbol, "function or action", path, scope.pack)
 
 

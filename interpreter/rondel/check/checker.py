@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from types import TracebackType
 from typing import Literal, NoReturn, TypeVar
 
+from rondel import limits
+from rondel.check import bundled
 from rondel.check.usage import Usage
 from rondel.diagnostics import Diagnostic, Label
 from rondel.model.program import BUILT_IN, Program, Reference
@@ -26,12 +28,16 @@ class Mistake(Exception):
         self.diagnostic = diagnostic
 
 
+class TooManyErrors(Exception):
+    """Abandons the whole check."""
+
+
 def fail(code: str, span: Span, message: str, hint: str | None = None, *labels: Label) -> NoReturn:
     raise Mistake(Diagnostic(code, message, span, hint, labels))
 
 
 def an(noun: object) -> str:
-    return f"{'an' if str(noun)[0] in 'aeiou' else 'a'} {noun}"
+    return f"{'an' if str(noun)[:1].lower() in 'aeiou' else 'a'} {noun}"
 
 
 class Attempt:
@@ -49,7 +55,7 @@ class Attempt:
             return False
         self.failed = True
         if error.diagnostic:
-            self.checker.program.diagnostics.append(error.diagnostic)
+            self.checker.report(error.diagnostic)
         return True
 
 
@@ -70,6 +76,8 @@ class Checker:
         self.deferred: list[Callable[[], None]] = []
         self.usage = Usage()
         self._own = frozenset(pack.sources)
+        self._errors: set[object] = set()
+        self._suggested: set[str] = set()
         self._complete = complete
         self._started: set[Symbol] = set()
         self._in_progress: list[Symbol] = []
@@ -78,6 +86,13 @@ class Checker:
 
     def attempt(self) -> Attempt:
         return Attempt(self)
+
+    def report(self, *errors: Diagnostic) -> None:
+        for error in errors:
+            self.program.diagnostics.append(error)
+            self._errors.add((error.span, error.message))
+            if len(self._errors) >= limits.ERRORS:
+                raise TooManyErrors
 
     def is_own(self, span: Span) -> bool:
         return span.source in self._own
@@ -157,16 +172,41 @@ class Checker:
         symbol = self.lookup(space, text, span, pack)
         if symbol is None:
             fitting = (s.name for s in self.visible(space, pack) if isinstance(s, sort))
-            self.unknown(f"{what} called", text, span, fitting, self.elsewhere(space, text))
+            self.missing(space, f"{what} called", ast.Word(span, text), fitting)
         if not isinstance(symbol, sort):
+            if symbol.sort == "thing" and symbol.broken:
+                raise Mistake  # Any declaration with a misspelt keyword reads as a thing.
             label = Label(symbol.span, "declared here")
             fail("wrong-sort", span, f"`{text}` is {an(symbol.sort)}, not {an(what)}.", None, label)
         return self.refer(span, symbol)
 
-    def elsewhere(self, space: Space, name: str) -> str | None:
-        """A hint for a name that a pack out of sight declares."""
-        others = self.names[space].get(name)
-        return f"The pack {others[0].pack.name} has one, but is not used here." if others else None
+    def missing(
+        self,
+        space: Space,
+        what: str,
+        name: ast.Word | ast.Title,
+        known: Iterable[str],
+        hint: str | None = None,
+    ) -> NoReturn:
+        """An unknown name that a pack could have declared. One forgotten `use` gives one error."""
+        names = list(known)
+        spaces: tuple[Space, ...] = (space, "members") if space == "values" else (space,)
+        packs = [symbol.pack.name for each in spaces for symbol in self.names[each].get(name.text, ())]
+        in_use = {pack.name for pack in self.program.packs}
+        packs = packs or [pack for pack in bundled.declaring(space, name.text) if pack not in in_use]
+        try:
+            if self._suggested.intersection(packs) and not closest(name.text, names):
+                raise Mistake
+            self.unknown(what, name.text, name.span, names, hint)
+        except Mistake as mistake:
+            if packs and (problem := mistake.diagnostic):
+                self._suggested.update(packs)
+                lines = listing((f"`use {pack}`" for pack in dict.fromkeys(packs)), "or")
+                advice = f"A pack that is not used here has one: add the line {lines}."
+                mistake.diagnostic = problem._replace(
+                    hint=f"{problem.hint} {advice}" if problem.fix else advice
+                )
+            raise
 
     # ------------------------------------------------------------ order
 
@@ -174,9 +214,10 @@ class Checker:
         """Check a symbol's body now, because what is at `span` depends on it."""
         if symbol in self._started:
             return
-        if len(self._in_progress) > 25:
+        if len(self._in_progress) > limits.WAITING:
             hint = "Give some of them a type with `gives` or `:`, so that they need not wait."
-            fail("limit", span, "More than 25 declarations each wait for the type of the next.", hint)
+            what = "declarations that each wait for the type of the next"
+            raise Mistake(limits.exceeded(what, limits.WAITING, hint).at(span))
         self._started.add(symbol)
         self._in_progress.append(symbol)
         try:

@@ -68,6 +68,8 @@ def _record(checker: Checker, record: sym.Record) -> None:
 
 def _mould(checker: Checker, mould: sym.Mould) -> None:
     mould.docs = ast.docs_of(tuple(line for _, line in lines_of(mould)))
+    if isinstance(mould, sym.Template) and mould.is_broken():
+        return
     setters: dict[str, tuple[Pack, ast.Change]] = {}
     for pack, line in lines_of(mould):
         scope = Scope(checker, mould, pack)
@@ -81,6 +83,8 @@ def _mould(checker: Checker, mould: sym.Mould) -> None:
                 case ast.Stacks() if isinstance(mould, sym.Kind):
                     mould.stacking = line.how.text  # type: ignore[assignment]
                 case ast.Tags():
+                    if mould.is_broken():
+                        raise Mistake
                     for use in line.uses:
                         with checker.attempt():
                             mould.tags.append(things.tag_value(use, scope, mould.kind))
@@ -111,11 +115,13 @@ def _set_field(
     mould.entries += own.entries
     pack, earlier = setters.get(key, (None, line))
     setters[key] = scope.pack, line
+    if pack is None:
+        return
     setting = [
         p for p, each in lines_of(mould) if isinstance(each, ast.Change) and each.target.span.text == key
     ]
     settled = any({pack, scope.pack} <= scope.checker.reach[p] for p in setting)
-    if pack is scope.pack or (pack and not settled):
+    if pack is scope.pack or not settled:
         code = "duplicate" if pack is scope.pack else "clash"
         fail(
             code, line.target.span, f"`{key}` is given twice.", None, Label(earlier.target.span, "also here")

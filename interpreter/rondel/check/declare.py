@@ -39,7 +39,7 @@ def declare_all(checker: Checker) -> None:
         nodes: list[ast.Declaration] = []
         for source in pack.sources:
             parsed = parse(source)
-            checker.program.diagnostics += parsed.diagnostics
+            checker.report(*parsed.diagnostics)
             checker.unreadable |= parsed.unreadable
             nodes += parsed.declarations
         declared: list[sym.Symbol] = []
@@ -49,8 +49,27 @@ def declare_all(checker: Checker) -> None:
             elif not isinstance(node, ast.Use):
                 with checker.attempt():
                     declared.append(_declare(checker, pack, node))
+        _distinct_tests(checker, declared)
         checker.program.symbols += sorted(declared, key=lambda symbol: (symbol.name, symbol.sort))
     _apply(checker, changes)
+
+
+def _distinct_tests(checker: Checker, declared: list[sym.Symbol]) -> None:
+    """Results are told apart by file and name."""
+    seen: dict[object, sym.Symbol] = {}
+    for test in declared:
+        if (
+            test.sort == "test"
+            and (other := seen.setdefault((test.span.source, test.name), test)) is not test
+        ):
+            with checker.attempt():
+                fail(
+                    "duplicate",
+                    test.span,
+                    "This file already has a test of this name.",
+                    None,
+                    Label(other.span, "the other test"),
+                )
 
 
 def _sort_of(node: object) -> str:
@@ -93,7 +112,7 @@ def _apply(checker: Checker, changes: list[tuple[Pack, Any]]) -> None:
     # By their text, so that the order of files and declarations changes nothing.
     changes.sort(key=lambda change: (checker.program.packs.index(change[0]), change[1].span.text))
     for pack, node in changes:
-        with checker.attempt():
+        with checker.attempt() as attempt:
             if isinstance(node, ast.Extend):
                 _target(checker, pack, node.form, node.name).extensions.append((pack, node))
             elif isinstance(node, ast.Disable):
@@ -102,6 +121,9 @@ def _apply(checker: Checker, changes: list[tuple[Pack, Any]]) -> None:
             else:
                 target = _target(checker, pack, _sort_of(node.new), node.new.name)
                 replacements.setdefault(target, []).append((pack, node.new))
+        if attempt.failed and isinstance(node, ast.Extend):
+            added = (item.name if isinstance(item, ast.Field) else item for item in node.items)
+            checker.unreadable.update(word.text for word in added if isinstance(word, ast.Word))
     for symbol, versions in replacements.items():
         with checker.attempt():
             symbol.changes = versions

@@ -67,13 +67,9 @@ def _target(node: ast.Expr | ast.Path, scope: Scope) -> _Target:
     if named == 1 and not checker.lookup("calls", words[0].text, words[0].span, scope.pack):
         known = [s for s in checker.visible("calls", scope.pack) if isinstance(s, sym.Procedure)]
         having = [f"`{p.name}.{words[-1].text}`" for p in known if words[-1].text in p.sites]
-        hint = (
-            f"Did you mean {listing(having, 'or', 4)}?"
-            if having
-            else checker.elsewhere("calls", words[0].text)
-        )
-        what = "action or function called"
-        checker.unknown(what, words[0].text, words[0].span, (p.name for p in known), hint or loose)
+        hint = f"Did you mean {listing(having, 'or', 4)}?" if having else loose
+        candidates = [each.name for each in (*known, *(checker.reach[scope.pack] if qualified else ()))]
+        checker.missing("calls", "action or function called", words[0], candidates, hint)
     if len(words) > named + 1:
         fail("misplaced", path.span, "A rule names an action and one of its values or steps.", loose)
     name = ast.Path(words[0].span.through(words[named - 1].span), words[:named])

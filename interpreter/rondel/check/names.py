@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NoReturn
 
-from rondel.check import expressions, things
+from rondel.check import bundled, expressions, things
 from rondel.check.checker import Mistake, an, fail
 from rondel.check.scope import Scope
 from rondel.check.typing import noun
@@ -73,7 +73,7 @@ def _enum_of(wanted: Type | None) -> sym.Enum | None:
 def _unknown_word(node: ast.Word, scope: Scope, pack: Pack, enum: sym.Enum | None) -> NoReturn:
     checker, name, procedure = scope.checker, node.text, scope.procedure
     hint: str | None
-    if procedure and procedure.broken:
+    if scope.blind or (procedure and procedure.broken):
         raise Mistake
     if name in _RULE_WORDS:
         fail("unknown-name", node.span, f"There is no `{name}` here.", _RULE_WORDS[name])
@@ -89,7 +89,11 @@ def _unknown_word(node: ast.Word, scope: Scope, pack: Pack, enum: sym.Enum | Non
     known = [*nearby, *(s.name for s in checker.visible("values", pack))]
     if not enum:
         known += [s.name for s in checker.visible("members", pack)]
-    hint = checker.elsewhere("values", name) or checker.elsewhere("members", name)
+    # A kind, an enum or a pack can start a value too, but is suggested only when it is nearest.
+    starters = [each.name for each in (*checker.visible("types", pack), *checker.reach[pack])]
+    if (nearest := closest(name, known + starters)) and name not in starters:
+        known.append(nearest)
+    hint = None
     if name in ("yes", "no"):
         hint = "Write `true` or `false`."
     elif re.fullmatch(r"\w+d\d+", name):
@@ -100,9 +104,13 @@ def _unknown_word(node: ast.Word, scope: Scope, pack: Pack, enum: sym.Enum | Non
         hint = f"To make one, write `let my_{name} = {name}`, or `{name} with field = value`."
     elif enum:
         hint = f"{an(enum.name).capitalize()} is {listing(enum.members, 'or')}."
-    elif scope.names and not hint:
+    elif scope.names and name not in bundled.packs():
         hint = f"The names here are {listing(scope.names, most=20)}."
-    checker.unknown("name", name, node.span, known, hint)
+    elif name in bundled.packs():
+        hint = f"To use that pack, add the line `use {name}`."
+    if hint and name in (*checker.names["calls"], *checker.names["types"], "yes", "no"):
+        known = []
+    checker.missing("values", "name", node, known, hint)
 
 
 def _is_value(root: ast.Word, scope: Scope) -> bool:
@@ -168,10 +176,6 @@ def _qualified(node: ast.Member, scope: Scope, wanted: Type | None) -> ir.Expr |
         if scope.hook and root.text in checker.names["calls"]:
             hint = f"Inside a rule, its names stand alone: write `{node.name.text}`."
             fail("wrong-sort", root.span, f"`{root.text}` is not a value.", hint)
-        if not closest(root.text, scope.names):
-            qualifiers = [s.name for s in checker.visible("types", scope.pack) if isinstance(s, sym.Enum)]
-            if closest(root.text, qualifiers):
-                checker.unknown("enum called", root.text, root.span, qualifiers)
     return None
 
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 
 from rondel.check import completing, expressions, scenarios
-from rondel.check.checker import Checker, fail
+from rondel.check.checker import Checker, TooManyErrors, fail
 from rondel.check.scope import FIXED, Scope
 from rondel.check.typing import noun
 from rondel.diagnostics import RondelError, UsageError
@@ -27,9 +27,10 @@ def _request(checker: Checker, error: type[RondelError]) -> Iterator[None]:
     kept = program.diagnostics, program.references, program.choices, program.points
     program.diagnostics, program.references, program.choices, program.points = [], [], [*kept[2]], {}
     try:
-        with checker.attempt():
-            yield
-        checker.run_deferred()
+        with suppress(TooManyErrors):
+            with checker.attempt():
+                yield
+            checker.run_deferred()
         if program.errors:
             raise error(*program.errors)
     finally:

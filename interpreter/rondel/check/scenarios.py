@@ -93,7 +93,9 @@ def _mention(span: Span, declared: ast.Word, sort: str, scope: Scope) -> None:
 def _play(line: ast.Play, scope: Scope) -> ir.Block:
     """Play a scenario inside a test, which then knows its results by name."""
     checker = scope.checker
+    was_blind, scope.blind = scope.blind, True
     original = checker.find("titles", sym.Scenario, "scenario", line.scenario, scope.pack)
+    scope.blind = was_blind
     lines = [line for line in original.node.body if isinstance(line, ast.Let)]
     inputs, reports = ({n.name.text: n.name for n in lines if n.form == form} for form in ("input", "report"))
     given: dict[str, Callable[[Type], ir.Expr]] = {}

@@ -52,6 +52,8 @@ class Scope:
         """Dice written here are rolled at once."""
         self.describing = False
         """In a tag's text, where showing a letter is no use of it."""
+        self.blind = False
+        """A broken line would have declared names, and it is not known which."""
         self.lenient = False
         """A condition was broken, so what it would have ruled out is not known."""
         self.measuring: Scope | None = None

@@ -6,11 +6,12 @@ from rondel import limits
 from rondel.check.checker import Checker, Mistake, an, fail
 from rondel.check.declare import lines_of
 from rondel.check.typing import NAMED, orderable, resolve_type
-from rondel.diagnostics import Label
+from rondel.diagnostics import Diagnostic, Label
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import NOTHING, NUMBER, UNKNOWN, Type
 from rondel.pack import Pack
+from rondel.suggest import closest
 from rondel.syntax import ast
 
 
@@ -64,6 +65,8 @@ def _parent(checker: Checker, mould: sym.Mould) -> None:
     node = mould.node
     parent: sym.Mould = checker.program.thing
     with checker.attempt() as attempt:
+        if isinstance(node, ast.Thing):
+            _must_be_a_thing(checker, node, mould.home)
         if isinstance(node, ast.Thing) and node.parent:
             found: sym.Mould = checker.find("titles", sym.Template, "thing", node.parent, mould.home)
         elif written := node.kind if isinstance(node, ast.Thing) else node.parent:
@@ -78,6 +81,26 @@ def _parent(checker: Checker, mould: sym.Mould) -> None:
     mould.broken = attempt.failed
     mould.parent = parent
     parent.children.append(mould)
+
+
+def _must_be_a_thing(checker: Checker, node: ast.Thing, pack: Pack) -> None:
+    """Any word before a Capitalised Name reads as a thing's kind, a misplaced or misspelt keyword too."""
+    word = node.kind.words[0]
+    if len(node.kind.words) > 1 or checker.lookup("types", word.text, word.span, pack):
+        return
+    if word.text in ("kind", "record", "action", "procedure", "use"):
+        fix = node.name.text.lower().replace(" ", "_")
+        checker.unreadable.update(
+            [fix, *(line.name.text for line in node.body if isinstance(line, ast.Field))]
+        )
+        message = f"The name after `{word.text}` is written in lower case."
+        raise Mistake(Diagnostic("syntax", message, node.name.span, f"Write `{fix}`.", fix=fix))
+    if word.text in ("tags", "follows", "precedes", "ignores", "prefer", "avoid", "play"):
+        hint = "Indent it under the declaration that it belongs to."
+        fail("indentation", word.span, "This line cannot stand at the left margin.", hint)
+    kinds = [each.name for each in checker.visible("types", pack) if isinstance(each, sym.Kind)]
+    keyword = closest(word.text, [*kinds, "rule", "tactic", "scenario", "disable"])
+    checker.missing("types", "kind called", word, [*kinds, keyword] if keyword else kinds)
 
 
 def _same_kind_as_parent(checker: Checker, template: sym.Template) -> None:
@@ -180,7 +203,7 @@ def _param_type(checker: Checker, param: ast.Param, pack: Pack) -> Type:
     ):
         known = (symbol.name for symbol in checker.visible("types", pack))
         hint = f"Say what it is, as in `{param.name.text}: number`."
-        checker.unknown("type called", param.name.text, name.span, known, hint)
+        checker.missing("types", "type called", param.name, [*known, *NAMED], hint)
     return resolve_type(checker, param.type or ast.TypeExpr(name.span, "named", None, name), pack)
 
 

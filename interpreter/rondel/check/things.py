@@ -33,16 +33,10 @@ def _title(node: ast.TagUse, scope: Scope) -> sym.Symbol:
         known = [
             s.name for s in checker.visible("titles", scope.pack) if isinstance(s, sym.Tag | sym.Template)
         ]
-        known += [
-            *scope.names,
-            *(s.name for s in checker.visible("members", scope.pack)),
-            "true",
-            "false",
-            "none",
-        ]
-        checker.unknown(
-            "tag or thing called", name.text, name.span, known, checker.elsewhere("titles", name.text)
-        )
+        lower = [*scope.names, "true", "false", "none"]
+        lower += [s.name for space in ("members", "values") for s in checker.visible(space, scope.pack)]
+        known += [each for each in lower if each == name.text.lower().replace(" ", "_")]
+        checker.missing("titles", "tag or thing called", name, known)
     return checker.find("titles", sym.Symbol, "tag or thing", name, scope.pack)
 
 
@@ -156,7 +150,19 @@ def _must_be_whole(mould: sym.Mould, made: sym.Mould, span: Span) -> None:
 # ---------------------------------------------------------------- tags
 
 
+def _must_be_parted(name: ast.Title, scope: Scope) -> None:
+    """Two names with no comma between them read as one."""
+    titles, words = scope.checker.names["titles"], name.text.split()
+    for at in range(1, min(len(words), 8)) if name.text not in titles else ():
+        first, second = " ".join(words[:at]), " ".join(words[at:])
+        if first in titles and second in titles:
+            fix = f"{first}, {second}"
+            message = f"There is no tag called `{name.text}`."
+            raise Mistake(Diagnostic("unknown-name", message, name.span, f"Did you mean `{fix}`?", fix=fix))
+
+
 def find_tag(name: ast.Title, scope: Scope) -> sym.Tag:
+    _must_be_parted(name, scope)
     tag = scope.checker.find("titles", sym.Tag, "tag", name, scope.pack)
     if tag.goes_on == "unknown":
         raise Mistake

@@ -44,7 +44,7 @@ def resolve_type(checker: Checker, node: ast.TypeExpr, pack: Pack) -> Type:
     if len(node.name.words) == 1 and not checker.lookup("types", text, node.span, pack):
         known = [*NAMED, *(symbol.name for symbol in checker.visible("types", pack))]
         hint = "The types are number, fraction, yes/no, text, dice, pool, and the kinds, enums and records."
-        checker.unknown("type called", text, node.span, known, checker.elsewhere("types", text) or hint)
+        checker.missing("types", "type called", node.name.words[0], known, hint)
     symbol = checker.find("types", sym.Symbol, "type", node.name, pack)
     assert isinstance(symbol, sym.Procedure | sym.Enum | sym.Kind | sym.Record)
     return symbol.plan_type if isinstance(symbol, sym.Procedure) else symbol.type
@@ -149,6 +149,10 @@ def fit(value: ir.Expr, wanted: Type, span: Span, lenient: bool = False) -> ir.E
         hint = f"Write `roll {text}`." if " " not in text else f"Write `roll ({text})`."
     elif wanted == FLAG and found.form in NUMERIC:
         hint = f"Compare it, as in `{text} > 0`."
+    elif found.form == "per" and is_subtype(found.item, wanted):
+        hint = f"Say which one, as in `{text}[{next(iter(found.enum.members))}]`."
+    elif wanted == FLAG and found.form == "enum":
+        hint = f"Write each comparison in full, as in `... == {text}`, or use `in [a, b]`."
     elif wanted == FLAG and found.form == "optional":
         hint = f"Write `{text} != none`."
     elif wanted.form in ("list", "deck") and is_subtype(found, wanted.item):

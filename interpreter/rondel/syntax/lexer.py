@@ -18,6 +18,7 @@ _PLAIN = {
     "×": "*",
     "÷": "/",
 }
+_SIGNS = {"≥": ">=", "≤": "<=", "≠": "!="}
 _FOLDABLE = re.compile(r"[^\x00-\x0a\x0d-\x7f]")
 
 
@@ -36,7 +37,7 @@ class Lexer:
         self.symbols = {text: name for text, name in spelled.items() if not text.isalpha()}
         patterns = [t for t in parser.terminals if t.pattern.type == "re" and not t.name.startswith("_")]
         choices = [f"(?P<{t.name}>{t.pattern.value})" for t in sorted(patterns, key=lambda t: -t.priority)]
-        symbols = "|".join(map(re.escape, sorted(self.symbols, key=len, reverse=True)))
+        symbols = "|".join(map(re.escape, sorted([*self.symbols, *_SIGNS], key=len, reverse=True)))
         choices += [f"(?P<SYMBOL>{symbols})", r"(?P<NEWLINE>\n)", r"(?P<UNKNOWN>\w+|[^ \t])"]
         self._pattern = re.compile(r"[ \t]*+(?!\d+\.\d)(?:" + "|".join(choices) + r")|(?P<DECIMAL>\d+\.\d+)")
 
@@ -51,6 +52,7 @@ class Lexer:
             text = original[begin:finish]
             if kind == "SYMBOL":
                 text = folded[begin:finish]
+                text = _SIGNS.get(text, text)
                 kind = symbols[text]
             yield Token(kind, text, start + begin, start + finish)
 

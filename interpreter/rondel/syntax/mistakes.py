@@ -6,10 +6,10 @@ import unicodedata
 
 from rondel.diagnostics import Diagnostic
 from rondel.source import Source, Span
-from rondel.suggest import closest, listing
-from rondel.syntax.grammar import reserved_words
+from rondel.suggest import listing
+from rondel.syntax import slips
 from rondel.syntax.layout import CLOSERS
-from rondel.syntax.lexer import Token
+from rondel.syntax.stumble import Stumble
 
 _DESCRIPTIONS = {
     "NAME": "a name in lower case",
@@ -25,104 +25,130 @@ _DESCRIPTIONS = {
     "RPAR": "`)`",
     "RSQB": "`]`",
     "_NL": "the end of the line",
+    "$END": "nothing more",
+}
+_OTHER_FORMATS = {
+    "{\\rtf": "rich text",
+    "PK\x03\x04": "a word processor's document or a zip",
+    "ÐÏ\x11à": "a Word document",
+    "%PDF-": "a PDF",
 }
 
 
-def explain(source: Source, tokens: list[Token], at: int, expected: set[str], words: set[str]) -> Diagnostic:
-    """`expected` holds the terminals that could have stood at `tokens[at]`; `words` the keywords."""
-    token = tokens[at]
-    line_start = max((i + 1 for i in range(at) if not tokens[i].text), default=0)
-    line = tokens[line_start:at]
-    here = Span(source, token.start, token.end)
-    if token.type in ("UNKNOWN", "DECIMAL"):
-        return _unknown(token, here)
-    if problem := _indentation(source, tokens, at, expected) or _brackets(source, line, token):
-        return problem
-    ends_line = not token.text or (line and "\n" in source.text[line[-1].end : token.start])
-    if ends_line and line and "COLON" in expected and len(line) > 1:
-        last = Span(source, line[-1].start, line[-1].end)
-        hint = "A line that starts a block ends with a colon."
-        return Diagnostic("missing-colon", "A colon is missing here.", last, hint, fix=f"{last.text}:")
-    if token.text == "=" and "IN" in expected and "PLUS" in expected:
-        hint = "Write `==` to compare; `=` changes a value."
-        return Diagnostic("equals", "This `=` is where a comparison belongs.", here, hint, fix="==")
-    if token.text in reserved_words() and "NAME" in expected and "NUMBER" not in expected:
-        hint = "Choose another name."
-        return Diagnostic("reserved-word", f"`{token.text}` is a reserved word.", here, hint)
-    if token.type == "NAME" and "TITLE" in expected and "NAME" not in expected:
-        fix = token.text.replace("_", " ").title()
-        return Diagnostic("syntax", "This name needs a capital letter.", here, f"Write `{fix}`.", fix=fix)
-    if meant := closest(token.text, words) if token.type in ("NAME", "TITLE") else None:
-        message = f"`{token.text}` is not understood here."
-        return Diagnostic("syntax", message, here, f"Did you mean `{meant}`?", fix=meant)
-    if not token.text and line:
-        here = Span(source, line[-1].start, line[-1].end)
-    found = f"`{token.text}` does not belong here." if token.text else "This line ends too soon."
-    return Diagnostic("syntax", found, here, f"Expected {_describe(expected, words)}.")
-
-
-def _unknown(token: Token, span: Span) -> Diagnostic:
-    if token.type == "DECIMAL":
-        hint = "Write a fraction, such as 3/2, and round it with floor, ceil or round."
-        return Diagnostic("syntax", "Numbers have no decimal point.", span, hint)
-    if token.text in '"“”„`':
-        hint = "Close it on the same line. Long text can go on in new quotes on the next line."
-        return Diagnostic("unclosed", "This quote is never closed.", span, hint)
-    if len(token.text) > 1:
-        hint = "Dice are written like 2d6 or 4d6kh3, and names start with a letter."
-        return Diagnostic("syntax", f"`{token.text}` is not a number, dice or a name.", span, hint)
-    name = unicodedata.name(token.text, f"U+{ord(token.text):04X}").lower()
-    return Diagnostic("syntax", f"This character ({name}) has no meaning here.", span)
-
-
-def _indentation(source: Source, tokens: list[Token], at: int, expected: set[str]) -> Diagnostic | None:
-    token = tokens[at]
-    here = Span(source, token.start, token.end)
-    if token.type == "_INDENT" and at and tokens[at - 2].text != ":" and _could_open_block(tokens, at):
-        last = Span(source, tokens[at - 2].start, tokens[at - 2].end)
-        hint = "A line that starts a block ends with a colon."
-        return Diagnostic("missing-colon", "A colon is missing here.", last, hint, fix=f"{last.text}:")
-    if token.type == "_INDENT":
-        hint = "Only the lines after one that ends with a colon are indented further."
-        return Diagnostic("indentation", "This line is indented too far.", here, hint)
-    if "_INDENT" in expected:
-        colon = Span(source, tokens[at - 2].start, tokens[at - 2].end)
-        hint = "Indent the lines that belong to it."
-        return Diagnostic("indentation", "Nothing is indented under this line.", colon, hint)
-    return None
-
-
-def _could_open_block(tokens: list[Token], at: int) -> bool:
-    """A declaration's first line may stand alone, so its colon is missed only at the indent."""
-    return all(token.text for token in tokens[: at - 1])
-
-
-def _brackets(source: Source, line: list[Token], token: Token) -> Diagnostic | None:
-    opened: list[Token] = []
-    for earlier in line:
-        if earlier.text in CLOSERS:
-            opened.append(earlier)
-        elif earlier.text in CLOSERS.values():
-            opened.pop()
-    if token.text in CLOSERS.values() and not opened:
-        span = Span(source, token.start, token.end)
-        return Diagnostic("unclosed", f"This `{token.text}` closes nothing.", span, "Remove it, or open it.")
-    if not opened or token.text == CLOSERS[opened[-1].text]:
+def not_text(source: Source) -> Diagnostic | None:
+    """One error for a file that was saved in another format, in place of one for each of its lines."""
+    form = next((name for mark, name in _OTHER_FORMATS.items() if source.text.startswith(mark)), None)
+    if not form and source.text.count("\0", 0, 2000) < 4:
         return None
-    on_next_line = "\n" in source.text[line[-1].end : token.start] and line[-1].text != ","
-    if on_next_line or token.text in ("", ":", *CLOSERS.values()):
-        span = Span(source, opened[-1].start, opened[-1].end)
+    message = f"This file is {form}, not plain text." if form else "This file is not text."
+    return Diagnostic("unreadable", message, Span(source, 0, 1), "Save it as plain text, in UTF-8.")
+
+
+def explain(s: Stumble) -> Diagnostic:
+    for guess in (_indentation, _colon, _quotes, _brackets, _reserved, slips.find, _unknown):
+        if problem := guess(s):
+            return problem
+    found = f"`{s.token.text}` does not belong here." if s.token.text else "This line ends too soon."
+    if s.is_header and s.at == 0 and "USE" in s.expected:
+        return s.problem(
+            found, "A line at the left margin starts a declaration, such as `tag`, `kind` or `test`."
+        )
+    return s.problem(found, f"Expected {_describe(s)}.")
+
+
+def _indentation(s: Stumble) -> Diagnostic | None:
+    if s.token.type == "_INDENT":
+        count = len(s.words)
+        if count and s.mended_by(count, count, ":"):
+            return slips.missing_colon(s, count - 1)
+        hint = "Only the lines after one that ends with a colon are indented further."
+        if not count:
+            hint = "A declaration starts at the left margin."
+        elif s.is_header and (slip := slips.find(s)):
+            return slip
+        return Diagnostic("indentation", "This line is indented too far.", s.span(s.at), hint)
+    if "_INDENT" in s.expected:
+        colon = s.colon_before or s.here()
         return Diagnostic(
-            "unclosed", f"This `{span.text}` is never closed.", span, f"Add `{CLOSERS[span.text]}`."
+            "indentation",
+            "Nothing is indented under this line.",
+            colon,
+            "Indent the lines that belong to it.",
         )
     return None
 
 
-def _describe(expected: set[str], words: set[str]) -> str:
-    if {"NUMBER", "LSQB"} <= expected:
+def _colon(s: Stumble) -> Diagnostic | None:
+    if not s.at or "COLON" not in s.expected:
+        return None
+    on_next_line = "\n" in s.source.text[s.line[s.at - 1].end : s.token.start]
+    if on_next_line or (s.token.type == "_NL" and (s.at > 1 or s.mended_by(s.at, s.at, ":"))):
+        return slips.missing_colon(s, s.at - 1)
+    return None
+
+
+def _quotes(s: Stumble) -> Diagnostic | None:
+    if s.token.type == "UNKNOWN" and s.token.text in '"“”„`':
+        hint = "Close it on the same line. Long text can go on in new quotes on the next line."
+        return s.problem("This quote is never closed.", hint, "unclosed")
+    if s.token.type == "UNKNOWN" and s.token.text in "'‘’«»‚":
+        return s.problem("This is not the quote that text takes.", 'Put text in double quotes: "like this".')
+    return None
+
+
+def _brackets(s: Stumble) -> Diagnostic | None:
+    opened: list[int] = []
+    for at, earlier in enumerate(s.line[: s.at]):
+        if earlier.text in CLOSERS:
+            opened.append(at)
+        elif earlier.text in CLOSERS.values():
+            opened.pop()
+    token = s.token
+    if token.text in CLOSERS.values() and not opened:
+        return s.problem(f"This `{token.text}` closes nothing.", "Remove it, or open it.", "unclosed")
+    if not opened or token.text == (closer := CLOSERS[s.line[opened[-1]].text]):
+        return None
+    rest = [each.text for each in s.line[opened[-1] :]]
+    if token.text in CLOSERS.values() or rest.count(rest[0]) > rest.count(closer):
+        span = s.span(opened[-1])
+        return Diagnostic("unclosed", f"This `{span.text}` is never closed.", span, f"Add `{closer}`.")
+    return None
+
+
+def _reserved(s: Stumble) -> Diagnostic | None:
+    word = s.token.text
+    if word in s.table.reserved and s.mended_by(s.at, s.at + 1, "a") and not slips.find(s):
+        return s.problem(f"`{word}` is a reserved word.", "Choose another name.", "reserved-word")
+    return None
+
+
+def _unknown(s: Stumble) -> Diagnostic | None:
+    text = s.token.text
+    if s.token.type == "DECIMAL":
+        hint = "Write a fraction, such as 3/2, and round it with floor, ceil or round."
+        return s.problem("Numbers have no decimal point.", hint)
+    if s.token.type != "UNKNOWN":
+        return None
+    if len(text) > 1:
+        hint = "Dice are written like 2d6 or 4d6kh3, and names start with a letter."
+        return s.problem(f"`{text}` is not a number, dice or a name.", hint)
+    if text == "\ufffd":
+        return s.problem(
+            "This character was damaged when the file was saved.", "Type it again, and save as UTF-8."
+        )
+    name = unicodedata.name(text, f"U+{ord(text):04X}").lower()
+    advice = {"%": "Write `mod(a, b)`, or a fraction.", "{": "A block starts with a colon, and is indented."}
+    return s.problem(f"This character ({name}) has no meaning here.", advice.get(text))
+
+
+def _describe(s: Stumble) -> str:
+    if {"NUMBER", "LSQB"} <= s.expected:
         return "a value"
-    if "STAR" in expected:
-        words = words - {"and", "or", "if", "in", "is", "has", "not", "to", "otherwise"}
+    words, expected = s.keywords_at(s.at), s.expected
+    if "DOT" in expected:
+        # Whatever could only carry on the value before is not what was left out.
+        words -= {"and", "or", "if", "in", "is", "has", "not", "to", "otherwise"}
+        expected = expected - {"LPAR"}
     options = [f"`{word}`" for word in sorted(words)]
     options += [text for name, text in _DESCRIPTIONS.items() if name in expected]
-    return listing(options, "or") or "nothing more"
+    return listing(options, "or") or "an operator"

@@ -1,0 +1,48 @@
+"""Which bundled packs declare a name. Asked only when a name is unknown, to suggest a `use` line."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+from rondel.folders import data_folder
+from rondel.source import Source, decode
+from rondel.syntax import ast
+from rondel.syntax.parser import parse
+
+_SPACES = {
+    "types": (ast.Enum, ast.Kind),
+    "values": (ast.Global, ast.Table),
+    "calls": (ast.Procedure,),
+    "titles": (ast.Thing, ast.Tag, ast.Rule, ast.Scenario),
+}
+
+
+@cache
+def packs() -> dict[str, list[Source]]:
+    found: dict[str, list[Source]] = {}
+    root = data_folder("stdlib_rules")
+    with suppress(OSError):
+        for path in sorted(root.glob("*/**/*.rules")):
+            pack, folder, *_ = path.relative_to(root).parts
+            if folder != "tests":
+                found.setdefault(pack, []).append(Source(str(path), decode(path.read_bytes())))
+    return found
+
+
+def declaring(space: str, name: str) -> list[str]:
+    return [
+        pack
+        for pack, sources in packs().items()
+        if any(
+            _declares(node, space, name) for s in sources if name in s.text for node in parse(s).declarations
+        )
+    ]
+
+
+def _declares(node: ast.Declaration, space: str, name: str) -> bool:
+    if space == "values" and isinstance(node, ast.Enum):
+        return any(member.text == name for member in node.members)
+    declared: Any = node
+    return isinstance(node, _SPACES[space]) and declared.name.text == name
