@@ -54,7 +54,7 @@ def test_a_wrong_command_line_is_status_2_in_words_and_in_json(rondel, game, arg
 
 @pytest.mark.parametrize("command", ["check", "test", "run", "odds"])
 def test_wrong_rules_are_status_1_and_a_document_of_diagnostics(rondel, write, command):
-    result = rondel(command, write("bad.rules", "scenario A:\n    report x = nope\n"), "--json")
+    result = rondel(command, write("bad.rules", "scenario Go:\n    report x = nope\n"), "--json")
     [problem] = result.json["diagnostics"]
     assert result.status == 1
     assert (problem["file"], problem["line"], problem["column"]) == ("bad.rules", 2, 16)
@@ -103,7 +103,7 @@ def test_a_full_disk_is_a_message(spawn):
 
 def test_watch_follows_a_dependency_and_ends_quietly(spawn, write):
     write("base.rules", "setting size = 1\n")
-    write("mine.rules", "use base\nscenario A:\n    report x = size\n")
+    write("mine.rules", "use base\nscenario Go:\n    report x = size\n")
     # A test run in the background inherits "ignore Ctrl-C", and would pass that on.
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     process = spawn("check", "--watch", "mine.rules")

@@ -119,7 +119,8 @@ def test_from_a_wheel_a_pack_goes_from_its_author_to_a_friend():
 
     rondel("new", "table", "--game", "xorveil", person="friend")
     Path("table/main.rules").write_text(
-        "scenario Ours:\n    play Barbs\n    report plain = damage\n    report drilled = damage + drill_bonus\n"
+        "scenario Ours:\n    play Barbs\n    report plain = damage\n"
+        "    report drilled = damage + drill_bonus\n"
     )
     friend("add", "../hooks.zip")
     friend("add", url, "--tag", "v1.0.0")

@@ -25,7 +25,7 @@ def test_json_is_as_the_contract_says(rondel):
 
 
 def test_yes_and_no_are_booleans_and_names_have_no_mean(rondel, write):
-    text = "enum side: left, right\nscenario A:\n    let hit = roll d4 == 4\n    report landed = hit\n"
+    text = "enum side: left, right\nscenario Go:\n    let hit = roll d4 == 4\n    report landed = hit\n"
     write("a.rules", text + "    report where_to = left if hit else right\n")
     results = rondel("odds", "a.rules", "--json").json["results"]
     assert results["landed"]["mean"] == "1/4"
@@ -78,14 +78,15 @@ def test_the_tactics_assumed_are_named(rondel, game):
 
 
 def test_fractions_of_thousands_of_digits_are_printed(spawn, write):
-    text = "scenario A:\n    let lucky = true\n    repeat 1200 times:\n        if roll d10000 > 1: lucky = false\n"
+    text = "scenario Go:\n    let lucky = true\n    repeat 1200 times:\n"
+    text += "        if roll d10000 > 1: lucky = false\n"
     process = spawn("odds", write("a.rules", text + "    report all_ones = lucky\n"), "--json")
     assert f'"1/1{"0" * 4800}"' in process.communicate()[0]
 
 
 @pytest.mark.parametrize("text", ["=1+1", "+A1", "-A1", "@SUM(A1)", " =1"])
 def test_csv_never_holds_a_formula(rondel, write, text):
-    write("a.rules", f'scenario A:\n    report x = "{text}"\n    report y = -2\n')
+    write("a.rules", f'scenario Go:\n    report x = "{text}"\n    report y = -2\n')
     table = list(csv.DictReader(rondel("odds", "a.rules", "--csv").out.splitlines()))
     assert [(row["value"], float(row["exactly"])) for row in table] == [(f"'{text}", 1), ("-2", 1)]
 

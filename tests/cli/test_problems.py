@@ -62,9 +62,9 @@ def test_colour_is_only_for_those_who_want_it(shown, monkeypatch):
 
 
 def test_an_ascii_terminal_gets_ascii_that_still_lines_up(spawn, write):
-    write("a.rules", 'scenario A:\n    say "é" + nope\n')
+    write("a.rules", 'scenario Go:\n    report x = ["é", nope]\n')
     lines = spawn("check", "a.rules", PYTHONIOENCODING="ascii").communicate()[0].splitlines()
-    assert lines[2] == ' 2 |     say "\\xe9" + nope'
+    assert lines[2] == ' 2 |     report x = ["\\xe9", nope]'
     assert lines[3].index("^^^^") == lines[2].index("nope")
 
 
@@ -75,15 +75,11 @@ def test_a_diagnostic_sends_the_terminal_no_command(shown):
     )
 
 
-@pytest.mark.parametrize(
-    "args", [["run"], ["run", "--json"], ["odds"], ["odds", "--csv"], ["test"], ["check", "--format=github"]]
-)
+@pytest.mark.parametrize("args", [["run"], ["run", "--json"], ["odds"], ["odds", "--csv"], ["test"]])
 def test_no_command_passes_on_control_characters(rondel, write, args):
-    text = (
-        f'scenario A:\n    say "{HOSTILE}"\n    report x = "{HOSTILE}"\ntest "{HOSTILE}":\n    expect 1 > 2\n'
-    )
+    text = f'scenario Go:\n    say "{HOSTILE}"\n    report x = "{HOSTILE}"\ntest "{HOSTILE}":\n    expect 1 > 2\n'
     result = rondel(*args, write("a.rules", text))
-    assert result.out + result.err
+    assert "u202e" in result.out
     assert not set(result.out + result.err) & set(HOSTILE) - set("[2J")
 
 

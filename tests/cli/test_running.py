@@ -55,7 +55,7 @@ def test_brief_tells_actions_sayings_and_results(rondel, game):
 
 
 def test_a_loop_that_only_counts_is_one_change(rondel, write):
-    write("a.rules", "state steps = 0\nscenario A:\n    repeat 9 times: steps += 1\n    steps *= 2\n")
+    write("a.rules", "state steps = 0\nscenario Go:\n    repeat 9 times: steps += 1\n    steps *= 2\n")
     assert story(rondel("run", "a.rules")) == ["steps: 0 → 9", "steps: 9 → 18"]
 
 
@@ -72,7 +72,7 @@ def test_numbered_runs_are_those_of_the_simulation(rondel):
 
 
 def test_a_run_that_fails_shows_the_story_so_far(rondel, write):
-    write("a.rules", 'state n = 0\nscenario A:\n    say "so far"\n    n = 3\n    expect n == 4\n')
+    write("a.rules", 'state n = 0\nscenario Go:\n    say "so far"\n    n = 3\n    expect n == 4\n')
     result = rondel("run", "a.rules")
     assert (result.status, story(result)) == (1, ["so far", "n: 0 → 3"])
     assert "a.rules:5" in result.err
@@ -129,3 +129,9 @@ def test_roll_takes_signs_and_spaces(rondel, words, total):
 def test_roll_says_how_it_read_the_dice(rondel):
     lines = rondel("roll", "4d1kh3").out.splitlines()
     assert (lines[0], lines[-1]) == ("4d1kh3 is 4 dice with 1 side, keeping the highest 3.", "total: 3")
+
+
+def test_dice_that_a_roll_drops_are_shown_too(rondel):
+    assert (
+        "roll 3d6kh2: [4, 6] = 10 (threw 6, 1 and 4)" in rondel("run", "3d6kh2", "--ask", typed="6 1 4\n").out
+    )

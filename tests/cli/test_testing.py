@@ -19,7 +19,7 @@ def test_a_failure_shows_what_was_expected_what_was_found_and_the_trace(rondel, 
     assert result.status == 1
     for words in ("FAIL wrong", "expect damage == 8", "roll 2d6: [2, 3] = 5", "Crush does not fire"):
         assert words in result.out
-    assert "5" in result.out.partition("What happened")[0].replace("game.rules:45", "").replace(" 45 ", "")
+    assert "damage is 5" in result.out
     assert result.out.endswith("\n1 passed, 1 failed\n")
 
 

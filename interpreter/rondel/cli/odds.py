@@ -53,7 +53,7 @@ def _summary(result: Distribution, cut: bool) -> str:
 
 
 def _decimal(number: Fraction | float) -> str:
-    if 0 < abs(number) < 0.1:
+    if 0 < abs(float(number)) < 0.1:
         return f"{float(number):.2g}"
     whole, hundredths = divmod(round(abs(Fraction(number)) * 100), 100)
     return f"{'-' * (number < 0)}{whole}.{hundredths:02}".rstrip("0").rstrip(".")

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+import re
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import PurePath
+from typing import Any
 
 from rondel.cli.terminal import Piece, Styled, columns, echo, glyph, plain, width
+from rondel.engine.chance import Chance
 from rondel.engine.watcher import Event
 from rondel.source import Span
+from rondel.suggest import listing
 
 _NOTHING = ("0", "false", "none", "[]", "")
+_HIDES_DICE = re.compile("[kd][hl]|r[or]|cs")
 _PLACE_COLUMN = 68
 _GIVING = ("roll", "draw", "choice", "output", "answer")
 _OF_RULES = ("fire", "modify", "try", "skip")
@@ -23,6 +27,19 @@ class _Open:
 
     event: Event
     told: bool = False
+
+
+@dataclass
+class _Overheard:
+    chance: Chance
+    thrown: list[int]
+
+    def die(self, sides: int) -> int:
+        self.thrown.append(self.chance.die(sides))
+        return self.thrown[-1]
+
+    def card(self, cards: Sequence[Any], show: Callable[[Any], str]) -> int:
+        return self.chance.card(cards, show)
 
 
 class Teller:
@@ -41,6 +58,7 @@ class Teller:
         self._open: list[_Open] = []
         self._last: Event | None = None
         self._changes: dict[tuple[Span, str], Event] = {}
+        self._thrown: list[int] = []
 
     def __enter__(self) -> Teller:
         return self
@@ -52,10 +70,19 @@ class Teller:
     def has_spoken(self) -> bool:
         return self._last is not None
 
+    def overhear(self, chance: Chance) -> Chance:
+        """The same chance, through which the teller also sees the dice that a roll drops or rerolls."""
+        return _Overheard(chance, self._thrown)
+
     def hear(self, event: Event) -> None:
-        if event.kind != "change" or any(
-            each.depth != event.depth for each in islice(self._changes.values(), 1)
-        ):
+        if event.kind == "roll":
+            if self._thrown and _HIDES_DICE.search(event.text) and "F" not in event.text:
+                event = event._replace(
+                    after=f"{event.after} (threw {listing(map(str, self._thrown), most=20)})"
+                )
+            self._thrown.clear()
+        latest = next(iter(self._changes.values()), event)
+        if event.kind != "change" or event.depth != latest.depth:
             self._tell_changes()
         if event.kind != "change":
             self._take(event)

@@ -19,7 +19,9 @@ def command(target: tuple[str, ...], seed: int | None, as_json: bool) -> None:
     from rondel import api
     from rondel.cli import playing
     from rondel.cli.story import Teller
+    from rondel.engine.chance import Seeded
 
+    seed = api.fresh_seed() if seed is None else seed
     scenario = api.dice(" ".join(target).strip())
     readings = playing.readings(scenario)
     if as_json:
@@ -27,5 +29,5 @@ def command(target: tuple[str, ...], seed: int | None, as_json: bool) -> None:
         return
     playing.show_readings(readings.items())
     with Teller() as teller:
-        run = scenario.run(seed, on_event=teller.hear)
+        run = scenario.run(seed, chance=teller.overhear(Seeded(seed)), on_event=teller.hear)
     echo("total: ", Styled(spell(run.results["total"]), "bold"))

@@ -48,14 +48,17 @@ def command(
         playing.show_readings(playing.readings(scenario).items())
         echo()
     with Teller(playing.action_places(scenario), why=why, brief=brief, err=as_json) as teller:
+        dice = Seeded(seed, number or 0)
         if ask:
             paragraph(asking.INSTRUCTIONS, style="dim", err=True)
-            player = asking.Player(Seeded(seed, number or 0), teller.set_scene)
-            run = scenario.run(seed, chance=player, ask=player.choose, on_event=teller.hear)
+            player = asking.Player(dice, teller.set_scene)
+            run = scenario.run(seed, chance=teller.overhear(player), ask=player.choose, on_event=teller.hear)
             if player.unused_faces:
                 paragraph(f"You typed more dice than were rolled: {' '.join(player.unused_faces)}.", err=True)
+        elif as_json:
+            run = scenario.run(seed, chance=dice)
         else:
-            run = scenario.run(seed, number=number or 0, on_event=None if as_json else teller.hear)
+            run = scenario.run(seed, chance=teller.overhear(dice), on_event=teller.hear)
     if as_json:
         print_json(playing.run_json(scenario, run))
         return
