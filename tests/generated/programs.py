@@ -1,5 +1,7 @@
 """Small random programs that pass the check. Dice are tiny, so that every path can be replayed."""
 
+import re
+
 from hypothesis import strategies as st
 
 GAME = [
@@ -11,7 +13,8 @@ GAME = [
     "table place by d3:\n    1: low\n    2 to 3: high",
     "kind item:\n    power: number = 1",
     "kind unit:\n    active hands: list of item\n    hurt: number\n    guard: number per spot\n"
-    "    marks: list of number",
+    "    marks: list of number\n    friend: unit or none",
+    "unit Extra:\n    hands = [(item with power = 2)]\n    tags Alpha 1",
     "function reach(who: unit) = who.hurt + 1",
     "procedure turn(who: unit):\n    step begin:\n        who.guard[low] += 1",
     "action kind deed(who: unit):\n    value cost = 1\n    step pay:\n        who.guard[high] -= cost",
@@ -153,6 +156,22 @@ class Writer:
             at.pools.append(name)
             return [line]
 
+        def let_unit():
+            line = f"let {name}: unit = " + self.one(
+                lambda: f"{who} if {self.test(at, 0)} else {other}",
+                f"{who}.friend otherwise {other}",
+                f"first(u in every unit sorted by -u.hurt) otherwise {who}",
+                lambda: f"Extra with hurt = {self.number(at, 0)}",
+            )
+            at.units.append(name)
+            return [line]
+
+        def each_unit():
+            inner = at.inner()
+            inner.units.append(name)
+            units = self.one("every unit", f"[{who}, {other}]")
+            return block(f"for {name} in {units} where {name}.hurt < 4", self.lines(inner, depth - 1))
+
         def give():
             events = ["", f" until turn of {other}", " until after turn", " until strike"]
             lasting = self.one(*events, *[" for this action"] * at.cancels)
@@ -185,8 +204,10 @@ class Writer:
             loop = nested(f"while {name} < 2 and {self.test(at, 0)}")
             return [f"let {name} = 0", *loop, f"    {name} += 1"]
 
-        options = [change, change, let, give, choose]
+        options = [change, change, let, give, choose, let_unit]
         options += [
+            [f"{who}.friend = {other}"],
+            [f"{who}.hands = {other}.hands + {who}.hands[1]"],
             lambda: [f"take {self.one(*TAGS)}{self.one('', ' 1')} from {who}"],
             lambda: [f"{self.one(f'{who}.marks', 'pile')} {self.one('+=', '-=')} {self.number(at, 0)}"],
         ]
@@ -211,6 +232,7 @@ class Writer:
                 lambda: [*nested(f"for {name} in 1 to 2", name), f"    if {self.test(at, 0)}: stop"],
                 lambda: nested(f"{who} may {name} by {self.number(at, 0, True)}"),
                 counted_loop,
+                each_unit,
             ]
         return self.one(*options)
 
@@ -245,20 +267,24 @@ class Writer:
             lambda: [f"strike.die {self.one('+= 1', '= d3', '*= 2', '+= d2')}{role}{when(early, True)}"],
             lambda: [f'strike requires {self.test(early, 0, True)} else "No."{role}'],
             lambda: [f"{self.one('reach', 'deed.cost', 'luck.edge')} += {self.one(1, *own)}"],
-            lambda: [f"{self.one('prefer brace by 2', 'avoid brace')}{when(alone, True)}"],
         ]
+        if in_tag:
+            options.append(lambda: [f"{self.one('prefer brace by 2', 'avoid brace')}{when(alone, True)}"])
         return self.one(*options)
 
-    def tag(self, name):
+    def tag(self, name, on_strike):
+        """`on_strike` names the earlier tags that have a rule on `strike`, and gains this one if it does."""
         lines = ["uses: number = 0", f"stacks {self.one(*STACKING)}", *self.rule(True)]
         lines += self.one([], lambda: self.rule(True))
+        if any(re.match(r"(before |after |instead of )?strike", line) for line in lines):
+            on_strike.append(name)
         for earlier in TAGS[: TAGS.index(name)]:
             lines += self.one(
                 [f"follows {earlier}"],
                 [],
                 [f"counts as {earlier} X"] if name == "Gamma" and earlier == "Alpha" else [],
                 [f"ignores {earlier} when this.hurt > 1"],
-                [f"strike ignores {earlier}"],
+                [f"strike ignores {earlier}"] * (earlier in on_strike),
             )
         return block(f"tag {name} X on unit", lines)
 
@@ -296,7 +322,7 @@ class Writer:
         at = Place(["ann", "bob"], calls=["turn", "luck", "strike", "menu"])
         strike = "strike(ann, ann.hands[1], bob)"
         lines = [unit("ann"), unit("bob"), *self.line(at, 1), f"if can {strike}: do {strike}"]
-        lines += [*self.line(at, 1), *self.line(at, 1), "report hurt = bob.hurt"]
+        lines += [*self.line(at, 2), *self.line(at, 1), "report hurt = bob.hurt"]
         lines += [f"report amount = {self.number(at, 1, True)}", f"report flag = {self.test(at, 0, True)}"]
         return block("scenario Trial", lines)
 
@@ -308,11 +334,12 @@ def programs(draw):
     def writer(chances):
         return Writer(draw, chances)
 
+    on_strike = []
     declarations = [
         writer(2).scenario(),
         writer(1).strike(),
         writer(1).luck(),
-        *(writer(1).tag(name) for name in TAGS),
+        *(writer(1).tag(name, on_strike) for name in TAGS),
         block("rule Weather", writer(1).rule(False)),
         ["tactic Eager:", "    prefer strike when foe != who"],
     ]

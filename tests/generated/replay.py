@@ -1,10 +1,14 @@
-"""Exact odds the slow way: play every path through the sampling engine."""
+"""Exact odds the slow way: play every path through the sampling engine.
+
+The replay is traced, because untraced play shares its optimisations with the exact engine.
+"""
 
 from collections import defaultdict
 from fractions import Fraction
 
 from rondel.engine.link import link
 from rondel.engine.machine import Machine
+from rondel.engine.watcher import Watcher
 
 
 class Odometer:
@@ -38,12 +42,13 @@ class Odometer:
         return bool(self.path)
 
 
-def untraced(scenario):
+def player(scenario, tracing):
     """A function from a source of chance to the scenario's results."""
-    machine = Machine(link(scenario.rules.program, [scenario.symbol], tracing=False))
+    machine = Machine(link(scenario.rules.program, [scenario.symbol], tracing=tracing))
 
     def play(chance):
-        reports = zip(scenario.symbol.reports.items(), machine.play(scenario.symbol, chance), strict=True)
+        values = machine.play(scenario.symbol, chance, Watcher() if tracing else None)
+        reports = zip(scenario.symbol.reports.items(), values, strict=True)
         return {name: var.type.result(value) for (name, var), value in reports}
 
     return play
@@ -51,7 +56,7 @@ def untraced(scenario):
 
 def replayed_odds(scenario, most_paths):
     """The chance of each value of each result, or None if there are too many paths."""
-    play, odometer = untraced(scenario), Odometer()
+    play, odometer = player(scenario, tracing=True), Odometer()
     odds = defaultdict(lambda: defaultdict(Fraction))
     for _ in range(most_paths):
         for name, value in play(odometer).items():

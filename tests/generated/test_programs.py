@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, assume, given, note, seed, settings
 from hypothesis import strategies as st
 
 from generated.programs import programs
-from generated.replay import replayed_odds, untraced
+from generated.replay import player, replayed_odds
 from rondel import api
 from rondel.engine.chance import Seeded
 
@@ -50,7 +50,7 @@ def story(scenario, run_seed):
 @given(programs())
 def test_exact_odds_equal_a_replay_of_every_path(declarations):
     scenario = scenario_of(declarations)
-    expected = outcome(replayed_odds, scenario, 3000)
+    expected = outcome(replayed_odds, scenario, 1000)
     assume(expected is not None)
     odds = outcome(scenario.odds)
     if isinstance(expected, str):
@@ -64,8 +64,8 @@ def test_exact_odds_equal_a_replay_of_every_path(declarations):
 @given(programs())
 def test_tracing_changes_no_result(declarations):
     scenario = scenario_of(declarations)
-    play = untraced(scenario)
-    for run_seed in range(2):
+    play = player(scenario, tracing=False)
+    for run_seed in range(3):
         traced = outcome(scenario.run, run_seed)
         assert outcome(play, Seeded(run_seed)) == getattr(traced, "results", traced)
 

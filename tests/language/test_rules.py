@@ -7,20 +7,42 @@ from pathlib import Path
 import pytest
 
 from rondel import api
+from rondel.analysis.odds import exact_odds
+from rondel.engine.chance import Seeded
+from rondel.engine.link import link
+from rondel.engine.machine import Machine
+from rondel.model.symbols import Scenario
 
 FILES = sorted(Path(__file__).parent.glob("*.rules"))
-TESTS = [
-    pytest.param(path, name, id=f"{path.stem}: {name}")
-    for path in FILES
-    for name in re.findall(r'^test "(.*)":', path.read_text(encoding="utf-8"), re.MULTILINE)
-]
+NEEDS_A_TEST_RUN = re.compile(r"\b(rolls|draws|picks|fired|fire|mean|chance)\b")
+
+
+def cases(wanted):
+    return [
+        pytest.param(path, name, id=f"{path.stem}: {name}")
+        for path in FILES
+        for name, body in re.findall(r'^test "(.*)":\n((?: .*\n)*)', path.read_text("utf-8"), re.MULTILINE)
+        if wanted(body)
+    ]
+
+
+load = cache(api.load)
 
 
 @cache
 def results(path):
-    return {result.name: result for result in api.load(path).test()}
+    return {result.name: result for result in load(path).test()}
 
 
-@pytest.mark.parametrize(("path", "name"), TESTS)
+@pytest.mark.parametrize(("path", "name"), cases(bool))
 def test_passes(path, name):
     assert [str(problem) for problem in results(path)[name].problems] == []
+
+
+@pytest.mark.parametrize(("path", "name"), cases(lambda body: not NEEDS_A_TEST_RUN.search(body)))
+def test_passes_untraced_and_exactly(path, name):
+    """A false `expect` is an error in either engine, and leaves no path."""
+    program = load(path).program
+    (test,) = (each for each in program.every(Scenario) if each.name == name)
+    Machine(link(program, [test], tracing=False)).play(test, Seeded(0))
+    assert exact_odds(program, test).method == "exact"
