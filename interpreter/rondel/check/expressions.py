@@ -153,9 +153,21 @@ def _roll(node: ast.Unary, scope: Scope) -> ir.Expr:
         scope.rolling = was_rolling
     if value.type == DICE:
         return ir.op("roll", value, type=POOL)
+    value = _as_one_roll(value)
     if not any(isinstance(part, ir.Op) and part.name == "roll" for part in ir.walk(value)):
         hint = "To roll dice again, use `reroll`." if value.type == POOL else "Write dice, as in `roll 2d6`."
         fail("wrong-type", node.operand.span, f"`{node.operand.span.text}` is {noun(value.type)}.", hint)
+    return value
+
+
+def _as_one_roll(value: ir.Expr) -> ir.Expr:
+    """`roll (d4 + d8 + 1)` is the same roll as that of a value which holds those dice."""
+    if isinstance(value, ir.Op) and value.name in ("join", "shift_pool"):
+        match value.name, *map(_as_one_roll, value.args):
+            case "join", ir.Op("roll", (left,)), ir.Op("roll", (right,)):
+                return ir.op("roll", ir.op("add_dice", left, right, type=DICE), type=POOL)
+            case "shift_pool", ir.Op("roll", (left,)), ir.Const() as flat:
+                return ir.op("roll", ir.op("shift_dice", left, flat, type=DICE), type=POOL)
     return value
 
 

@@ -234,7 +234,8 @@ def _subject(
 
 
 def _modifier(line: ast.Change, position: int, scope: Scope) -> None:
-    target = _target(line.target, scope)
+    entry = line.target if isinstance(line.target, ast.Index) else None
+    target = _target(entry.owner if entry else line.target, scope)
     procedure = target.procedure
     is_function = procedure.sort == "function"
     if is_function and target.part:
@@ -246,16 +247,36 @@ def _modifier(line: ast.Change, position: int, scope: Scope) -> None:
         raise Mistake
     phase = _PHASES.get(line.op.text, line.op.text)
     hook = _begin(line.span, phase, position, procedure, site.views["before"], line.guard, scope)
+    if entry:
+        hook.operation, hook.value = "become", _with_entry_changed(site.var, entry, line, phase, scope)
+    else:
+        hook.operation, hook.value = _change(kept, line, phase, scope)
+    site.hooks.append(hook)
+
+
+def _change(kept: Type, line: ast.Change, phase: str, scope: Scope) -> tuple[str | None, ir.Expr]:
     if phase in ("add", "multiply") or line.rounding:
         value = expressions.expression(line.value, scope, kept)
-        hook.operation, hook.value = operators.combination(
-            line.op, kept, value, line.value.span, scope, line.rounding
-        )
-    else:
-        if phase != "set":
-            operators.must_have_order(line.op, kept)
-        hook.value = expressions.typed(line.value, scope, kept)
-    site.hooks.append(hook)
+        return operators.combination(line.op, kept, value, line.value.span, scope, line.rounding)
+    if phase != "set":
+        operators.must_have_order(line.op, kept)
+    return None, expressions.typed(line.value, scope, kept)
+
+
+def _with_entry_changed(
+    whole: ir.Var, entry: ast.Index, line: ast.Change, phase: str, scope: Scope
+) -> ir.Expr:
+    """`attack.extra[fire] += 1`: the whole value, with that one entry modified."""
+    if whole.type.form != "per":
+        fail("wrong-type", entry.span, f"`{entry.owner.span.text}` is not one value per member of an enum.")
+    if phase in ("set", "always"):
+        hint = "Set the whole value, or change the entry with `+=`, `*=`, `is at least` or `is at most`."
+        fail("misplaced", line.op.span, "A rule cannot set just one entry of a value.", hint)
+    key = expressions.typed(entry.key, scope.purely("Name the entry without rolling."), whole.type.enum.type)
+    operation, operand = _change(whole.type.item, line, phase, scope)
+    old = ir.op("at", whole, key, type=whole.type.item)
+    new = ir.op(operation or ("max" if phase == "at least" else "min"), old, operand, type=old.type)
+    return ir.op("with_item", whole, key, new, type=whole.type)
 
 
 def _around(line: ast.Hook, position: int, scope: Scope) -> None:

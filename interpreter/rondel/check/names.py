@@ -90,7 +90,9 @@ def _unknown_word(node: ast.Word, scope: Scope, pack: Pack, enum: sym.Enum | Non
     if not enum:
         known += [s.name for s in checker.visible("members", pack)]
     # A kind, an enum or a pack can start a value too, but is suggested only when it is nearest.
-    starters = [each.name for each in (*checker.visible("types", pack), *checker.reach[pack])]
+    starters = [each.name for each in checker.visible("types", pack)] + [
+        each.name for each in checker.reach[pack]
+    ]
     if (nearest := closest(name, known + starters)) and name not in starters:
         known.append(nearest)
     hint = None

@@ -57,8 +57,9 @@ def template(node: ast.TagUse, scope: Scope) -> sym.Template:
 def must_exist(node: ast.Expr, scope: Scope) -> None:
     """Refuse a thing's name where the new thing that it makes would be of no use."""
     if isinstance(node, ast.TagUse) and isinstance(_title(node, scope), sym.Template):
-        hint = f"To ask what something is, write `... is {node.name.text}`. To keep one, use `let`."
-        fail("new-thing", node.span, f"Each `{node.name.text}` makes a new one, equal to no other.", hint)
+        name = node.name.text
+        hint = f"Make one first, with `let one = {name}`. To ask what something is, write `... is {name}`."
+        fail("new-thing", node.span, f"`{name}` is a template: each use of it makes a new thing.", hint)
 
 
 def names_a_kind(node: ast.Expr, scope: Scope) -> bool:

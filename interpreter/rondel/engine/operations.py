@@ -24,6 +24,7 @@ TEMPLATES = {
     "is_none": "({0} is None)",
     "otherwise": "(if_present({0}) or ({1},))[0]",
     "if_present": "if_present({0})",
+    "become": "{1}",
     # numbers
     "add": "({0} + {1})",
     "add_score": "({0} + {1})",
@@ -89,7 +90,7 @@ WALKS = {
 }
 """Operations that visit each entry of one argument, and so count a step for each."""
 
-BUILDS = frozenset({"range", "joined"})
+BUILDS = frozenset({"range", "joined", "show"})
 """Operations that count a step for each entry of their result."""
 
 
@@ -113,6 +114,8 @@ def folded(operation: ir.Op) -> ir.Expr:
         return args[1] if bool(args[0].value) == (name == "and") else args[0]
     if name == "otherwise" and isinstance(args[0], ir.Const):
         return args[args[0].value is None]
+    if name == "at" and isinstance(args[0], ir.Const) and len(set(args[0].value or ())) == 1:
+        return ir.Const(args[0].value[0], type_)
     if name == "floor" and isinstance(args[0], ir.Op) and args[0].name == "divide":
         whole, parts = args[0].args
         if whole.type == NUMBER and isinstance(parts, ir.Const) and type(parts.value) is int and parts.value:

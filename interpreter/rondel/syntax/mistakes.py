@@ -90,7 +90,7 @@ def _colon(s: Stumble) -> Diagnostic | None:
 def _quotes(s: Stumble) -> Diagnostic | None:
     if s.token.type == "UNKNOWN" and s.token.text in '"“”„`':
         hint = "Close it on the same line. Long text can go on in new quotes on the next line."
-        return s.problem("This quote is never closed.", hint, "unclosed")
+        return s.problem("This quote is never closed.", hint, code="unclosed")
     if s.token.type == "UNKNOWN" and s.token.text in "'‘’«»‚":
         return s.problem("This is not the quote that text takes.", 'Put text in double quotes: "like this".')
     return None
@@ -105,7 +105,7 @@ def _brackets(s: Stumble) -> Diagnostic | None:
             opened.pop()
     token = s.token
     if token.text in CLOSERS.values() and not opened:
-        return s.problem(f"This `{token.text}` closes nothing.", "Remove it, or open it.", "unclosed")
+        return s.problem(f"This `{token.text}` closes nothing.", "Remove it, or open it.", code="unclosed")
     if not opened or token.text == (closer := CLOSERS[s.line[opened[-1]].text]):
         return None
     rest = [each.text for each in s.line[opened[-1] :]]
@@ -118,7 +118,7 @@ def _brackets(s: Stumble) -> Diagnostic | None:
 def _reserved(s: Stumble) -> Diagnostic | None:
     word = s.token.text
     if word in s.table.reserved and s.mended_by(s.at, s.at + 1, "a") and not slips.find(s):
-        return s.problem(f"`{word}` is a reserved word.", "Choose another name.", "reserved-word")
+        return s.problem(f"`{word}` is a reserved word.", "Choose another name.", code="reserved-word")
     return None
 
 

@@ -101,6 +101,11 @@ def _keyword(s: Stumble) -> Iterator[Diagnostic]:
 
 def _letter_case(s: Stumble) -> Iterator[Diagnostic]:
     at, token = s.at, s.token
+    if token.type == "LETTER" and s.mended_by(at, at + 1, fix := f"`{token.text}`"):
+        message = "A lone capital is a tag's parameter, so it cannot be a name."
+        yield Diagnostic(
+            "syntax", message, s.here(), "Choose a longer name, or put it between backticks.", fix=fix
+        )
     if token.type in ("TITLE", "LETTER"):
         fix = token.text.lower().replace(" ", "_")
         yield from _rewrite(s, at, at + 1, fix, "This name is written in lower case.")

@@ -48,5 +48,5 @@ class Stumble:
         new.append(Token("$END", "", 0, 0))
         return self.table.through(self._before, new)[1] == len(new) - 1
 
-    def problem(self, message: str, hint: str | None = None, code: str = "syntax") -> Diagnostic:
+    def problem(self, message: str, hint: str | None = None, *, code: str = "syntax") -> Diagnostic:
         return Diagnostic(code, message, self.here(), hint)
