@@ -5,13 +5,12 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from rondel import limits
 from rondel.check import check_pack, requests
 from rondel.diagnostics import Diagnostic, RondelError, UsageError, in_order
 from rondel.model import symbols as sym
-from rondel.model.types import Type
 from rondel.pack import Pack
 from rondel.packs import Loaded, load_packs, load_text
 from rondel.source import Source
@@ -205,11 +204,3 @@ def _spell(value: object) -> str:
 def fresh_seed() -> int:
     """Short enough to type back in."""
     return int.from_bytes(os.urandom(4)) % 1_000_000
-
-
-def public_value(value: Any, of: Type) -> Value:
-    """A result as callers see it: an enum's member by its name."""
-    if value is not None and of.present.form == "enum":
-        return list(of.present.enum.members)[int(value)]
-    plain: Value = value
-    return plain

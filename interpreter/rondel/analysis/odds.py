@@ -13,7 +13,8 @@ from rondel.analysis.exact.solver import Solver
 from rondel.analysis.exact.states import States
 from rondel.diagnostics import Diagnostic, RondelError
 from rondel.engine.chance import Seeded
-from rondel.engine.link import Linked, link
+from rondel.engine.emit import too_deep
+from rondel.engine.link import link
 from rondel.engine.machine import Machine
 from rondel.model import symbols as sym
 from rondel.model.program import Program
@@ -58,12 +59,15 @@ def exact_odds(
     progress: Callable[[int], None] | None = None,
 ) -> Odds:
     linked = link(program, [scenario], tracing=False)
-    states = _solve(linked, scenario, depth, Budget(max_states, progress))
+    solver = Solver(linked, depth, Budget(max_states, progress))
+    states = _solve(solver, scenario)
     reports = enumerate(scenario.reports.items())
     results = {name: _distribution(states, at, var.type) for at, (name, var) in reports}
+    met = solver.variables_met()
     assumed = {
         Assumption(choice.title, choice.default, tuple(owner.name for owner in owners))
-        for choice, owners in linked.choices
+        for choice, (answer, owners) in linked.choices.items()
+        if answer in met
     }
     return Odds(results, _lost(states), tuple(sorted(assumed)))
 
@@ -71,7 +75,7 @@ def exact_odds(
 def check_claims(program: Program, test: sym.Scenario) -> None:
     """Raises RondelError unless everything that the test expects of its means and chances holds."""
     linked = link(program, [test], tracing=False)
-    states = _solve(linked, test, None, Budget(limits.STATES, None))
+    states = _solve(Solver(linked, None, Budget(limits.STATES, None)), test)
     if (lost := _lost(states)) > _LOST_IN_A_TEST:
         message = f"This test may go on for ever, so {float(lost):.2%} of its odds are unknown."
         raise RondelError(
@@ -81,14 +85,15 @@ def check_claims(program: Program, test: sym.Scenario) -> None:
     Machine(linked).call(linked.claims[test], means, Seeded(0), None)
 
 
-def _solve(linked: Linked, scenario: sym.Scenario, depth: int | None, budget: Budget) -> States:
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), _PYTHON_FRAMES))
+def _solve(solver: Solver, scenario: sym.Scenario) -> States:
+    allowed = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(allowed, _PYTHON_FRAMES))
     try:
-        return Solver(linked, depth, budget).solve(scenario)
+        return solver.solve(scenario)
     except RecursionError:
-        raise RondelError(
-            limits.exceeded("calls within calls", limits.CALL_DEPTH).at(scenario.span)
-        ) from None
+        raise RondelError(too_deep().at(scenario.span)) from None
+    finally:
+        sys.setrecursionlimit(allowed)
 
 
 def _lost(states: States) -> Fraction:

@@ -120,6 +120,10 @@ def folded(operation: ir.Op) -> ir.Expr:
         whole, parts = args[0].args
         if whole.type == NUMBER and isinstance(parts, ir.Const) and type(parts.value) is int and parts.value:
             return ir.Op("quotient", (whole, parts), type_)
+    if name in ("and", "or") and isinstance(args[1], ir.Const) and args[1].value is (name == "and"):
+        return args[0]
+    if name == "add" and isinstance(args[0], ir.Const) and args[0].value == 0:
+        return args[1]
     if name == "get" and isinstance(args[0], ir.Const) and not args[0].value:
         return args[2]
     if name in ("add", "subtract") and isinstance(args[1], ir.Const) and args[1].value == 0:

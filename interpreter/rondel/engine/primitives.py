@@ -213,14 +213,14 @@ class Claimant(NamedTuple):
     outranks: frozenset[int]
 
 
-def settle(claims: Entries, rules: tuple[Claimant, ...], deed: str, by_value: bool) -> Any:
-    """The claim, a (rule's number, value), that has the last word."""
+def settle(claims: Entries, rules: tuple[Claimant, ...], deed: str) -> Any:
+    """The claim, a (rule's number, value, ...), that has the last word."""
     standing = [
-        claim for claim in claims if not any(claim[0] in rules[other].outranks for other, _ in claims)
+        claim for claim in claims if not any(claim[0] in rules[other[0]].outranks for other in claims)
     ]
     first = standing[0]
     for claim in standing:
-        if claim[by_value] != first[by_value]:
+        if claim[1] != first[1]:
             a, b = rules[first[0]], rules[claim[0]]
             if a is b:
                 message, hint = f"Two copies of {a.name} {deed}.", f"Add `stacks highest` to {a.name}."

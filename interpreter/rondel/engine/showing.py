@@ -20,7 +20,9 @@ class Shower:
 
     def text(self, names: Mapping[int, str], types: tuple[Type, ...], *values: object) -> str:
         text = "".join([self.value(value, of, names) for value, of in zip(values, types, strict=True)])
-        return text if len(text) <= limits.TEXT else f"{text[: limits.TEXT - 3]}..."
+        if len(text) > limits.TEXT:
+            raise limits.exceeded("characters in a text", limits.TEXT)
+        return text
 
     def value(self, value: Any, of: Type, names: Mapping[int, str]) -> str:
         if value is None:

@@ -18,6 +18,7 @@ from rondel.model.types import UNKNOWN
 
 _MOST_VERSIONS = 16
 """Of one routine. Further calls share the version that knows nothing."""
+_MOST_RECURSIVE_VERSIONS = 3
 _MOST_UNROLLED = 4
 _MOST_ATTEMPTS = 4
 _MOST_INLINED = 40
@@ -42,6 +43,8 @@ class Specialiser:
         self._exits: list[Known] = []
         self._breaks: list[Known] = []
         self._statements = 0
+        self.assigned: dict[ir.Routine, set[ir.Var | None]] = {}
+        """What each new routine sets, those variables included that it is then rid of."""
 
     @property
     def _has_time(self) -> bool:
@@ -54,7 +57,9 @@ class Specialiser:
             ir.Assign(routine.span, var, value) for var, value in known.values.items() if _is_simple(var)
         ]
         ended = (*block, ir.Return(routine.span, ir.NO_VALUE))
-        routine.body = _without_unread((*setting, *self._block(ended, known)))
+        body = (*setting, *self._block(ended, known))
+        self.assigned[routine] = set(map(ir.target_of, ir.walk(body)))
+        routine.body = _without_unread(body)
         routine.calls = list(filter(None, map(ir.callee_of, ir.walk(routine.body))))
         exits, self._exits = self._exits, outer
         return exits
@@ -66,9 +71,8 @@ class Specialiser:
         pattern = tuple(arg if isinstance(arg, ir.Const) else None for arg in args)
         inside = known.shared(self._effects.mentioned(routine))
         key = routine, pattern, inside.key()
-        if routine.recursive or (
-            key not in self._versions and self._counts[routine] >= _MOST_VERSIONS * self._has_time
-        ):
+        most = _MOST_RECURSIVE_VERSIONS if routine.recursive else _MOST_VERSIONS
+        if key not in self._versions and not (self._has_time and self._counts[routine] < most):
             pattern, inside = (None,) * len(args), Known({}, {})
             key = routine, pattern, inside.key()
         if key not in self._versions:

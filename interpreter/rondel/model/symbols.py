@@ -196,6 +196,9 @@ class TableRow(NamedTuple):
     high: int | None
     value: ir.Expr
 
+    def matches(self, key: int) -> bool:
+        return (self.low is None or self.low <= key) and (self.high is None or key <= self.high)
+
 
 class Table(Symbol):
     sort = "table"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeAlias
 
@@ -9,7 +10,7 @@ from rondel.analysis.exact.slicing import Live, Slice, Slicer
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.program import Program
-from rondel.model.types import Type
+from rondel.model.types import NUMBER, Type
 
 # Each of these can be worked out one entry at a time, from its own answer so far.
 _FOLDS = frozenset({"count", "sum", "any", "all", "max_of", "min_of"})
@@ -157,3 +158,27 @@ def _holds(of: Type, record: sym.Record) -> bool:
         params = [param.var.type for each in (action, *action.members) for param in each.params]
         return any(each.form == "plan" or _holds(each, record) for each in params)
     return bool(of.inner and _holds(of.inner, record))
+
+
+def tallies(turn: ir.Block, among: Live) -> list[ir.Var]:
+    """The numbers that one turn of a loop at most adds to, so that their values cannot affect it."""
+    if _can_leave(turn, in_inner_loop=False):
+        return []
+    mentions: Counter[ir.Var] = Counter()
+    for part in ir.walk_with_calls(turn):
+        match part:
+            case ir.Var():
+                mentions[part] += 1
+            case ir.Assign(_, var, ir.Op("add" | "subtract", (first, _))) if first is var:
+                mentions[var] -= 2
+    return [var for var in among if var.type == NUMBER and var.reach != "column" and not mentions[var]]
+
+
+def _can_leave(block: ir.Block, in_inner_loop: bool) -> bool:
+    return any(
+        isinstance(s, ir.Return)
+        or (isinstance(s, ir.Break) and not in_inner_loop)
+        or (isinstance(s, ir.If) and _can_leave(s.then + s.otherwise, in_inner_loop))
+        or (isinstance(s, ir.For | ir.Loop) and _can_leave(s.body, True))
+        for s in block
+    )

@@ -59,6 +59,7 @@ class Solver:
         self.depth = depth
         self.budget = budget
         self.slicer = Slicer()
+        self.specialiser = Specialiser({})
         self.module = Module(linked, copying=True)
         self.columns = Columns()
         self.module.globals["put"] = self.columns.put
@@ -74,12 +75,17 @@ class Solver:
         if self.linked.initial:
             self._guarded(self.module.define(starting_routine(self.linked)), ())
             start = {var: self.module.globals[self.module.name(var)] for var in self.linked.initial}
-            routine = _specialised(routine, start)
+            routine = _specialised(self.specialiser, routine, start)
         entry = self.slicer.entry(routine)
         self._fields_seen = cache(partial(shortcuts.fields_seen, self.linked.program, entry.routine))
         inputs = self._layout(entry.inputs)
         first = tuple(self.columns.empty if var.reach == "column" else start.get(var, ()) for var in inputs)
         return self._body_of(entry, None)(first).mapped(lambda state: state[0])
+
+    def variables_met(self) -> set[ir.Var | None]:
+        """The variables of the routines that some result depends on."""
+        kept = (cut.whole for cut in self.slicer.slices.values() if cut.matters)
+        return {var for routine in kept for var in self.specialiser.assigned.get(routine, ())}
 
     def _layout(self, variables: Iterable[ir.Var]) -> Layout:
         return tuple(sorted(variables, key=lambda var: self._order.setdefault(var, len(self._order))))
@@ -110,10 +116,10 @@ class Solver:
 
     def _values(self, span: Span, layout: Layout, *values: ir.Expr) -> Callable[[State], State]:
         """The values of some expressions in a state."""
-        if all(isinstance(value, ir.Var) for value in values):
-            return picker(layout, values)  # type: ignore[arg-type]
-        if len(fixed := tuple(v.value for v in values if isinstance(v, ir.Const))) == len(values):
-            return lambda _: fixed
+        if all(isinstance(value, ir.Var | ir.Const) for value in values):
+            fixed = tuple(value for value in values if isinstance(value, ir.Const))
+            constants, take = tuple(value.value for value in fixed), picker(layout + fixed, values)
+            return (lambda state: take(state + constants)) if fixed else take
         reads = self._layout(self.slicer.uses(*values))
         pick, function = (
             picker(layout, reads),
@@ -378,6 +384,8 @@ class Solver:
         between = pieces[certain].before
         test = self._block(pieces[:certain], looping, between, place)
         body = self._block(pieces[certain:], self._layout(between), piece.looping, place)
+        if tallies := shortcuts.tallies(statements_of(pieces[certain:]), between & piece.looping):
+            body = self._remembering(Piece(s, between, piece.looping), body, self._layout(tallies))
 
         def step(states: States, left: Leaving) -> States:
             inside: Leaving = {_BREAK: [], _RETURN: left[_RETURN]}
@@ -395,6 +403,30 @@ class Solver:
 
         return step
 
+    def _remembering(self, piece: Piece, turn: Step, tallies: Layout) -> Step:
+        """Work a loop's turn out once for each state, whatever its tallies stand at."""
+        before, after = self._layout(piece.before), self._layout(piece.after)
+        asked = tuple(ir.ZERO if var in tallies else var for var in before)
+        gains = {var: ir.Var(var.name, var.type) for var in tallies}
+        widened = piece._replace(after=piece.after | set(gains.values()))
+        spread = self._spreading(
+            widened,
+            asked,
+            tuple(gains.get(var, var) for var in after),
+            lambda key: turn(States({key: 1}, 1), {_RETURN: []}).reduced(),
+        )
+        wide = self._layout(widened.after)
+        pairs = [(wide.index(var), wide.index(gain)) for var, gain in gains.items()]
+        narrow = picker(wide, after)
+
+        def tallied(state: State) -> State:
+            values = list(state)
+            for at, gain in pairs:
+                values[at] += values[gain]
+            return narrow(tuple(values))
+
+        return lambda states, left: spread(states, left).mapped(tallied)
+
     def _cuts(self, turns: int, states: States, at_first: Fraction) -> bool:
         """Only turns in which chance plays a part are counted."""
         if self.depth is not None:
@@ -404,13 +436,13 @@ class Solver:
         )
 
 
-def _specialised(entry: ir.Routine, start: dict[ir.Var, Any]) -> ir.Routine:
+def _specialised(specialiser: Specialiser, entry: ir.Routine, start: dict[ir.Var, Any]) -> ir.Routine:
     columns = (var for var in ir.Effects().mentioned(entry) if var.reach == "column")
     known = Known(
         {var: ir.Const(value, var.type) for var, value in start.items()}, {var: {} for var in columns}
     )
     routine = ir.Routine(entry.span, (), pure=False)
-    Specialiser({}).body(routine, entry.body, known)
+    specialiser.body(routine, entry.body, known)
     split_columns(routine)
     return routine
 

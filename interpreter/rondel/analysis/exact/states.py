@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from math import gcd, lcm
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias
@@ -46,10 +46,10 @@ def together(parts: Iterable[States]) -> States:
     return States(merged, denominator)
 
 
-def picker(source: Layout, wanted: Layout) -> Callable[[State], State]:
+def picker(source: Sequence[ir.Expr], wanted: Sequence[ir.Expr]) -> Callable[[State], State]:
     """Takes the wanted variables from a state. Of a variable listed twice, the later value holds."""
-    places = {var: at for at, var in enumerate(source)}
-    positions = [places[var] for var in wanted]
+    places = {id(var): at for at, var in enumerate(source)}
+    positions = [places[id(var)] for var in wanted]
     if len(positions) > 1:
         return itemgetter(*positions)
     return itemgetter(slice(positions[0], positions[0] + 1) if positions else slice(0))

@@ -25,8 +25,8 @@ class Linked(NamedTuple):
     routines: list[ir.Routine]
     initial: dict[ir.Var, ir.Expr]
     """The starting value of every shared variable. Columns start empty."""
-    choices: list[tuple[sym.Choice, list[sym.Owner]]]
-    """The choices that can come up, each with the tactics and tags that have a say in it."""
+    choices: dict[sym.Choice, tuple[ir.Var, list[sym.Owner]]]
+    """For each choice: the variable for its answer, and the tactics and tags with a say in it."""
 
 
 def link(program: Program, scenarios: Sequence[sym.Scenario], tracing: bool) -> Linked:
@@ -35,4 +35,4 @@ def link(program: Program, scenarios: Sequence[sym.Scenario], tracing: bool) -> 
     entries = {scenario: procedures.entry(linker, scenario) for scenario in scenarios}
     claims = {test: procedures.claims(linker, test) for test in scenarios if test.measures}
     routines = linker.finish()
-    return Linked(program, tracing, entries, claims, routines, linker.initial, list(linker.choices.items()))
+    return Linked(program, tracing, entries, claims, routines, linker.initial, linker.choices)

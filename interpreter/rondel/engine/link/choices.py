@@ -21,7 +21,7 @@ def choose(w: Writer, s: ir.Choose) -> ir.Block:
     of_plans = choice.option.type.form == "plan"
     offered = w.linker.known("actions planned") if of_plans else []
     voices = wishes + [hook for action in offered for hook in procedures.preferences(w, action)]
-    w.linker.choices[choice] = list(dict.fromkeys(hook.owner for hook in voices))
+    w.linker.choices[choice] = s.result, list(dict.fromkeys(hook.owner for hook in voices))
 
     total, scores = ir.Var("score", FRACTION), ir.Var("scores", list_of(FRACTION))
     base = ir.op("add_score", s.score, plans.score(w, choice.option)) if of_plans else s.score

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from rondel.dice.notation import bounds
 from rondel.engine.link import choices, hooks, plans, procedures, tags, things
 from rondel.model import ir
 from rondel.model import symbols as sym
@@ -11,6 +12,8 @@ from rondel.model.types import NUMBER, TEXT, Type
 
 if TYPE_CHECKING:
     from rondel.engine.link.writer import Writer
+
+_MOST_LISTED = 100
 
 
 def statement(w: Writer, s: ir.Statement) -> ir.Block:
@@ -85,14 +88,23 @@ def _names_things(of: Type) -> bool:
 # ---------------------------------------------------------------- tables
 
 
-def _look_up(w: Writer, table: sym.Table, key: ir.Expr) -> ir.Expr:
+def _every_key(table: sym.Table, key: ir.Expr) -> range:
+    """All that the key can be, if that is known and short; the checker has seen that each has a row."""
     if table.key != NUMBER:
-        cells = [
-            next(row.value for row in table.rows if row.low == member)
-            for member in range(len(table.key.enum.members))
-        ]
-        if all(isinstance(cell, ir.Const) for cell in cells):
-            return ir.op("at", ir.Op("tuple", tuple(cells)), key, type=table.result)
+        return range(len(table.key.enum.members))
+    if table.dice and key == ir.op("roll", table.dice, type=NUMBER):
+        low, high = bounds(table.dice.value)
+        if low is not None and high is not None and high - low <= _MOST_LISTED:
+            return range(low, high + 1)
+    return range(0)
+
+
+def _look_up(w: Writer, table: sym.Table, key: ir.Expr) -> ir.Expr:
+    keys = _every_key(table, key)
+    cells = [next(row.value for row in table.rows if row.matches(each)) for each in keys]
+    if cells and all(isinstance(cell, ir.Const) for cell in cells):
+        place = ir.op("subtract", key, ir.Const(keys.start))
+        return ir.op("at", ir.Op("tuple", tuple(cells)), place, type=table.result)
     asked = ir.Var(table.name, table.key)
 
     def rows(_: Writer) -> ir.Block:

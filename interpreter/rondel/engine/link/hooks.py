@@ -86,10 +86,9 @@ def _claimants(hooks: list[sym.Hook]) -> ir.Const:
     )
 
 
-def _claim(claims: ir.Var, hook: sym.Hook, number: int, value: ir.Expr) -> ir.Assign:
-    return ir.Assign(
-        hook.span, claims, ir.op("concat", claims, ir.op("tuple", ir.op("tuple", ir.Const(number), value)))
-    )
+def _claim(claims: ir.Var, hook: sym.Hook, number: int, *parts: ir.Expr) -> ir.Assign:
+    claim = ir.op("tuple", ir.Const(number), *parts)
+    return ir.Assign(hook.span, claims, ir.op("concat", claims, ir.op("tuple", claim)))
 
 
 def _fires_at_most_once(hook: sym.Hook) -> bool:
@@ -114,7 +113,7 @@ def _sets(
         lines += firing.whenever(
             w, hook, *become(hook.span, hook.value, hook), _claim(claims, hook, number, var)
         )
-    winner = ir.op("settle", claims, _claimants(hooks), ir.Const(f"set `{site.name}` differently"), ir.TRUE)
+    winner = ir.op("settle", claims, _claimants(hooks), ir.Const(f"set `{site.name}` differently"))
     return *lines, ir.If(site.span, claims, (ir.Assign(site.span, var, ir.item(winner, 1)),))
 
 
@@ -162,9 +161,11 @@ def _or_instead(w: Writer, step: ir.RunStep) -> ir.Block:
     cases: list[ir.Statement] = []
     for number, hook in enumerate(hooks):
         held = [hook.copy] * isinstance(hook.owner, sym.Tag) + [hook.this, hook.bearer] * bool(hook.role)
-        lines += firing.whenever(w, hook, _claim(claims, hook, number, ir.op("tuple", *held)))
-        restore = (ir.Assign(span, var, ir.item(ir.item(winner, 1), at)) for at, var in enumerate(held))
+        # Two copies of one rule agree if their arguments do.
+        version = ir.op("tuple", ir.Const(number), *(ir.item(copy, 0) for copy in held[:1]))
+        lines += firing.whenever(w, hook, _claim(claims, hook, number, version, *held))
+        restore = (ir.Assign(span, var, ir.item(winner, at)) for at, var in enumerate(held, 2))
         chosen = ir.op("==", ir.item(winner, 0), ir.Const(number))
         cases.append(ir.If(span, chosen, (*restore, *_body(w, hook, site.name))))
-    settle = ir.op("settle", claims, _claimants(hooks), ir.Const(f"replace the step `{site.name}`"), ir.FALSE)
+    settle = ir.op("settle", claims, _claimants(hooks), ir.Const(f"replace the step `{site.name}`"))
     return *lines, ir.If(span, claims, (ir.Assign(span, winner, settle), *cases), step.body)

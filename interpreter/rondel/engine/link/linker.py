@@ -19,7 +19,7 @@ class Linker:
         self.tracing = tracing
         self.starting = {each.var: settings.get(each, each.initial) for each in program.every(sym.Global)}
         self.initial: dict[ir.Var, ir.Expr] = {}
-        self.choices: dict[sym.Choice, list[sym.Owner]] = {}
+        self.choices: dict[sym.Choice, tuple[ir.Var, list[sym.Owner]]] = {}
         self._variables: dict[Hashable, ir.Var] = {}
         self._routines: dict[Hashable, ir.Routine] = {}
         self._builders: dict[ir.Routine, Callable[[Writer], ir.Block]] = {}
