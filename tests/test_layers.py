@@ -18,6 +18,7 @@ LAYERS = [
         "analysis",
         "packs",
         "api",
+        "catalogue",
         "__init__",
         "highlight",
         "formatting",

@@ -196,3 +196,18 @@ def test_a_ranking_that_goes_round_is_an_error():
     with pytest.raises(api.RondelError) as caught:
         api.loads(GAME + ranked.format("One", "Two") + ranked.format("Two", "One"))
     assert "One" in str(caught.value) and "Two" in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "let pal = first(every unit)\nann.health = pal.health",
+        "let pal = first(every unit)\nif pal != none:\n    repeat 2 times:\n"
+        "        ann.health += pal.health\n        pal = none",
+        "let same = ann\nif ann.pal != none:\n    same.pal = none\n    ann.health = ann.pal.health",
+        "if ann.pal != none: ann.health = hit(ann) + ann.pal.health",
+    ],
+)
+def test_what_may_have_become_none_is_refused_before_play(lines):
+    with pytest.raises(api.RondelError, match="may be none"):
+        failure(lines, "extend kind unit:\n    pal: unit or none")
