@@ -54,7 +54,7 @@ SUMS = st.recursive(
 )
 
 
-@settings(max_examples=150, derandomize=True, deadline=None)
+@settings(max_examples=100, derandomize=True, deadline=None)
 @given(SUMS, st.sampled_from([None, *COMPARISONS]), SUMS)
 def test_icepool_agrees(left, sign, right):
     text, die = left

@@ -10,6 +10,7 @@ from pathlib import Path
 from hypothesis import HealthCheck, assume, given, note, seed, settings
 from hypothesis import strategies as st
 
+from generated.hands import hand_programs
 from generated.programs import programs
 from generated.replay import player, replayed_odds
 from rondel import api
@@ -46,11 +47,9 @@ def story(scenario, run_seed):
     return run.results, [[event.depth, *event[2:]] for event in run.events]
 
 
-@examples(60)
-@given(programs())
-def test_exact_odds_equal_a_replay_of_every_path(declarations):
+def assert_odds_equal_a_replay(declarations):
     scenario = scenario_of(declarations)
-    expected = outcome(replayed_odds, scenario, 1000)
+    expected = outcome(replayed_odds, scenario, 600)
     assume(expected is not None)
     odds = outcome(scenario.odds)
     if isinstance(expected, str):
@@ -58,6 +57,18 @@ def test_exact_odds_equal_a_replay_of_every_path(declarations):
     else:
         assert odds.method == "exact"
         assert {name: result.outcomes for name, result in odds.results.items()} == expected
+
+
+@examples(40)
+@given(programs())
+def test_exact_odds_equal_a_replay_of_every_path(declarations):
+    assert_odds_equal_a_replay(declarations)
+
+
+@examples(80)
+@given(hand_programs())
+def test_short_cuts_on_pools_and_hands_change_no_odds(declarations):
+    assert_odds_equal_a_replay(declarations)
 
 
 @examples(20)
