@@ -1,0 +1,22 @@
+const assert = require("node:assert");
+const test = require("node:test");
+const { tokenize } = require("./tokenize");
+
+const CASES = [
+  ["tag Sword of Dawn X on weapon:", { tag: "storage", "Sword of Dawn": "entity.name.type", X: "variable.parameter", on: "keyword" }],
+  ["    let x = roll 4d6kh3 # note", { let: "keyword", roll: "keyword", "4d6kh3": "constant.numeric.dice", "# note": "comment" }],
+  ["    step = roll + d6_bonus", { step: "variable", roll: "variable", d6_bonus: "variable" }],
+  ["    expect 3d6!=4", { "3d6": "constant.numeric.dice", "!=": "keyword.operator" }],
+  ['    say "# {Épée} \\{"', { "# ": "string", Épée: "entity.name.type", "\\{": "constant.character.escape" }],
+  ['    say "never {closed\nkind boat', { kind: "storage" }],
+  ["weapon `Lay on Hands`", { "`Lay on Hands`": "entity.name.type" }],
+];
+
+for (const [text, expected] of CASES) {
+  test(text, async () => {
+    const scopes = Object.fromEntries((await tokenize(text)).flat());
+    for (const [piece, scope] of Object.entries(expected)) {
+      assert.ok(scopes[piece]?.startsWith(scope), `${piece} is ${scopes[piece]}, not ${scope}`);
+    }
+  });
+}

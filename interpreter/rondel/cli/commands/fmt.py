@@ -1,0 +1,106 @@
+from __future__ import annotations
+
+import difflib
+import sys
+
+import click
+
+from rondel import limits
+from rondel.cli.documents import diagnostics_json, print_json
+from rondel.cli.options import json_option, paths_argument
+from rondel.cli.problems import show_problems
+from rondel.cli.terminal import Styled, counted, echo
+from rondel.diagnostics import Diagnostic, Fault, RondelError
+from rondel.formatting.files import Formatted, format_data, format_file, rules_under
+from rondel.packs.places import too_much
+from rondel.packs.saving import save
+
+_DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
+_STDIN = "<stdin>"
+
+
+@click.command()
+@paths_argument
+@click.option("--check", is_flag=True, help="Write nothing; fail if a file is not formatted.")
+@click.option("--diff", is_flag=True, help="Like --check, and show what would change.")
+@json_option
+@click.pass_context
+def command(context: click.Context, paths: tuple[str, ...], check: bool, diff: bool, as_json: bool) -> None:
+    """Put rules into the one style.
+
+    PATH is a file or folder; without one, the current folder. `-` formats standard input to standard output.
+    A file that cannot be parsed is left as it is.
+    """
+    writing = not (check or diff)
+    if "-" not in paths:
+        results, problems = _format_files(paths or (".",), writing)
+    elif len(paths) > 1:
+        raise click.UsageError("Give either `-` or paths, not both.")
+    else:
+        results, problems = [_format_input()], []
+    changed = [result for result in results if result.after != result.before]
+    if as_json:
+        files = [_file_json(result, diff, "-" in paths) for result in results]
+        print_json({"files": files, **diagnostics_json(problems)})
+    elif "-" in paths and writing:
+        sys.stdout.buffer.write(results[0].data)
+    else:
+        show_problems(problems, err=True)
+        for result in changed:
+            if diff:
+                _show_diff(result)
+            else:
+                echo(f"{'formatted' if writing else 'would format'} {result.name}")
+        done = f"{counted(len(changed), 'file')} {'formatted' if writing else 'to format'}"
+        left = f", {counted(len(problems), 'error')}" if problems else ""
+        echo(f"{done}, {len(results) - len(changed):,} already in style{left}.", err=diff)
+    context.exit(1 if problems or (changed and not writing) else 0)
+
+
+def _format_files(paths: tuple[str, ...], writing: bool) -> tuple[list[Formatted], list[Diagnostic]]:
+    results: list[Formatted] = []
+    problems: list[Diagnostic] = []
+    for path in rules_under(paths):
+        try:
+            result = format_file(path)
+            if writing and result.after != result.before:
+                save({path: result.data})
+            results.append(result)
+        except RondelError as error:
+            problems += error.diagnostics
+        except Fault as fault:
+            problems.append(fault.diagnostic)
+    return results, problems
+
+
+def _format_input() -> Formatted:
+    data = sys.stdin.buffer.read(limits.FILE_BYTES + 1)
+    if len(data) > limits.FILE_BYTES:
+        raise too_much(_STDIN, "bytes in one file", limits.FILE_BYTES)
+    return format_data(_STDIN, data)
+
+
+def _file_json(result: Formatted, with_diff: bool, with_text: bool) -> dict[str, object]:
+    document: dict[str, object] = {"file": result.name, "changed": result.after != result.before}
+    if with_diff:
+        document["diff"] = _diff(result)
+    if with_text:
+        document["text"] = result.after
+    return document
+
+
+def _diff(result: Formatted) -> str:
+    def lines(text: str) -> list[str]:
+        *whole, last = text.split("\n")
+        return [f"{line}\n" for line in whole] + [f"{last}\n\\ No newline at end of file\n"] * bool(last)
+
+    return "".join(difflib.unified_diff(lines(result.before), lines(result.after), result.name, result.name))
+
+
+def _show_diff(result: Formatted) -> None:
+    if sys.stdout.isatty():
+        for line in _diff(result).split("\n")[:-1]:
+            echo(Styled(line.removesuffix("\r"), _DIFF_STYLES.get(line[0], "")))
+    else:
+        # `patch` needs the tabs and spaces as they are.
+        sys.stdout.buffer.write(_diff(result).encode(errors="replace"))

@@ -1,0 +1,34 @@
+"""Writes rules in the one style. It settles spaces, indentation and blank lines, and keeps line breaks."""
+
+from __future__ import annotations
+
+from rondel.diagnostics import Diagnostic, RondelError
+from rondel.formatting.lines import laid_out
+from rondel.source import Source, Span
+from rondel.syntax.parser import parse, shared_parser
+
+__all__ = ["format_source"]
+
+
+def format_source(source: Source) -> str:
+    """The text in the one style. Raises RondelError if it cannot be parsed."""
+    if problems := parse(source).diagnostics:
+        raise RondelError(*problems)
+    text = laid_out(source)
+    if text != source.text and _content(Source(source.path, text)) != _content(source):
+        message = "Formatting would change what this file says, so it is left as it is."
+        hint = "This is a fault in Rondel. Please report it, with the file."
+        raise RondelError(Diagnostic("formatter", message, Span(source, 0, 0), hint))
+    return text
+
+
+def _content(source: Source) -> object:
+    parsed = parse(source)
+    comments = [t.text.rstrip() for t in shared_parser().lexer.tokens(source) if t.type == "COMMENT"]
+    return _without_spans(parsed.declarations), parsed.diagnostics, comments
+
+
+def _without_spans(node: object) -> object:
+    if not isinstance(node, tuple):
+        return type(node), node
+    return type(node), *(_without_spans(part) for part in node if not isinstance(part, Span))

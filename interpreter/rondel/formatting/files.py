@@ -1,0 +1,82 @@
+"""Formats files on disk, each in the encoding and with the line endings that it has."""
+
+from __future__ import annotations
+
+import codecs
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from rondel import limits
+from rondel.diagnostics import Diagnostic, Fault, UsageError
+from rondel.formatting import format_source
+from rondel.packs.loader import no_such_path
+from rondel.packs.places import Folder, is_rules, read_file, shown
+from rondel.source import Source, decode
+
+_ENCODINGS = (
+    (b"", "utf-8"),
+    (codecs.BOM_UTF8, "utf-8"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (b"", "utf-16-le"),
+    (b"", "utf-16-be"),
+    (b"", "cp1252"),
+)
+
+
+class Formatted(NamedTuple):
+    name: str
+    before: str
+    after: str
+    data: bytes
+    """`after`, encoded as the original was."""
+
+
+def rules_under(paths: Iterable[str]) -> list[Path]:
+    """The real path of each file that is named, or is in a folder that is named. Raises UsageError."""
+    found: dict[Path, None] = {}
+    for typed in paths:
+        if not os.path.exists(typed):
+            raise no_such_path(typed)
+        path = Path(os.path.realpath(typed))
+        files = list(_in_folder(path)) if path.is_dir() else [path] if is_rules(typed) else []
+        if not files:
+            problem = "holds no rules" if path.is_dir() else "is not a file of rules"
+            raise UsageError(
+                Diagnostic("path", f"`{typed}` {problem}.", hint="Give .rules files or folders.")
+            )
+        found |= dict.fromkeys(files)
+    return list(found)
+
+
+def _in_folder(folder: Path) -> Iterator[Path]:
+    for name in sorted(Folder(folder).names()):
+        if is_rules(name):
+            yield folder / name
+        elif "/" in name and Folder((folder / name).parent).is_pack():
+            yield from _in_folder((folder / name).parent)
+
+
+def format_file(path: Path) -> Formatted:
+    """Raises Fault if it cannot be read, and RondelError if it cannot be parsed."""
+    return format_data(shown(path), read_file(path, limits.FILE_BYTES))
+
+
+def format_data(name: str, data: bytes) -> Formatted:
+    before = decode(data).removeprefix("\ufeff")
+    after = with_endings_of(before, format_source(Source(name, before)))
+    if after == before:
+        return Formatted(name, before, after, data)
+    for mark, encoding in _ENCODINGS:
+        if mark + before.encode(encoding, errors="replace") == data:
+            return Formatted(name, before, after, mark + after.encode(encoding))
+    raise Fault("unreadable", f"{name} holds bytes that are not text.", "Save it as UTF-8.")
+
+
+def with_endings_of(original: str, text: str) -> str:
+    """Git and editors on Windows choose CRLF, and that is no matter of style."""
+    return text.replace("\n", "\r\n") if original.count("\r\n") * 2 > original.count("\n") else text

@@ -1,0 +1,92 @@
+"""Finds the symbol at a place, where it is declared, and everywhere that it is named."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TypeAlias
+
+from rondel.lsp.workspace import Analysis
+from rondel.model import symbols as sym
+from rondel.model.program import BUILT_IN, Program, Reference
+from rondel.source import Source, Span
+from rondel.syntax import ast
+from rondel.syntax.lexer import plain_title
+
+Key: TypeAlias = tuple[str, int]
+
+
+def named_at(program: Program, source: Source, offset: int) -> list[Reference]:
+    """Usually one; but in `reach(weapon)` a word is both a parameter and a kind."""
+    near = (r for r in program.references if r.span.source is source and r.span.start <= offset <= r.span.end)
+    return _written(near)
+
+
+def definitions(references: list[Reference]) -> list[Span]:
+    """Where the symbol is declared, after the `replace` that is in force if there is one."""
+    elsewhere = [each for each in references if each.span != each.symbol.span] or references
+    if not elsewhere or elsewhere[0].symbol.pack is BUILT_IN:
+        return []
+    symbol = elsewhere[0].symbol
+    return [symbol.node.name.span, symbol.span] if symbol.home is not symbol.pack else [symbol.span]
+
+
+def is_spelled(symbol: sym.Symbol) -> bool:
+    """Do the rules declare it by name? They do not declare `thing`, `this` or `option`."""
+    return bool(_written([Reference(symbol.span, symbol)]))
+
+
+def packs_naming(symbol: sym.Symbol, analyses: Iterable[Analysis]) -> list[Analysis]:
+    """Those that can see a symbol and may mention it. The others need not be checked."""
+    found: list[Analysis] = []
+    for analysis in analyses:
+        sees = any(symbol.span.source in pack.sources for pack in analysis.pack.with_dependencies())
+        if sees and any(mentions(source, symbol.name) for source in analysis.pack.sources):
+            found += [analysis] * all(analysis.contents != other.contents for other in found)
+    return found
+
+
+def mentions(source: Source, name: str) -> bool:
+    return name in plain_title(source.text)
+
+
+def occurrences(symbol: sym.Symbol, programs: Iterable[Program]) -> list[Span]:
+    """Every place that names it, or a symbol spelt by the same word, as a choice's variable is."""
+    references = _written(
+        r for program in programs for r in program.references if r.symbol.name == symbol.name
+    )
+    references = [each for each in references if _is_inner(each.symbol) == _is_inner(symbol)]
+    references += _written(Reference(each.symbol.span, each.symbol) for each in references)
+    keys = {_key(symbol)}
+    while True:
+        spans = {each.span for each in references if _key(each.symbol) in keys}
+        tied = {_key(each.symbol) for each in references if each.span in spans}
+        if tied <= keys:
+            return sorted(spans, key=lambda span: (span.source.path, span.start))
+        keys |= tied
+
+
+def _is_inner(symbol: sym.Symbol) -> bool:
+    return isinstance(symbol, sym.Local | sym.Choice)
+
+
+def _key(symbol: sym.Symbol) -> Key:
+    """The same for one declaration in every pack that sees it."""
+    return symbol.span.source.path, symbol.span.start
+
+
+def _written(references: Iterable[Reference]) -> list[Reference]:
+    """Those that spell the name, as `this` and `giver` do not, each without the `pack.` before it."""
+    found = []
+    for span, symbol in references:
+        qualifier, dot, _ = span.text.partition(".")
+        if dot and qualifier.isidentifier():
+            span = span._replace(start=span.start + len(qualifier) + 1)
+        if plain_title(span.text.strip("`")) == symbol.name:
+            found.append(Reference(span, symbol))
+    return found
+
+
+def nodes_at(declarations: tuple[ast.Declaration, ...], span: Span) -> list[object]:
+    """The nodes around a place, outermost first."""
+    around = (declaration for declaration in declarations if declaration.span.holds(span))
+    return [node for node in ast.walk(tuple(around)) if node.span.holds(span)]

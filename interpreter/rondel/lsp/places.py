@@ -1,0 +1,76 @@
+"""Turns spans into places that the editor can open."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from lsprotocol import types
+from pygls.uris import to_fs_path
+
+from rondel.folders import cache_folder
+from rondel.lsp.positions import Positions
+from rondel.lsp.workspace import Workspace
+from rondel.packs.reader import real_path
+from rondel.packs.saving import save
+from rondel.source import Source, Span, decode, normalise
+
+
+def path_of(uri: str) -> Path | None:
+    path = to_fs_path(uri) if uri.startswith("file:") else None
+    return real_path(path) if path else None
+
+
+def is_copy(path: Path | None) -> bool:
+    return path is not None and path.is_relative_to(_copies())
+
+
+def _copies() -> Path:
+    return real_path(cache_folder()) / "opened"
+
+
+class Places:
+    """Serves one request, since it remembers what it has read."""
+
+    def __init__(self, workspace: Workspace, encoding: str) -> None:
+        self._open = {document.name: document for document in workspace.documents.values()}
+        self._encoding = encoding
+        self._positions: dict[Source, Positions] = {}
+
+    def positions(self, source: Source) -> Positions:
+        if source not in self._positions:
+            self._positions[source] = Positions(source, self._text(source), self._encoding)
+        return self._positions[source]
+
+    def range(self, span: Span) -> types.Range:
+        return self.positions(span.source).range(span)
+
+    def location(self, span: Span) -> types.Location:
+        return types.Location(self.uri(span.source), self.range(span))
+
+    def is_writable(self, source: Source) -> bool:
+        return source.path in self._open or os.path.isfile(source.path)
+
+    def uri(self, source: Source) -> str:
+        if source.path in self._open:
+            return self._open[source.path].uri
+        if os.path.isfile(source.path):
+            return Path(source.path).absolute().as_uri()
+        # An editor cannot open a file inside a zip, so it is shown a copy.
+        data = source.text.encode(errors="replace")
+        copy = _copies() / hashlib.sha256(data).hexdigest()[:16] / Path(source.path).name
+        if not copy.exists():
+            save({copy: data})
+            copy.chmod(0o444)
+        return copy.as_uri()
+
+    def _text(self, source: Source) -> str:
+        text = source.text
+        if source.path in self._open:
+            text = self._open[source.path].text
+        elif os.path.isfile(source.path):
+            with suppress(OSError):
+                text = decode(Path(source.path).read_bytes()).removeprefix("\ufeff")
+        return text if normalise(text) == source.text else source.text

@@ -1,0 +1,67 @@
+"""Sends diagnostics to the editor, for open files and for the other files of their packs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from lsprotocol import types
+
+from rondel.diagnostics import Diagnostic
+from rondel.lsp.places import Places, is_copy
+from rondel.lsp.workspace import View, Workspace
+from rondel.source import Span
+
+_SEVERITIES = {"error": types.DiagnosticSeverity.Error, "warning": types.DiagnosticSeverity.Warning}
+
+
+class Publisher:
+    def __init__(self, workspace: Workspace, send: Callable[[types.PublishDiagnosticsParams], None]) -> None:
+        self._workspace = workspace
+        self._send = send
+        self._shown: dict[str, tuple[int | None, list[types.Diagnostic]]] = {}
+
+    def publish_all(self, places: Places) -> None:
+        documents = self._workspace.documents
+        found: dict[str, list[types.Diagnostic]] = {uri: [] for uri in [*self._shown, *documents]}
+        covered: set[str] = set()
+        for uri, document in documents.items():
+            if document.name in covered or is_copy(document.path):
+                continue
+            view = self._workspace.view(uri)
+            covered.update(source.path for source in view.analysis.pack.sources)
+            for diagnostic in view.diagnostics:
+                span = place_of(diagnostic, view)
+                listed = found.setdefault(places.uri(span.source), [])
+                if (converted := convert(diagnostic, span, places)) not in listed:
+                    listed.append(converted)
+        for uri, diagnostics in found.items():
+            self._publish(uri, diagnostics)
+
+    def _publish(self, uri: str, diagnostics: list[types.Diagnostic]) -> None:
+        document = self._workspace.documents.get(uri)
+        version = document.version if document else None
+        if self._shown.get(uri) != (version, diagnostics):
+            self._send(types.PublishDiagnosticsParams(uri, diagnostics, version))
+        self._shown[uri] = version, diagnostics
+        if not (document or diagnostics):
+            del self._shown[uri]
+
+
+def place_of(diagnostic: Diagnostic, view: View) -> Span:
+    return diagnostic.span or Span(view.source, 0, 0)
+
+
+def convert(diagnostic: Diagnostic, span: Span, places: Places) -> types.Diagnostic:
+    related = [
+        types.DiagnosticRelatedInformation(places.location(label.span), label.message)
+        for label in diagnostic.labels
+        if label.span.source.text
+    ]
+    return types.Diagnostic(
+        range=places.range(span),
+        message="\n".join(filter(None, [diagnostic.message, diagnostic.hint])),
+        severity=_SEVERITIES[diagnostic.severity],
+        code=diagnostic.code,
+        source="rondel",
+        related_information=related or None,
+    )
