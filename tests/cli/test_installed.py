@@ -8,6 +8,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 import venv
 from fractions import Fraction
 from pathlib import Path
@@ -48,10 +49,10 @@ def release(folder, tag):
     return Path(folder).resolve().as_uri()
 
 
-def install(requirement):
+def install(*arguments):
     """Gives a function that runs the installed command, as one person with a cache of their own."""
     venv.create("env", symlinks=True)
-    run(*PIP, "--python", "env/bin/python", "install", requirement)
+    run(*PIP, "--python", "env/bin/python", "install", "--no-compile", *arguments)
     shutil.rmtree("source")
     program, home = Path("env/bin/rondel").absolute(), Path.cwd()
 
@@ -88,16 +89,20 @@ def runs_the_examples(rondel):
 
 
 def test_from_a_git_url():
-    rondel = install(f"git+{release('source', 'v1')}@v1")
+    rondel = install("--no-deps", f"git+{release('source', 'v1')}@v1")
+    # The wheel's test installs the dependencies. Here they are borrowed, and Rondel's own copy comes first.
+    [packages] = Path("env/lib").glob("*/site-packages")
+    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    assert str(packages) in run("env/bin/python", "-c", "import rondel; print(rondel.__file__)")
     runs_the_examples(rondel)
-    # The help imports every command, and so finds a dependency that is not declared.
-    assert "odds" in rondel("--help")
 
 
 def test_from_a_wheel_a_pack_goes_from_its_author_to_a_friend():
     run(*PIP, "wheel", "--no-deps", "./source")
     [wheel] = Path().glob("rondel-*.whl")
     rondel = install(wheel)
+    # The help imports every command, and so finds a dependency that is not declared.
+    assert "odds" in rondel("--help")
     runs_the_examples(rondel)
 
     rondel("new", "hooks", "--game", "xorveil")

@@ -77,7 +77,8 @@ def test_a_diagnostic_sends_the_terminal_no_command(shown):
 
 @pytest.mark.parametrize("args", [["run"], ["run", "--json"], ["odds"], ["odds", "--csv"], ["test"]])
 def test_no_command_passes_on_control_characters(rondel, write, args):
-    text = f'scenario Go:\n    say "{HOSTILE}"\n    report x = "{HOSTILE}"\ntest "{HOSTILE}":\n    expect 1 > 2\n'
+    text = f'scenario Go:\n    say "{HOSTILE}"\n    report x = "{HOSTILE}"\n'
+    text += f'test "{HOSTILE}":\n    expect 1 > 2\n'
     result = rondel(*args, write("a.rules", text))
     assert "u202e" in result.out
     assert not set(result.out + result.err) & set(HOSTILE) - set("[2J")

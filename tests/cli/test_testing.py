@@ -51,3 +51,9 @@ def test_a_rule_is_covered_by_another_pack_that_is_tested_with_it(rondel, write)
 
     assert missed("base.rules") == {"base": 2}
     assert missed("base.rules", "mine.rules") == {"base": 0, "mine": 0}
+
+
+def test_a_long_trace_is_cut_to_its_end_unless_asked_for(rondel, write):
+    write("a.rules", 'test "long":\n    for n in 1 to 999: say "line {n}."\n    expect 1 > 2\n')
+    short, whole = rondel("test").out, rondel("test", "-v").out
+    assert "line 999." in short and "line 1." not in short and "line 1." in whole

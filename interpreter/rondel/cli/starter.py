@@ -10,6 +10,7 @@ from rondel.packs.manifest import name_from
 from rondel.packs.places import MANIFEST, bundled_names
 from rondel.packs.saving import save
 from rondel.suggest import closest, listing
+from rondel.syntax.grammar import reserved_words
 
 RULES = "main.rules"
 
@@ -45,7 +46,7 @@ def write_starter(folder: Path, game: str | None) -> tuple[str, list[Path]]:
     """The pack's name and its files. Raises UsageError rather than overwrite anything."""
     game = game and _known_game(game)
     name = name_from(os.path.basename(os.path.abspath(folder)))
-    if name in bundled_names():
+    if name in bundled_names() or name in reserved_words():
         name = f"my_{name}"
     description = f"Homebrew for {game}." if game else "A small game."
     manifest = _MANIFEST.format(name=name, description=description)

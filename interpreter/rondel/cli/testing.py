@@ -15,6 +15,8 @@ from rondel.diagnostics import RondelError, place_json
 if TYPE_CHECKING:
     from rondel.analysis.testing import TestResult
 
+_LAST_EVENTS = 150
+
 
 def load_sound(paths: Sequence[str]) -> list[api.Rules]:
     """Raises RondelError if there are errors."""
@@ -33,9 +35,11 @@ def show_results(results: Sequence[TestResult], *, verbose: bool = False) -> Non
             echo()
             show_problems(result.problems)
             if result.events:
-                echo(Styled("What happened:", "bold"))
+                events = result.events if verbose else result.events[-_LAST_EVENTS:]
+                cut = " (the end of it; -v tells it all)" * (len(events) < len(result.events))
+                echo(Styled("What happened", "bold"), f"{cut}:")
                 with Teller(why=True) as teller:
-                    for event in result.events:
+                    for event in events:
                         teller.hear(event)
                 echo()
 

@@ -15,7 +15,9 @@ from rondel.diagnostics import Diagnostic, UsageError
 @click.command(short_help="Run the tests written in rules.")
 @paths_argument
 @click.option("-k", "--match", default="", metavar="TEXT", help="Run only the tests whose names hold this.")
-@click.option("-v", "--verbose", is_flag=True, help="List the tests that pass too.")
+@click.option(
+    "-v", "--verbose", is_flag=True, help="List the tests that pass too, and tell long traces whole."
+)
 @click.option("--coverage", is_flag=True, help="List the rules and branches that no test reached.")
 @json_option
 @click.pass_context
