@@ -19,6 +19,7 @@ MISUSES = [
     (["run"], "TARGET"),
     (["run", "gmae.rules"], "Did you mean game.rules?"),
     (["run", "game"], "Did you mean game.rules?"),
+    (["odds", "One Blow"], "FILE.rules:Scenario"),
     (["run", "game.rule"], "Did you mean game.rules?"),
     (["odds", "rules/game"], "no file or folder"),
     (["run", "game.rules:One Blwo"], "Did you mean `One Blow`?"),

@@ -7,6 +7,7 @@ import re
 from collections.abc import Mapping
 
 from rondel import api
+from rondel.cli.options import TARGET_HELP
 from rondel.diagnostics import Diagnostic, RondelError, UsageError
 from rondel.packs import bundled_names
 from rondel.packs.loader import no_such_path
@@ -15,6 +16,7 @@ from rondel.suggest import closest
 _FILE = re.compile(r"(?P<path>.*\.rules)(?::(?P<name>[^/\\]*))?", re.IGNORECASE | re.DOTALL)
 _PACK = re.compile(r"(?P<path>.+):(?P<name>[^/\\]*)", re.DOTALL)
 _PATH_LIKE = re.compile(r"[.~]*[/\\].*|.*\\.*|.*\.[a-z]{2,}|[^\W\d]{2,}[\w-]*(/[\w.-]*)+", re.IGNORECASE)
+_WORDS = re.compile(r"[^\W\d]{3}[\w -]*")
 _FORGOTTEN_SET = re.compile(r"(?:\.rules|:.*?) +(\w+=.*)")
 
 
@@ -31,8 +33,10 @@ def find_scenario(target: str, values: Mapping[str, str] | None = None) -> api.S
     except RondelError:
         if os.path.exists(target) or target in bundled_names():
             return api.load(target).scenario(None, values)
-        if _PATH_LIKE.fullmatch(target) or _is_near_a_path(target):
+        if _PATH_LIKE.fullmatch(target):
             raise no_such_path(target) from None
+        if _WORDS.fullmatch(target):
+            raise _no_such_target(target) from None
         raise
     if values:
         hint = "`--set` changes the inputs of a scenario and the settings of a game."
@@ -40,8 +44,8 @@ def find_scenario(target: str, values: Mapping[str, str] | None = None) -> api.S
     return scenario
 
 
-def _is_near_a_path(target: str) -> bool:
-    if not re.fullmatch(r"[^\W\d]{3,}[\w-]*", target):
-        return False
-    nearby = [name.removesuffix(".rules") for name in os.listdir()]
-    return target in nearby or closest(target, [*nearby, *bundled_names()]) is not None
+def _no_such_target(word: str) -> UsageError:
+    nearby = {name.removesuffix(".rules"): name for name in (*bundled_names(), *sorted(os.listdir()))}
+    meant = nearby.get(word) or nearby.get(closest(word, nearby) or "")
+    message = f"`{word}` is not a file, a pack or a dice expression."
+    return UsageError(Diagnostic("target", message, hint=f"Did you mean {meant}?" if meant else TARGET_HELP))
