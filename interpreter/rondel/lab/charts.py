@@ -7,9 +7,8 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import cycle
 from math import ceil
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib import rc_context
@@ -73,6 +72,11 @@ def _chart(name: str, caption: str, figure: Figure) -> Chart:
     return Chart(name, caption, text.getvalue()[text.getvalue().index("<svg") :])
 
 
+def _look(at: int) -> dict[str, Any]:
+    """Markers are hollow and differ, so a line that lies on another still shows."""
+    return {"color": _COLOURS[at % len(_COLOURS)], "marker": _MARKERS[at % len(_MARKERS)], "mfc": "none"}
+
+
 def _label(text: str) -> str:
     """Short, and free of what XML cannot hold."""
     text = "".join(letter if letter.isprintable() else " " for letter in text)
@@ -86,7 +90,7 @@ def of_results(results: Mapping[str, Result]) -> list[Chart]:
             if result.outcomes:
                 figure = _figure(3)
                 _distribution(figure.subplots(), name, {name: result})
-                charts.append(_chart(f"distribution-{name}", f"How often each {name} comes up.", figure))
+                charts.append(_chart(f"distribution-{name}", f"The distribution of {name}.", figure))
     return charts
 
 
@@ -166,15 +170,12 @@ def _curves(
     """`order` lists every line of the sweep, so that each keeps its colour from chart to chart."""
     keys = []
     for label, line in lines.items():
-        at = order.index(label)
-        colour, marker = _COLOURS[at % len(_COLOURS)], _MARKERS[at % len(_MARKERS)]
+        look = _look(order.index(label))
         places = sorted(line, key=int)
         estimates = [line[place] for place in places]
         heights = [float(each.value) for each in estimates]
-        plot.errorbar(
-            list(map(int, places)), heights, _whiskers(estimates), color=colour, marker=marker, mfc="none"
-        )
-        keys.append(Line2D([], [], color=colour, marker=marker, mfc="none"))
+        plot.errorbar(list(map(int, places)), heights, _whiskers(estimates), **look)
+        keys.append(Line2D([], [], **look))
     if any(lines):
         plot.legend(keys, list(map(_label, lines)), loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     plot.xaxis.set_major_locator(MaxNLocator(12, integer=True))
@@ -198,7 +199,7 @@ def _heat_map(comparison: Comparison) -> Iterator[Chart]:
     figure = _figure(1.3 + 0.34 * min(len(down), _MOST_SQUARES))
     plot = figure.subplots()
     values = [[float(e.figure.value) if e.figure else float("nan") for e in line] for line in grid]
-    mesh = plot.pcolormesh(values, cmap="viridis_r" if comparison.lower_is_better else "viridis")
+    mesh = plot.pcolormesh(values, cmap="viridis_r" if comparison.better < 0 else "viridis")
     bar = figure.colorbar(mesh, format=PercentFormatter(1) if comparison.measure.is_chance else None)
     bar.set_label(_label(str(comparison.measure)))
     for axis, labels in ((plot.xaxis, across), (plot.yaxis, down)):
@@ -217,7 +218,8 @@ def _heat_map(comparison: Comparison) -> Iterator[Chart]:
                 words = wording.entry_figure(comparison, entry).replace(" ±", "\n±")
                 ink = "white" if is_dark else "black"
                 plot.text(x + 0.5, y + 0.5, words, ha="center", va="center", size=8, color=ink)
-    yield _chart("heat-map", f"The {comparison.measure} in every cell. Lighter is better.", figure)
+    caption = f"The {comparison.measure} in every cell." + " Lighter is better." * bool(comparison.better)
+    yield _chart("heat-map", caption, figure)
 
 
 # ---------------------------------------------------------------- distributions
@@ -244,13 +246,17 @@ def _distributions(comparison: Comparison) -> Iterator[Chart]:
         _distribution(plot, name, {option: panels[title].get(option) for option in options})
         plot.set_title(_label(title), size=9)
         plot.set_ylabel("" if plots.index(plot) % across else "chance")
+    if next(iter(panels[titles[0]].values())).sort == "number":
+        ends = [end for plot in plots[: len(titles)] for end in plot.get_xlim()]
+        for plot in plots:
+            plot.set_xlim(min(ends), max(ends))
     for plot in plots[len(titles) :]:
         plot.remove()
-    keys = [Line2D([], [], color=colour, linewidth=6) for colour in _COLOURS[: len(options)]]
+    keys = [Line2D([], [], **_look(at)) for at in range(len(options))]
     prefix = f"{comparison.options.name} " * comparison.options.is_numeric
     labels = [_label(prefix + option) for option in options]
     figure.legend(keys, labels, loc="outside upper center", ncols=min(4, len(keys)), frameon=False)
-    caption = f"How often each {name} comes up."
+    caption = f"The distribution of {name}."
     if len(titles) < len(panels) or len(options) < len(comparison.options.options):
         caption += " Only some cells are drawn."
     yield _chart("distributions", caption, figure)
@@ -262,29 +268,34 @@ def _has_outcomes(entry: Entry, name: str) -> bool:
 
 def _distribution(plot: Axes, name: str, series: Mapping[str, Result | None]) -> None:
     """Bars for names or a single series; otherwise lines, which can be told apart where they overlap."""
-    drawn = [(result, colour) for result, colour in zip(series.values(), cycle(_COLOURS)) if result]
+    drawn = [(result, _look(at)) for at, result in enumerate(series.values()) if result]
     values = list(dict.fromkeys(value for result, _ in drawn for value in result.outcomes))
     numbers = [float(value) for value in values if value is not None and not isinstance(value, str | bool)]
     if values and len(numbers) == len(values):
         width = _bin_width(numbers)
-        for result, colour in drawn:
+        for result, look in drawn:
             bins = defaultdict[int, float](float)
             for value, chance in result.outcomes.items():
                 bins[int((float(value or 0) - min(numbers)) / width)] += float(chance.value)
             filled = range(min(bins), max(bins) + 1)
             places = [min(numbers) + at * width + (width / 2 if width != 1 else 0) for at in filled]
             if len(series) == 1:
-                plot.bar(places, [bins[at] for at in filled], width * 0.85, color=colour)
+                plot.bar(places, [bins[at] for at in filled], width * 0.85, color=look["color"])
             else:
-                plot.plot(places, [bins[at] for at in filled], color=colour, marker=".", linewidth=1.2)
+                plot.plot(places, [bins[at] for at in filled], markersize=4, linewidth=1, **look)
         plot.xaxis.set_major_locator(MaxNLocator("auto", integer=width >= 1, min_n_ticks=1))
         name += f", in steps of {width:g}" * (width != 1)
     else:
         values = _likeliest(values, [result for result, _ in drawn])
         width = 0.8 / max(1, len(drawn))
-        for at, (result, colour) in enumerate(drawn):
+        for at, (result, look) in enumerate(drawn):
             heights = [float(result.outcomes[v].value) if v in result.outcomes else 0 for v in values]
-            plot.bar([x - 0.4 + width * (at + 0.5) for x in range(len(values))], heights, width, color=colour)
+            plot.bar(
+                [x - 0.4 + width * (at + 0.5) for x in range(len(values))],
+                heights,
+                width,
+                color=look["color"],
+            )
         words = [_label(in_words(value)) for value in values]
         crowded = sum(map(len, words)) > 24 and len(words) > 2
         plot.set_xticks(range(len(values)), words, rotation=30 * crowded, ha="right" if crowded else "center")

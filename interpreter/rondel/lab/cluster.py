@@ -14,7 +14,9 @@ from rondel.lab.crews import TASKS_EACH, Crew
 T = TypeVar("T")
 
 _SECONDS_TO_WAIT = 10
-_SAME_VERSION = "Install the same version of Rondel, with its `dask` extra, wherever a worker runs."
+_SAME_VERSION = (
+    "Install the same version of Rondel, with its `dask` extra, beside the scheduler and each worker."
+)
 
 
 class _Cluster:
@@ -61,7 +63,7 @@ def connect(address: str) -> Iterator[Crew]:
             _fail(f"The scheduler at {address} has no workers.", f"Start one: dask worker {address}")
         try:
             yield _Cluster(client)
-        except (ImportError, dask.KilledWorker) as error:
+        except (ImportError, RuntimeError, dask.KilledWorker) as error:
             _fail(f"The workers could not do their work: {error}", _SAME_VERSION)
         except (CancelledError, dask.comm.CommClosedError, dask.client.ClosedClientError):
             _fail(f"The scheduler at {address} went away.", "Start it again and repeat the command.")

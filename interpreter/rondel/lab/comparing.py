@@ -20,7 +20,7 @@ from rondel.lab.results import Result, sort_of
 from rondel.lab.sampling import Progress, Sampling, carry_out
 from rondel.lab.sweeps import Axis, Sweep
 
-AFFORDABLE_STATES = 20_000
+AFFORDABLE_STATES = 5_000
 """A cell whose exact odds need more situations than this at once is sampled."""
 
 
@@ -79,7 +79,8 @@ class Comparison(NamedTuple):
     name: str
     seed: int
     measure: Measure
-    lower_is_better: bool
+    better: int
+    """1 if higher is better, -1 if lower is, and 0 if nobody said which outcome is wanted."""
     options: Axis
     """What is compared: the first axis that is not numbers, or else the first."""
     baseline: str
@@ -94,9 +95,9 @@ class Comparison(NamedTuple):
 
     def outclassed(self) -> list[Outclassed]:
         """For each option that has a better, the best of those."""
-        if self.options.is_numeric:
+        way = self.better
+        if self.options.is_numeric or not way:
             return []
-        way = -1 if self.lower_is_better else 1
         columns = {
             option: [figure for row in self.rows.values() if (figure := row[option].figure)]
             for option in self.options.options
@@ -157,12 +158,11 @@ def compare(
         interrupted = False
     for index, sampling in samplings.items():
         cells[index] = _sampled(cells[index], sampling)
-    measure = _settled(measure, cells)
+    asked, measure = measure, _settled(measure, cells)
+    better = 0 if measure != asked else -1 if lower_is_better else 1
     others = (*sweep.axes[:at], *sweep.axes[at + 1 :])
     rows = _rows(cells, at, baseline, measure)
-    return Comparison(
-        scenario.name, seed, measure, lower_is_better, options, baseline, others, rows, interrupted
-    )
+    return Comparison(scenario.name, seed, measure, better, options, baseline, others, rows, interrupted)
 
 
 def _measure(scenario: Scenario, text: str | None) -> Measure:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
 from html import escape
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from rondel.lab.charts import Chart
 
 _MOST_OUTCOMES = 60
+_QUOTED, _STRONG = re.compile("`([^`]*)`"), r"<strong>\1</strong>"
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1c1c1c; background: #fff; max-width: 60rem;
   margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word }
@@ -53,7 +55,7 @@ def of_comparison(comparison: Comparison, scenario: Scenario, charts: Sequence[C
         f"{comparison.name}: {comparison.measure}",
         _note(wording.settings(scenario.values)),
         _note(" ".join(wording.methods(comparison))),
-        *(f"<p><strong>{escape(line)}</strong></p>" for line in wording.findings(comparison)),
+        *(f"<p>{_QUOTED.sub(_STRONG, escape(line))}</p>" for line in wording.findings(comparison)),
         *map(_figure, charts),
         "<h2>Every cell</h2>",
         _note(f"Under each figure is its difference from {prefix}{comparison.baseline}."),

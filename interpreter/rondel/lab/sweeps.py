@@ -14,7 +14,9 @@ from rondel.lab.conditions import refuse, unknown
 from rondel.model import symbols as sym
 from rondel.model.program import Program
 from rondel.model.types import Type
-from rondel.source import normalise
+from rondel.source import Source, Span, normalise
+from rondel.syntax import ast
+from rondel.syntax.parser import parse_values
 
 MOST_CELLS = 10_000
 
@@ -126,7 +128,7 @@ class Sweep:
             refuse(f"`{text}` does not say which input gets which tag.", "Write it as INPUT=TAG.")
         of = self._type(name)
         is_list = of.form == "list" and of.item.form == "tag"
-        if name not in self.scenario.symbol.inputs or not (is_list or of.form == "thing"):
+        if name not in self.scenario.symbol.inputs or not (is_list or of.present.form == "thing"):
             refuse(f"`{name}` cannot take a tag.", "Name an input that is a thing or a list of tags.")
         # A thing may have the tag already, and it cannot be taken off.
         return Axis(tag, name, {f"without {tag}" if is_list else "as it is": "", f"with {tag}": tag}, True)
@@ -135,9 +137,20 @@ class Sweep:
         if base is None:
             base = self.scenario.symbol.inputs[axis.input].node.value.span.text
         tag = axis.name
-        if self._type(axis.input).form == "thing":
-            return f"({base}) with tags = [{tag}]" if wanted else base
-        if base.startswith("[") and base.endswith("]"):
+        first, *_ = parse_values(Span(Source("--set", base), 0, len(base))) if base else (None,)
+        if self._type(axis.input).present.form == "thing":
+            if not (wanted and first):
+                return base
+            if base == "none":
+                refuse(
+                    f"`{axis.input}` is none, so it cannot take a tag.",
+                    "Give it a value with --set or --vary.",
+                )
+            joint = "," if isinstance(first, ast.WithFields) else " with"
+            return f"{first.span.text}{joint} tags = [{tag}]"
+        if isinstance(first, ast.Query | ast.Binary):
+            return f"({base}) - [{tag}]" + f" + [{tag}]" * wanted
+        if isinstance(first, ast.ListLiteral):
             base = base[1:-1]
         others = [entry for entry in _entries(base) if entry not in ("none", *_entries(tag))]
         return ", ".join([*others, tag] if wanted else others) or "none"

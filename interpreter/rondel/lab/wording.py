@@ -6,6 +6,7 @@ from math import floor, isinf, log10
 
 from rondel.lab.comparing import Comparison, Entry
 from rondel.lab.intervals import Estimate
+from rondel.lab.results import in_words
 from rondel.lab.sampling import Simulation
 from rondel.suggest import listing
 
@@ -45,7 +46,7 @@ def entry_change(comparison: Comparison, entry: Entry) -> str:
 
 def gain(comparison: Comparison, entry: Entry) -> int:
     """1 if it is clearly better than the baseline, -1 if clearly worse."""
-    return entry.change.sign * (-1 if comparison.lower_is_better else 1) if entry.change else 0
+    return entry.change.sign * comparison.better if entry.change else 0
 
 
 def settings(values: dict[str, str]) -> str:
@@ -84,13 +85,22 @@ def methods(comparison: Comparison) -> list[str]:
 
 
 def findings(comparison: Comparison) -> list[str]:
-    """Which options are never the better pick."""
+    """Which options are never the better pick, or why that cannot be said."""
+    name, condition = comparison.measure.result, comparison.measure.condition
+    results = [entry.cell.results[name] for entry in comparison.entries if entry.cell.results]
+    seen = dict.fromkeys(value for result in results for value in result.outcomes)
+    if condition and seen and not (comparison.better and any(map(condition.holds, seen))):
+        values = f"It was {listing(map(in_words, seen), 'or')}."
+        if comparison.better:
+            return [f"No cell has {condition}. {values}"]
+        return [f"To rank the options, say which {name} is wanted: --result {name}=VALUE. {values}"]
     grouped: dict[tuple[str, bool], list[str]] = {}
     for option, by, certain in comparison.outclassed():
         grouped.setdefault((by, certain), []).append(option)
     return [
-        f"Never better than {by}{'' if certain else ', as far as these runs can tell'}: "
-        f"{listing(options, most=len(options))}."
+        f"{listing((f'`{option}`' for option in options), most=len(options))} "
+        f"{'are' if options[1:] else 'is'} never better than `{by}`"
+        f"{'' if certain else ', as far as these runs can tell'}."
         for (by, certain), options in grouped.items()
     ]
 
