@@ -9,7 +9,7 @@ from typing import Any
 from rondel.folders import data_folder
 from rondel.source import Source, decode
 from rondel.syntax import ast
-from rondel.syntax.parser import parse
+from rondel.syntax.cache import parse_cached
 
 _SPACES = {
     "types": (ast.Enum, ast.Kind),
@@ -36,7 +36,10 @@ def declaring(space: str, name: str) -> list[str]:
         pack
         for pack, sources in packs().items()
         if any(
-            _declares(node, space, name) for s in sources if name in s.text for node in parse(s).declarations
+            _declares(node, space, name)
+            for s in sources
+            if name in s.text
+            for node in parse_cached(s).declarations
         )
     ]
 

@@ -8,6 +8,7 @@ from typing import Literal, NoReturn, TypeVar
 
 from rondel import limits
 from rondel.check import bundled
+from rondel.check.carrying import Carrying
 from rondel.check.usage import Usage
 from rondel.diagnostics import Diagnostic, Label
 from rondel.model.program import BUILT_IN, Program, Reference
@@ -75,6 +76,7 @@ class Checker:
         """Names whose declarations are broken."""
         self.deferred: list[Callable[[], None]] = []
         self.usage = Usage()
+        self.carrying = Carrying(self.program)
         self._own = frozenset(pack.sources)
         self._errors: set[object] = set()
         self._suggested: set[str] = set()

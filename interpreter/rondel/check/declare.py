@@ -10,7 +10,7 @@ from rondel.model import symbols as sym
 from rondel.pack import Pack
 from rondel.suggest import listing
 from rondel.syntax import ast
-from rondel.syntax.parser import parse
+from rondel.syntax.cache import parse_cached
 
 _SORTS: dict[str, tuple[type[sym.Symbol], tuple[Space, ...]]] = {
     "enum": (sym.Enum, ("types",)),
@@ -38,7 +38,7 @@ def declare_all(checker: Checker) -> None:
     for pack in checker.program.packs:
         nodes: list[ast.Declaration] = []
         for source in pack.sources:
-            parsed = parse(source)
+            parsed = parse_cached(source)
             checker.report(*parsed.diagnostics)
             checker.unreadable |= parsed.unreadable
             nodes += parsed.declarations

@@ -190,16 +190,14 @@ def _filler(role: sym.Local) -> Type:
     return held
 
 
-def _is_item(kind: sym.Kind, scope: Scope) -> bool:
-    """Do things of another kind hold these? Then one is not its own bearer."""
-    holders = (holder for holder in scope.checker.program.every(sym.Kind) if not holder.overlaps(kind))
-    return any(held.overlaps(kind) for holder in holders for _, _, held in holder.active_fields())
-
-
 def _subject(
     hook: sym.Hook, kind: sym.Kind, procedure: sym.Procedure, word: ast.Word | None, scope: Scope
 ) -> None:
-    carriers = [role for role in procedure.roles.values() if _filler(role).kind.may_carry(kind)]
+    carriers = [
+        role
+        for role in procedure.roles.values()
+        if scope.checker.carrying.may_carry(_filler(role).kind, kind)
+    ]
     if word:
         if word.text not in procedure.roles:
             scope.checker.unknown(f"role in `{procedure.name}` called", word.text, word.span, procedure.roles)
@@ -224,7 +222,7 @@ def _subject(
     hook.bearer.type = _filler(hook.role)
     if hook.user:
         _name(scope, "bearer", hook.user.value, hook.span)
-    elif word or not _is_item(kind, scope):
+    elif word or not scope.checker.carrying.is_item(kind):
         _name(scope, "bearer", hook.bearer, hook.span)
     if hook.role.sort == "parameter" and hook.role.value.type.form == "optional":
         scope.known = scope.knowing(hook.role.value, hook.bearer.type)

@@ -17,7 +17,6 @@ from rondel.model.types import TEXT, Type
 from rondel.source import Source, Span
 from rondel.suggest import listing
 from rondel.syntax import ast
-from rondel.syntax.parser import parse_values
 
 
 @contextmanager
@@ -66,6 +65,12 @@ def with_values(checker: Checker, scenario: sym.Scenario, values: Mapping[str, s
     return changed
 
 
+def _parse(span: Span) -> tuple[ast.Expr, ...]:
+    from rondel.syntax.parser import parse_values  # Loads Lark, which a check of cached files never needs.
+
+    return parse_values(span)
+
+
 def _value(span: Span, scope: Scope, wanted: Type) -> ir.Expr:
     if wanted == TEXT and span.text[:1] not in ('"', "“"):
         return ir.Const(span.text, TEXT)
@@ -73,7 +78,7 @@ def _value(span: Span, scope: Scope, wanted: Type) -> ir.Expr:
     if is_list and span.text in ("", "none"):
         return ir.Const((), wanted)
     try:
-        nodes = parse_values(span)
+        nodes = _parse(span)
     except RondelError as error:
         raise UsageError(*error.diagnostics) from None
     whole = isinstance(nodes[0], ast.ListLiteral | ast.Query | ast.Every | ast.Binary)
@@ -88,7 +93,7 @@ def dice_scenario(checker: Checker, text: str) -> sym.Scenario:
     """A scenario that rolls an expression and reports it as `total`. Raises RondelError."""
     source = Source("<dice>", text)
     span = Span(source, 0, len(source.text))
-    nodes = parse_values(span)
+    nodes = _parse(span)
     scenario = sym.Scenario(
         span.text, span, checker.program.pack, ast.Scenario(span, ast.Title(span, span.text, None), ())
     )

@@ -247,7 +247,9 @@ def has(node: ast.Binary, scope: Scope) -> ir.Expr:
     if owner.type.form == "plan":
         fits = tag.goes_on != "thing"
     else:
-        fits = tag.goes_on == "tag" or (isinstance(tag.on, sym.Kind) and owner.type.kind.may_carry(tag.on))
+        fits = tag.goes_on == "tag" or (
+            isinstance(tag.on, sym.Kind) and scope.checker.carrying.may_carry(owner.type.kind, tag.on)
+        )
     if not fits:
         raise wrong_place(tag, use.span, str(owner.type))
     wanted = ir.Op("tuple", arguments(tag, use, scope)) if use.arguments else ir.NO_VALUE

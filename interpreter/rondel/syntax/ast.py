@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+from rondel.diagnostics import Diagnostic
 from rondel.source import Span
 
 # ---------------------------------------------------------------- names and types
@@ -528,6 +529,13 @@ Declaration: TypeAlias = (
     Use | Enum | Global | Kind | Thing | Table | Procedure | Tag | Rule | Scenario | Test | Replace
     | Disable | Extend
 )  # fmt: skip
+
+
+class Parsed(NamedTuple):
+    declarations: tuple[Declaration, ...]
+    diagnostics: tuple[Diagnostic, ...]
+    unreadable: frozenset[str]
+    """Names that broken declarations may have declared. Using one is no further mistake."""
 
 
 def walk(node: object) -> Iterator[Any]:

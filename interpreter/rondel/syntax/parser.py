@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Iterator
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from lark.exceptions import UnexpectedToken
 
@@ -14,18 +14,12 @@ from rondel.diagnostics import Diagnostic, RondelError
 from rondel.source import Source, Span
 from rondel.suggest import closest
 from rondel.syntax import ast, layout, mistakes
+from rondel.syntax.ast import Parsed
 from rondel.syntax.builder import Builder
 from rondel.syntax.grammar import STARTS, load_parser
 from rondel.syntax.lexer import Lexer, Token, plain_title
 from rondel.syntax.lookahead import Lookahead
 from rondel.syntax.stumble import Stumble
-
-
-class Parsed(NamedTuple):
-    declarations: tuple[ast.Declaration, ...]
-    diagnostics: tuple[Diagnostic, ...]
-    unreadable: frozenset[str]
-    """Names that broken declarations may have declared. Using one is no further mistake."""
 
 
 class _Reading:

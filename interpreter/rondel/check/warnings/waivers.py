@@ -10,7 +10,7 @@ from rondel.check.checker import Checker
 from rondel.diagnostics import Diagnostic
 from rondel.source import Source, Span
 from rondel.suggest import closest, listing
-from rondel.syntax.parser import parse
+from rondel.syntax.cache import parse_cached
 
 WAIVABLE = (
     "empty-tag", "hides-name", "idle-ranking", "impossible-roll", "never-done", "never-fires", "unranked",
@@ -57,7 +57,7 @@ def _waivers(source: Source) -> Iterator[tuple[Span, range]]:
     """Each waived code, and the numbers of the lines that it covers."""
     if "allow:" not in source.text:
         return
-    ends = {node.span.line: source.position(node.span.end)[0] for node in parse(source).declarations}
+    ends = {node.span.line: source.position(node.span.end)[0] for node in parse_cached(source).declarations}
     for waiver in _WAIVER.finditer(source.text):
         line = bisect_right(source.line_starts, waiver.start())
         while line < len(source.lines) and source.lines[line - 1].lstrip().startswith("#"):
