@@ -129,7 +129,7 @@ def folded(operation: ir.Op) -> ir.Expr:
     if name in ("add", "subtract") and isinstance(args[1], ir.Const) and args[1].value == 0:
         return args[0]
     if name in ("item", "at") and isinstance(args[1], ir.Const) and _is_plain_tuple(args[0]):
-        return args[0].args[args[1].value]
+        return args[0].args[int(args[1].value)]
     values = [arg.value for arg in args if isinstance(arg, ir.Const)]
     if len(values) < len(args) or name == "show":
         return operation

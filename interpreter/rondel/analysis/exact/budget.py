@@ -14,6 +14,7 @@ _REMEMBERED_PER_STATE = 5
 _WORK_PER_STATE = 100
 _STEPS_PER_WORK = 4
 _WORK_PER_REPORT = 100_000
+_FAIR_SHARE = 10
 _SAMPLE = 50_000
 SAMPLE_INSTEAD = "Use `rondel sim` to sample it instead, or allow more with --max-states."
 
@@ -43,6 +44,11 @@ class Budget:
             self._next_report = self._work + _WORK_PER_REPORT
             self._progress(self._work)
 
+    def outgrown(self, distinct: int, made: int, done: int, total: int) -> bool:
+        """Are there too many states, or will there be, since none has merged in a fair share of the work?"""
+        on_course = distinct == made > self.max_states // _FAIR_SHARE and done >= _FAIR_SHARE
+        return distinct > self.max_states or (on_course and made * total > self.max_states * done)
+
     def exceeded(self, span: Span, layout: Layout, states: Collection[State], what: str = "") -> RondelError:
         columns = zip(*islice(states, _SAMPLE), strict=True)
         varied = sorted(
@@ -53,6 +59,6 @@ class Budget:
             for count, var in varied[:3]
             if count > 1
         ]
-        message = f"Exact odds go past the limit of {what or f'{self.max_states:,} states'} here."
+        message = f"Exact odds would go past the limit of {what or f'{self.max_states:,} states'} here."
         because = f"The states differ most in {listing(culprits)}. " if culprits else ""
         return RondelError(Diagnostic("too-many-states", message, span.first_line, because + SAMPLE_INSTEAD))
