@@ -10,7 +10,6 @@ from contextlib import contextmanager
 from math import ceil
 from typing import Any, NamedTuple
 
-import numpy as np
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -211,7 +210,7 @@ def _heat_map(comparison: Comparison) -> Iterator[Chart]:
     plot.invert_yaxis()
     plot.set(xlabel=_label(across_name), ylabel=_label(down_name))
     if len(across) <= 14 and len(down) <= _MOST_SQUARES:
-        colours = mesh.to_rgba(np.array(values))
+        colours = mesh.to_rgba(mesh.get_array())  # type: ignore[arg-type]
         for y, line in enumerate(grid):
             for x, entry in enumerate(line):
                 is_dark = entry.figure and sum(colours[y][x][:2]) < 0.85

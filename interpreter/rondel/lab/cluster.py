@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager
@@ -42,6 +43,18 @@ def _fail(message: str, hint: str) -> NoReturn:
 
 
 @contextmanager
+def _without_tracebacks() -> Iterator[None]:
+    """Dask logs one when the scheduler goes, which is reported here in plain words."""
+    log = logging.getLogger("distributed.client")
+    level = log.level
+    log.setLevel(logging.CRITICAL)
+    try:
+        yield
+    finally:
+        log.setLevel(level)
+
+
+@contextmanager
 def connect(address: str) -> Iterator[Crew]:
     try:
         import distributed
@@ -56,7 +69,7 @@ def connect(address: str) -> Iterator[Crew]:
         client = dask.Client(address, timeout=_SECONDS_TO_WAIT, set_as_default=False)
     except (OSError, ValueError, RuntimeError):
         _fail(f"No Dask scheduler answers at {address}.", example)
-    with client:
+    with _without_tracebacks(), client:
         try:
             client.wait_for_workers(1, timeout=_SECONDS_TO_WAIT)
         except TimeoutError:

@@ -23,6 +23,12 @@ from rondel.lab.sweeps import Axis, Sweep
 AFFORDABLE_STATES = 5_000
 """A cell whose exact odds need more situations than this at once is sampled."""
 
+RUNS = 2_000
+"""For each sampled cell, unless asked otherwise. It gives a chance to within about two points."""
+
+_SHARE_OF_TRYING = 0.1
+"""How much of a sampled cell's work the progress bar puts down to trying for its exact odds."""
+
 
 class Cell(NamedTuple):
     labels: tuple[str, ...]
@@ -141,20 +147,19 @@ def compare(
         unknown(f"option of `{options.name}` called", baseline, list(options.options))
     measure = _measure(scenario, result)
     seed = fresh_seed() if seed is None else seed
+    runs = RUNS if runs is None and precision is None else runs
     cells = [Cell(labels, each, "skipped", {}) for labels, each in sweep.cells()]
     samplings: dict[int, Sampling] = {}
     interrupted = True
     with suppress(KeyboardInterrupt), hire(jobs, scheduler) as crew:
-        if max_states:
-            _solve(cells, crew, max_states, progress)
+        done = _solve(cells, crew, max_states, progress) if max_states else 0
         for index, cell in enumerate(cells):
             if cell.method == "skipped":
                 own_seed = _seed_of(seed, cell.scenario)
                 samplings[index] = Sampling(
                     cell.scenario, own_seed, runs, precision, measure.condition or measure.result
                 )
-        solved = 1 - len(samplings) / len(cells)
-        carry_out(list(samplings.values()), crew, lambda share: progress(solved + (1 - solved) * share))
+        carry_out(list(samplings.values()), crew, lambda share: progress(done + (1 - done) * share))
         interrupted = False
     for index, sampling in samplings.items():
         cells[index] = _sampled(cells[index], sampling)
@@ -193,10 +198,11 @@ def _seed_of(seed: int, scenario: Scenario) -> int:
     return int.from_bytes(blake2s(key, digest_size=5).digest())
 
 
-def _solve(cells: list[Cell], crew: Crew, max_states: int, progress: Progress) -> None:
+def _solve(cells: list[Cell], crew: Crew, max_states: int, progress: Progress) -> float:
+    """Fill the cells that are affordable. Gives the share of all the work that is then done."""
     untried = deque(range(len(cells)))
     waiting: deque[tuple[int, Future[work.Solution]]] = deque()
-    solved = 0
+    done = 0.0
     while untried or waiting:
         while untried and len(waiting) < crew.room:
             index = untried.popleft()
@@ -206,8 +212,9 @@ def _solve(cells: list[Cell], crew: Crew, max_states: int, progress: Progress) -
         if method != "unaffordable":
             failure = _why_failed(cells[index].scenario, max_states) if method == "failed" else ()
             cells[index] = cells[index]._replace(method=method, results=results, failure=failure)
-            solved += 1
-        progress(solved / len(cells))
+        done += _SHARE_OF_TRYING if method == "unaffordable" else 1
+        progress(done / len(cells))
+    return done / len(cells)
 
 
 def _why_failed(scenario: Scenario, max_states: int) -> tuple[Diagnostic, ...]:

@@ -50,7 +50,7 @@ _OPTIONS = (
         "--runs",
         type=click.IntRange(1),
         metavar="N",
-        help="How many runs to play: 10,000 by default. With --precision, the most to play.",
+        help="Runs to play: by default 10,000, or 2,000 a cell. With --precision, the most to play.",
     ),
     click.option(
         "--precision",
