@@ -1,0 +1,51 @@
+"""`rondel doc`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from rondel.cli.documents import print_json
+from rondel.cli.options import json_option
+from rondel.cli.terminal import Styled, counted, echo, table
+
+
+@click.command(short_help="Make a pack's rulebook and gear cards.")
+@click.argument("pack", default=".", type=click.Path(readable=False), metavar="[PACK]")
+@click.option(
+    "-o",
+    "--output",
+    default="rulebook",
+    type=click.Path(readable=False),
+    metavar="DIR",
+    help="By default, rulebook.",
+)
+@click.option("--all", "everything", is_flag=True, help="Take in the packs that it uses, as it changes them.")
+@click.option("--source", "unfolded", is_flag=True, help="Unfold each rule's source, so that it prints.")
+@json_option
+def command(pack: str, output: str, everything: bool, unfolded: bool, as_json: bool) -> None:
+    """Write a pack as a rulebook in HTML and Markdown, with printable gear cards.
+
+    PACK is a bundled pack's name, a folder, a zip or a file of rules. A file in DIR is only overwritten if
+    this command wrote it and it has not been edited.
+    """
+    from rondel.rulebook.book import make_book
+    from rondel.rulebook.index import load_index
+    from rondel.rulebook.saving import write_book
+
+    if not output:
+        raise click.BadParameter("it is empty.", param_hint="-o")
+    book = make_book(load_index(pack), everything=everything)
+    files = [str(path) for path in write_book(book, Path(output), unfolded=unfolded)]
+    entries, cards = len(list(book.entries())), sum(len(group.entries) for group in book.cards)
+    if as_json:
+        print_json({"pack": book.pack.name, "files": files, "entries": entries, "cards": cards})
+        return
+    echo("Wrote the rulebook of ", Styled(book.title, "bold"), ":")
+    notes = (
+        f"{counted(entries, 'entry', 'entries')}; open it in a browser",
+        counted(cards, "gear card"),
+        "Markdown",
+    )
+    table(list(zip(files, notes, strict=True)), "<<", "  ")

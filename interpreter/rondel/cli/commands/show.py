@@ -1,0 +1,58 @@
+"""`rondel show`."""
+
+from __future__ import annotations
+
+import os
+
+import click
+
+from rondel.cli.documents import print_json
+from rondel.cli.options import json_option
+from rondel.source import normalise
+
+
+@click.command(short_help="List what a pack offers, or what can be hooked in an action.")
+@click.argument("pack", default=".", type=click.Path(readable=False), metavar="[PACK]")
+@click.argument("words", nargs=-1, metavar="[NAME]")
+@click.option("--all", "everything", is_flag=True, help="Also list what the packs that it uses offer.")
+@json_option
+def command(pack: str, words: tuple[str, ...], everything: bool, as_json: bool) -> None:
+    """List what a pack offers, or with NAME (or PACK:NAME), describe one part of it.
+
+    PACK is a bundled pack's name, a folder, a zip or a file of rules. For an action you get its roles,
+    values, steps and choices in running order, with the rules attached to each in firing order.
+    """
+    from rondel.cli import lookup
+    from rondel.rulebook.book import changes
+    from rondel.rulebook.describe import describe
+    from rondel.rulebook.entries import as_data
+    from rondel.rulebook.index import load_index
+
+    path, colon, start = pack.rpartition(":")
+    if colon and path and not os.path.exists(pack) and not {"/", "\\"} & set(start):
+        pack, words = path, (start, *words)
+    index = load_index(pack)
+    own = index.program.pack
+    if name := normalise(" ".join(words)).strip():
+        entries = [describe(index, symbol) for symbol in index.find(name)]
+        if as_json:
+            print_json({"pack": own.name, "entries": as_data(entries)})
+        else:
+            lookup.show_entries(entries)
+        return
+    entries = [describe(index, symbol) for symbol in index.symbols if everything or symbol.pack is own]
+    changed = list(changes(index))
+    if as_json:
+        about = {key: getattr(own, key) for key in ("title", "version", "description", "authors", "licence")}
+        uses = [each.name for each in own.uses]
+        print_json(
+            {
+                "pack": own.name,
+                **about,
+                "uses": uses,
+                "changes": as_data(changed),
+                "entries": as_data(entries),
+            }
+        )
+    else:
+        lookup.show_pack(own, entries, changed, pack)

@@ -1,0 +1,150 @@
+"""What `rondel show` prints."""
+
+from __future__ import annotations
+
+import shlex
+import textwrap
+
+from rondel.cli.terminal import Styled, columns, echo, paragraph, shorten, table, width
+from rondel.pack import Pack
+from rondel.rulebook.book import Change, plural
+from rondel.rulebook.entries import Entry, Outline, Place
+from rondel.rulebook.index import pack_title
+
+_DESCRIBED = ("action kind", "action", "procedure", "tag", "rule", "setting", "table", "tactic", "scenario")
+_NAMED = ("kind", "thing", "function", "enum", "record", "state")
+# Moments that every procedure has. They are only worth a line when a rule is there.
+_MOMENTS = ("on a menu", "ignoring", "added requirements", "start", "end")
+_WIDEST_NAME = 28
+
+
+def show_pack(pack: Pack, entries: list[Entry], changes: list[Change], typed: str) -> None:
+    echo(Styled(pack_title(pack), "bold"), f" {pack.version or ''}")
+    if pack.description:
+        paragraph(pack.description)
+    if pack.uses:
+        paragraph(f"Uses {', '.join(each.name for each in pack.uses)}.")
+    if changes:
+        _heading("Changes")
+        for change in changes:
+            after = f": {change.after}" if change.after else ""
+            paragraph(f"{change.how} {change.subject} ({change.base}){after}", "  ")
+    for sort in _DESCRIBED + _NAMED:
+        found = sorted((entry for entry in entries if entry.sort == sort), key=lambda entry: entry.name)
+        if not found:
+            continue
+        _heading(plural(sort))
+        if sort in _NAMED:
+            names = ", ".join(entry.name.replace(" ", "\0") for entry in found)
+            for line in textwrap.wrap(names, columns() - 2, break_long_words=False, break_on_hyphens=False):
+                echo("  ", line.replace("\0", " "))
+            continue
+        labels = [
+            entry.heading.removeprefix(f"{sort} ") if sort in ("tag", "setting") else entry.name
+            for entry in found
+        ]
+        room = min(max(map(width, labels)), _WIDEST_NAME)
+        for label, entry in zip(labels, found, strict=True):
+            gap = " " * max(room - width(label), 0)
+            text = shorten(str(entry.text), max(columns() - width(label + gap) - 4, 10))
+            echo("  ", Styled(label, "cyan"), gap, "  ", text)
+    echo()
+    paragraph(
+        f"For one of these, and what a rule can attach to: rondel show {shlex.quote(typed)} NAME", style="dim"
+    )
+
+
+def show_entries(entries: list[Entry]) -> None:
+    for at, entry in enumerate(entries):
+        if at:
+            echo()
+        _entry(entry)
+
+
+def _heading(text: str) -> None:
+    echo()
+    echo(Styled(text, "bold"))
+
+
+def _entry(entry: Entry) -> None:
+    paragraph(entry.heading, style="bold")
+    if entry.text:
+        paragraph(str(entry.text))
+    if entry.outline:
+        echo(Styled(f"{entry.sources[0].file}:{entry.sources[0].line}", "dim"))
+        _outline(entry.outline)
+    else:
+        _details(entry)
+    if not entry.outline or entry.sort == "function":
+        for source in entry.sources:
+            _heading(f"{source.file}:{source.line}")
+            for line in str(source.code).split("\n"):
+                echo("  ", line)
+    if entry.outline and entry.outline.example:
+        _heading("To write a rule here")
+        for line in entry.outline.example.split("\n"):
+            echo("  ", line)
+        echo()
+        paragraph(
+            "A rule sees the names above its place. End it with `when TEST` to make it conditional.",
+            "  ",
+            "dim",
+        )
+    facts = [fact for fact in entry.facts if fact.readers != "players"]
+    if facts:
+        echo()
+    for fact in facts:
+        paragraph(str(fact.value), Styled(f"{fact.label}: ", "bold"))
+
+
+def _details(entry: Entry) -> None:
+    stats = [[label, str(value)] for label, value in entry.stats.items() if value]
+    if stats:
+        echo()
+        table(stats, "<<", "  ")
+    if entry.grid:
+        echo()
+        headings = [Styled(heading, "dim") for heading in entry.grid.headings]
+        table(
+            [headings, *([str(cell) for cell in row] for row in entry.grid.rows)], "<" * len(headings), "  "
+        )
+    if entry.tags or entry.variants:
+        echo()
+    for usage in entry.tags + entry.variants:
+        carriers = f" ({usage.carriers})" if usage.carriers else ""
+        paragraph(f"{usage.text}{carriers}", Styled(f"  {usage.name}: ", "cyan"))
+
+
+def _outline(outline: Outline) -> None:
+    if outline.roles:
+        _heading("Roles")
+        table([[Styled(role.name, "cyan"), role.type, role.note] for role in outline.roles], "<<<", "  ")
+    _heading("In running order")
+    places = [place for place in outline.places if place.rules or place.sort not in _MOMENTS]
+    room = max((len(place.sort) for place in places), default=0)
+    for place in places:
+        _place(place, room)
+    if following := dict.fromkeys(name for place in places for name in place.goes_on_to):
+        echo()
+        paragraph(", ".join(following), Styled("Goes on to: ", "bold"))
+
+
+def _place(place: Place, room: int) -> None:
+    indent = " " * (room + 6)
+    outputs = ", ".join(f"{name}: {of}" for name, of in place.outputs.items())
+    calls = ", ".join(place.goes_on_to)
+    rest = [
+        f"gives {outputs}" if outputs else "",
+        place.code if place.sort != "goes on" else f"to {calls}",
+        f"(from {place.origin})" if place.origin and place.origin != place.name else "",
+    ]
+    name = "" if place.sort in _MOMENTS else place.name
+    typed = f": {place.type}" if place.type else ""
+    more = " " * bool(name) + " ".join(filter(None, rest))
+    echo("  ", Styled(place.sort.ljust(room), "dim"), "  ", Styled(name, "cyan"), typed, more)
+    if place.text:
+        paragraph(place.text, indent)
+    if calls and place.sort != "goes on":
+        paragraph(f"goes on to {calls}", indent)
+    for number, rule in enumerate(place.rules, 1):
+        echo(indent, f"{number}. ", Styled(rule.owner, "magenta"), f": {rule.code}")

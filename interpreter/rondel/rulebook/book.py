@@ -1,0 +1,237 @@
+"""Arranges a pack's entries into the chapters of a rulebook."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from rondel.model import symbols as sym
+from rondel.pack import Pack
+from rondel.rulebook import things, wording
+from rondel.rulebook.describe import describe
+from rondel.rulebook.entries import Entry, Phrase
+from rondel.rulebook.index import Index, capitalised, pack_title, words
+from rondel.syntax import ast
+
+Layout = Literal["entries", "rows", "tables"]
+
+
+@dataclass
+class Group:
+    title: str
+    entries: list[Entry]
+    lead: Entry | None = None
+    """The kind that the entries share, when the book holds it."""
+
+    @property
+    def columns(self) -> list[str]:
+        """The figures that are not blank all the way down."""
+        stats = (item for entry in self.entries for item in entry.stats.items())
+        filled = {label for label, value in stats if not things.is_blank(value)}
+        return [label for label in self.entries[0].stats if label in filled] if self.entries else []
+
+
+@dataclass
+class Chapter:
+    id: str
+    title: str
+    groups: list[Group]
+    layout: Layout = "entries"
+    for_players: bool = True
+
+
+@dataclass
+class Change:
+    """Something that the pack does to a pack that it uses."""
+
+    how: Literal["replaces", "extends", "switches off", "adds a rule to", "adds an action to"]
+    subject: Phrase
+    base: str
+    before: Phrase = field(default_factory=Phrase)
+    after: Phrase = field(default_factory=Phrase)
+
+
+@dataclass
+class Book:
+    pack: Pack
+    title: str
+    changes: list[Change]
+    chapters: list[Chapter]
+    cards: list[Group]
+    readmes: list[Pack]
+
+    def entries(self) -> Iterator[Entry]:
+        for group in (group for chapter in self.chapters for group in chapter.groups):
+            yield from filter(None, [group.lead, *group.entries])
+
+    @property
+    def credits(self) -> list[str]:
+        pack = self.pack
+        parts = (
+            ("Version", pack.version),
+            ("By", ", ".join(pack.authors)),
+            ("Licence:", pack.licence),
+            ("Builds on", ", ".join(map(pack_title, pack.uses))),
+            ("Home:", pack.homepage),
+        )
+        return [f"{label} {value}" for label, value in parts if value]
+
+    def borrowed_from(self, entry: Entry) -> str:
+        """The title of the pack that an entry comes from, unless that is the book's own."""
+        others = self.pack.with_dependencies()[:-1]
+        return next((pack_title(pack) for pack in others if pack.name == entry.pack), "")
+
+
+def make_book(index: Index, *, everything: bool = False) -> Book:
+    """With `everything`, the packs that it uses are in the book too."""
+    pack = index.program.pack
+    entries = {symbol: describe(index, symbol) for symbol in _contents(index, everything)}
+
+    def grouped(
+        wanted: Callable[[sym.Symbol], bool], key: Callable[[sym.Symbol], sym.Symbol | str]
+    ) -> list[Group]:
+        """Take the wanted entries out of those left. A group under a kind takes that kind's entry too."""
+        members: dict[sym.Symbol | str, list[Entry]] = {}
+        for symbol in [symbol for symbol in entries if wanted(symbol)]:
+            members.setdefault(key(symbol), []).append(entries.pop(symbol))
+        return [
+            Group(head, found)
+            if isinstance(head, str)
+            else Group(_heading(head), found, entries.pop(head, None) if head.sort == "action kind" else None)
+            for head, found in sorted(members.items(), key=lambda item: -len(item[1]))
+        ]
+
+    def of_sort(*sorts: str) -> Callable[[sym.Symbol], bool]:
+        return lambda symbol: symbol.sort in sorts
+
+    def is_gear(symbol: sym.Symbol) -> bool:
+        return isinstance(symbol, sym.Template) and not things.acts(index, symbol.kind)
+
+    def explained(*sorts: str) -> Callable[[sym.Symbol], bool]:
+        return lambda symbol: symbol.sort in sorts and bool(symbol.docs)
+
+    gear = grouped(is_gear, _kind)
+    rules = [
+        *grouped(of_sort("rule"), lambda _: "Always in force"),
+        *grouped(explained("procedure"), lambda _: "How things are resolved"),
+        *grouped(explained("function"), lambda _: "Worked out from the state of play"),
+    ]
+    chapters = [
+        Chapter("actions", "Actions", grouped(of_sort("action"), _family)),
+        Chapter("rules", "Rules", rules),
+        Chapter("gear", "Gear", gear, "rows"),
+        Chapter("characters", "Characters", grouped(of_sort("thing"), _kind)),
+        Chapter("tags", "Tags", grouped(of_sort("tag"), _carrier)),
+        Chapter("tables", "Tables", grouped(of_sort("table"), lambda _: ""), "tables"),
+        Chapter("settings", "Settings", grouped(of_sort("setting"), lambda _: "")),
+        Chapter("terms", "Terms", grouped(of_sort("enum"), lambda _: "")),
+        Chapter(
+            "workings",
+            "Workings",
+            sorted(
+                grouped(lambda _: True, lambda symbol: plural(symbol.sort)), key=lambda group: group.title
+            ),
+            for_players=False,
+        ),
+    ]
+    packs = reversed(index.program.packs) if everything else [pack]
+    return Book(
+        pack,
+        pack_title(pack),
+        list(changes(index)),
+        [chapter for chapter in chapters if chapter.groups],
+        gear,
+        [each for each in packs if each.readme],
+    )
+
+
+def plural(sort: str) -> str:
+    return capitalised(sort if sort == "state" else f"{sort}s")
+
+
+def _heading(symbol: sym.Symbol) -> str:
+    return capitalised(words(symbol.name))
+
+
+def _kind(symbol: sym.Symbol) -> sym.Symbol | str:
+    return symbol.kind if isinstance(symbol, sym.Mould) else ""
+
+
+def _family(symbol: sym.Symbol) -> sym.Symbol | str:
+    return getattr(symbol, "family", None) or "Actions of no kind"
+
+
+def _carrier(symbol: sym.Symbol) -> str:
+    return f"{capitalised(words(symbol.node.on.words[-1].text))} tags"
+
+
+def _contents(index: Index, everything: bool) -> list[sym.Symbol]:
+    """The pack's own declarations, those that it changes, and the tags and things that those rely on."""
+    pack = index.program.pack
+    chosen = [
+        symbol
+        for symbol in index.symbols
+        if everything
+        or symbol.pack is pack
+        or any(by is pack for by, _ in symbol.changes + symbol.extensions)
+    ]
+    seen = set(chosen)
+    for symbol in chosen:
+        if isinstance(symbol, sym.Owner | sym.Template):
+            for _, named in index.named_by(symbol):
+                if isinstance(named, sym.Tag | sym.Template) and named not in seen:
+                    seen.add(named)
+                    chosen.append(named)
+    return sorted(chosen, key=lambda symbol: (symbol.name.casefold(), symbol.qualified))
+
+
+def changes(index: Index) -> Iterator[Change]:
+    pack = index.program.pack
+    # Every game attaches rules to the libraries under it, and that is no news to its players.
+    games = {symbol.pack for symbol in index.symbols if symbol.sort == "action"}
+    for symbol in index.symbols:
+        if symbol.pack is pack:
+            continue
+        subject, base = Phrase.of(index.link(symbol)), pack_title(symbol.pack)
+        for node in (node for by, node in symbol.changes if by is pack):
+            before = _summary(index, symbol.original)
+            if isinstance(node, ast.Disable):
+                yield Change("switches off", subject, base, before)
+            else:
+                yield Change("replaces", subject, base, before, _summary(index, node))
+        added = [item for by, node in symbol.extensions if by is pack for item in node.items]
+        if added:
+            yield Change("extends", subject, base, after=Phrase.joined(_additions(index, added), "; "))
+        if isinstance(symbol, sym.Procedure) and symbol.pack in games:
+            owners = (hook.owner for hook in symbol.all_hooks() if hook.owner.sort == "rule")
+            for owner in dict.fromkeys(owner for owner in owners if owner.pack is pack):
+                yield Change("adds a rule to", subject, base, after=_named(index, owner))
+            for action in (member for member in symbol.members if member.pack is pack):
+                yield Change("adds an action to", subject, base, after=_named(index, action))
+
+
+def _named(index: Index, symbol: sym.Symbol) -> Phrase:
+    return Phrase.joined(filter(None, [index.link(symbol), wording.description(index, symbol)]), ": ")
+
+
+def _summary(
+    index: Index, node: ast.Global | ast.Table | ast.Procedure | ast.Tag | ast.Rule | ast.Thing
+) -> Phrase:
+    if isinstance(node, ast.Global):
+        return wording.value(index, node.value)
+    return wording.text(index, node.rows if isinstance(node, ast.Table) else node.body)
+
+
+def _additions(index: Index, items: Iterable[ast.Line | ast.Row | ast.Word]) -> Iterator[str | Phrase]:
+    for item in items:
+        match item:
+            case ast.Field():
+                docs = ast.docs_of(item.docs).rstrip(".")
+                yield words(item.name.text) + (f" ({docs})" if docs else "")
+            case ast.Text() | ast.Word():
+                yield wording.value(index, item)
+            case ast.Row():
+                yield item.span.text
+            case _:
+                yield wording.opening(item)

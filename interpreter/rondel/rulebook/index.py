@@ -1,0 +1,154 @@
+"""Who names whom in a program, and what each declaration is called in a book."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from dataclasses import replace
+from itertools import takewhile
+from pathlib import PurePath
+from typing import Any
+
+from rondel import api
+from rondel.diagnostics import Diagnostic, UsageError
+from rondel.model import symbols as sym
+from rondel.model.program import Program, Reference
+from rondel.pack import Pack
+from rondel.rulebook.entries import Link, Phrase
+from rondel.source import Source, Span
+from rondel.suggest import closest
+from rondel.syntax import ast
+
+
+def load_index(path: api.PathLike) -> Index:
+    """A pack as those who use it get it: what its `tests/` folder declares or changes is left out."""
+    rules = api.load(path)
+    files = file_names(rules.pack)
+    shipped = tuple(source for source, name in files.items() if not name.lower().startswith("tests/"))
+    if len(shipped) < len(files):
+        bare = api.Rules(replace(rules.pack, sources=shipped))
+        rules = rules if bare.program.errors else bare
+    return Index(rules.program)
+
+
+def file_names(pack: Pack) -> dict[Source, str]:
+    """Each file's path from the folder that holds them all."""
+    paths = {source: PurePath(source.path).parts for source in pack.sources}
+    levels = zip(*(parts[:-1] for parts in paths.values()), strict=False)
+    shared = len(list(takewhile(lambda folders: len(set(folders)) == 1, levels)))
+    return {source: "/".join(parts[shared:]) for source, parts in paths.items()}
+
+
+def pack_title(pack: Pack) -> str:
+    return pack.title or capitalised(words(pack.name))
+
+
+def words(name: str) -> str:
+    return name.replace("_", " ").strip() or name
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def title(symbol: sym.Symbol) -> str:
+    """`take_aim` is Take aim. A name that has its capitals already is left alone."""
+    return symbol.name if isinstance(symbol.node.name, ast.Title) else capitalised(words(symbol.name))
+
+
+def nodes_of(symbol: sym.Symbol) -> list[tuple[Pack, Any]]:
+    """The declaration in force and its extensions, each with the pack that wrote it."""
+    return [(symbol.home, symbol.node), *symbol.extensions]
+
+
+class Index:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.symbols = [symbol for symbol in program.symbols if symbol.sort != "test"]
+        self.files = {
+            source: f"{pack.name}/{name}"
+            for pack in program.packs
+            for source, name in file_names(pack).items()
+        }
+        self.ids = _unique_ids(self.symbols)
+        self._references: dict[Source, list[Reference]] = defaultdict(list)
+        declared = {each.span: each for each in program.references if each.symbol in self.ids}
+        for reference in sorted(declared.values(), key=lambda each: each.span.start):
+            self._references[reference.span.source].append(reference)
+        self.users: dict[sym.Symbol, dict[sym.Symbol, Span]] = defaultdict(dict)
+        """For each symbol, the others that name it, and where they first do."""
+        for user in self.symbols:
+            for span, symbol in self.named_by(user):
+                if symbol is not user:
+                    self.users[symbol].setdefault(user, span)
+
+    def within(self, span: Span) -> list[Reference]:
+        known = self._references[span.source]
+        first, last = (bisect_left(known, at, key=lambda each: each.span.start) for at in span[1:])
+        return [each for each in known[first:last] if span.holds(each.span)]
+
+    def named_by(self, symbol: sym.Symbol) -> list[Reference]:
+        return [each for _, node in nodes_of(symbol) for each in self.within(node.span)]
+
+    def at(self, span: Span) -> sym.Symbol | None:
+        """The declaration that a written name stands for."""
+        found = self.within(span)
+        return found[-1].symbol if found else None
+
+    def link(self, symbol: sym.Symbol, text: str | None = None) -> Link:
+        return Link(text or (title(symbol) if symbol.node else symbol.name), self.ids.get(symbol, ""))
+
+    def code(self, span: Span) -> Phrase:
+        """Source text as it is written, with each declared name linked."""
+        text, at = span.source.text, span.start
+        parts: list[str | Link] = []
+        for name, symbol in self.within(span):
+            if name.start >= at:
+                parts += text[at : name.start], self.link(symbol, text[name.start : name.end])
+                at = name.end
+        return Phrase.of(*parts, text[at : span.end])
+
+    def find(self, name: str) -> list[sym.Symbol]:
+        """What a user means by `Rend`, `game.Rend`, `hit.damage`, a field or a member. Raises UsageError."""
+        spellings: list[tuple[str, sym.Symbol]] = []
+        inner: list[tuple[str, sym.Symbol]] = []
+        for symbol in self.symbols:
+            spellings += (symbol.name, symbol), (symbol.qualified, symbol)
+            for part in _parts(symbol):
+                inner += [
+                    (f"{lead}{part}", symbol) for lead in ("", f"{symbol.name}.", f"{symbol.qualified}.")
+                ]
+        for candidates in spellings, inner:
+            for form in str, _loose:
+                if found := [symbol for spelling, symbol in candidates if form(spelling) == form(name)]:
+                    return list(dict.fromkeys(found))
+        meant = closest(name, (spelling for spelling, _ in spellings + inner))
+        hint = f"Did you mean `{meant}`?" if meant else "Leave out the name to list what there is."
+        raise UsageError(Diagnostic("target", f"{self.program.pack.name} has no `{name}`.", hint=hint))
+
+
+def _loose(name: str) -> str:
+    return words(name.strip("`")).casefold()
+
+
+def _parts(symbol: sym.Symbol) -> list[str]:
+    match symbol:
+        case sym.Procedure():
+            outputs = (local.name for site in symbol.sites.values() for local in site.outputs)
+            return [*symbol.sites, *outputs, *symbol.roles, *(choice.name for choice in symbol.choices)]
+        case sym.Kind() | sym.Record():
+            return list(symbol.fields)
+        case sym.Enum():
+            return list(symbol.members)
+    return []
+
+
+def _unique_ids(symbols: list[sym.Symbol]) -> dict[sym.Symbol, str]:
+    ids: dict[sym.Symbol, str] = {}
+    taken: dict[str, int] = defaultdict(int)
+    for symbol in symbols:
+        slug = "-".join(re.findall(r"[^\W_]+", f"{symbol.sort} {symbol.name}".lower()))
+        taken[slug] += 1
+        ids[symbol] = slug if taken[slug] == 1 else f"{slug}--{taken[slug]}"
+    return ids

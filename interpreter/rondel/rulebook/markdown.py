@@ -1,0 +1,196 @@
+"""The book as GitHub-flavoured Markdown. Every piece of a pack's text goes through `escape` or a fence."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from urllib.parse import quote
+
+from markdown_it.tree import SyntaxTreeNode
+
+from rondel.rulebook import readme, things
+from rondel.rulebook.book import Book, Group
+from rondel.rulebook.entries import Entry, Phrase
+from rondel.rulebook.index import capitalised
+
+# Inline marks; what would start a list, rule or heading; and what a reader would turn into a link.
+_MARKS = re.compile(r"[\\`*_\[\]<>&|~#$@]|!$|^[-+=]|(?<=\d)[.)](?= |$)|:(?=//)|(?<=www)\.")
+_WRAPPERS = {"em": "*", "strong": "**", "s": "~~"}
+
+
+def escape(text: str) -> str:
+    return _MARKS.sub(r"\\\g<0>", re.sub(r"\s+", " ", text))
+
+
+def page(book: Book, *, unfolded: bool) -> str:
+    return "\n\n".join(filter(None, (block.strip() for block in _Writer(book, unfolded).blocks()))) + "\n"
+
+
+def _anchor(target: str) -> str:
+    return f'<a id="{target}"></a>'
+
+
+def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in (headings, ["---"] * len(headings), *rows))
+
+
+def _ticks(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def _fenced(code: str, language: str = "") -> str:
+    fence = _ticks(code, 3)
+    return f"{fence}{language}\n{code.rstrip()}\n{fence}"
+
+
+class _Writer:
+    def __init__(self, book: Book, unfolded: bool) -> None:
+        self.book = book
+        self.unfolded = unfolded
+        self.known = {entry.id for entry in book.entries()}
+
+    def say(self, phrase: Phrase) -> str:
+        pieces = (
+            escape(part.lstrip() if at == 0 else part)
+            if isinstance(part, str)
+            else f"[{escape(part.text)}](#{part.target})"
+            if part.target in self.known
+            else escape(part.text)
+            for at, part in enumerate(phrase.parts)
+        )
+        return "".join(pieces)
+
+    def blocks(self) -> Iterator[str]:
+        book, prose = self.book, readme.chapters(self.book.readmes)
+        yield f"# {escape(book.title)}"
+        yield self.say(Phrase.of(book.pack.description or ""))
+        yield " · ".join(map(escape, book.credits))
+        contents = [("changes", "What it changes")] * bool(book.changes)
+        contents += [(chapter.id, chapter.title) for chapter in book.chapters if chapter.for_players]
+        contents += [(chapter.id, chapter.title) for chapter in prose]
+        contents += [(chapter.id, chapter.title) for chapter in book.chapters if not chapter.for_players]
+        yield "\n".join(f"- [{escape(title)}](#{target})" for target, title in contents)
+        bodies = {chapter.id: self.chapter(chapter.groups, chapter.layout) for chapter in book.chapters}
+        bodies |= {chapter.id: _blocks(SyntaxTreeNode(chapter.tokens)) for chapter in prose}
+        bodies["changes"] = self.changes()
+        for target, title in contents:
+            yield f"## {_anchor(target)}{escape(title)}"
+            yield from bodies[target]
+
+    def changes(self) -> Iterator[str]:
+        rows = (
+            [
+                f"{capitalised(change.how)} {self.say(change.subject)} ({escape(change.base)})",
+                self.say(change.after),
+                self.say(change.before),
+            ]
+            for change in self.book.changes
+        )
+        yield _table(["Change", "Now", "Before"], rows)
+
+    def chapter(self, groups: list[Group], layout: str) -> Iterator[str]:
+        for group in groups:
+            if group.title:
+                yield f"### {_anchor(group.lead.id) if group.lead else ''}{escape(group.title)}"
+            if group.lead:
+                yield from self.body(group.lead)
+            if layout == "rows":
+                yield from self.rows(group)
+                continue
+            for entry in group.entries:
+                yield f"{'####' if group.title else '###'} {_anchor(entry.id)}{self.name(entry)}"
+                yield from self.body(entry)
+
+    def name(self, entry: Entry) -> str:
+        origin = self.book.borrowed_from(entry)
+        return escape(entry.title) + (f" (from {escape(origin)})" if origin else "")
+
+    def rows(self, group: Group) -> Iterator[str]:
+        columns = group.columns
+        rows = (
+            [
+                _anchor(entry.id) + self.name(entry),
+                *(self.say(entry.stats[column]) for column in columns),
+                self.say(entry.tag_names),
+                self.say(entry.text),
+            ]
+            for entry in group.entries
+        )
+        yield _table(["Name", *map(escape, columns), "Tags", "Description"], rows)
+        yield from self.source(group.entries)
+
+    def body(self, entry: Entry) -> Iterator[str]:
+        yield self.say(entry.text)
+        items = [
+            (escape(label), self.say(value))
+            for label, value in entry.stats.items()
+            if entry.outline or not things.is_blank(value)
+        ]
+        items += [(self.say(tag.name), self.say(tag.text)) for tag in entry.tags]
+        items += [
+            (escape(str(each.name)), f"{self.say(each.text)} ({self.say(each.carriers)})")
+            for each in entry.variants
+        ]
+        items += [(fact.label, self.say(fact.value)) for fact in entry.player_facts]
+        yield "\n".join(f"- **{label}**: {value}" for label, value in items)
+        if grid := entry.grid:
+            yield _table([*map(escape, grid.headings)], ([*map(self.say, row)] for row in grid.rows))
+        yield from self.source([entry])
+
+    def source(self, entries: list[Entry]) -> Iterator[str]:
+        yield f"<details{' open' * self.unfolded}><summary>Source</summary>"
+        for each in (each for entry in entries for each in entry.sources):
+            yield _fenced(f"# {each.within}:{each.line}\n{each.code}", "rules")
+        yield "</details>"
+
+
+def _blocks(parent: SyntaxTreeNode) -> Iterator[str]:
+    """A README written out again from its safe tree, so that nothing in it can be read another way."""
+    for node in parent.children:
+        match node.type:
+            case "heading":
+                yield f"{'#' * int(node.tag[1])} {_inline(node)}"
+            case "fence" | "code_block":
+                yield _fenced(
+                    node.content, node.info if node.info in ("console", "rules", "sh", "toml") else ""
+                )
+            case "blockquote":
+                yield "\n".join(f"> {line}" for line in "\n\n".join(_blocks(node)).split("\n"))
+            case "bullet_list" | "ordered_list":
+                first = int(node.attrs.get("start", 1))
+                yield "\n".join(
+                    _item(item, "- " if node.type == "bullet_list" else f"{number}. ")
+                    for number, item in enumerate(node.children, first)
+                )
+            case "table":
+                rows = [
+                    [_inline(cell, "\\|") for cell in row.children]
+                    for part in node.children
+                    for row in part.children
+                ]
+                yield _table(rows[0], rows[1:])
+            case "hr":
+                yield "***"
+            case _:
+                yield _inline(node).strip()
+
+
+def _item(item: SyntaxTreeNode, mark: str) -> str:
+    return mark + "\n\n".join(_blocks(item)).replace("\n", "\n" + " " * len(mark))
+
+
+def _inline(node: SyntaxTreeNode, bar: str = "|") -> str:
+    inner = "".join(_inline(child, bar) for child in node.children)
+    match node.type:
+        case "text":
+            return escape(node.content)
+        case "softbreak" | "hardbreak":
+            return " "
+        case "code_inline":
+            ticks = _ticks(node.content, 1)
+            space = " " * (len(ticks) > 1)
+            return f"{ticks}{space}{node.content.replace('|', bar)}{space}{ticks}"
+        case "link":
+            return f"[{inner}]({quote(str(node.attrs['href']), safe='%/:?#=&@+,;')})"
+    mark = _WRAPPERS.get(node.type, "")
+    return f"{mark}{inner}{mark}"

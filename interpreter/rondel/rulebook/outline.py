@@ -1,0 +1,244 @@
+"""A procedure in running order: every place where a rule can attach, with the rules that do."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from rondel.check.declare import lines_of
+from rondel.model import ir
+from rondel.model import symbols as sym
+from rondel.model.types import Type
+from rondel.rulebook.entries import Attached, Outline, Place, Role
+from rondel.rulebook.index import Index
+from rondel.rulebook.wording import opening
+from rondel.syntax import ast
+
+_MOMENTS = ("ignores", "requires", "before", "instead", "after", *sym.PHASES, "prefer")
+_CHOICES = {
+    "one": "one {}",
+    "maybe": "one {} or none",
+    "some": "list of {}",
+    "order": "list of {}, in order",
+    "yes/no": "yes/no",
+}
+
+
+def outline(index: Index, procedure: sym.Procedure) -> Outline:
+    outliner = _Outliner(index, procedure)
+    places = list(outliner.function() if procedure.sort == "function" else outliner.places())
+    return Outline(list(outliner.roles()), places, outliner.example(places))
+
+
+def _change(name: str, of: Type) -> str:
+    """A line that modifies a value of this type, if there is a plain one."""
+    match of.form:
+        case "number" | "fraction" | "dice":
+            return f"{name} += 1"
+        case "flag":
+            return f"{name} = true"
+        case "enum":
+            return f"{name} = {list(of.enum.members)[-1]}"
+        case "optional":
+            return f"{name} = none"
+        case "list":
+            return f"{name} = []"
+    return ""
+
+
+class _Outliner:
+    def __init__(self, index: Index, procedure: sym.Procedure) -> None:
+        self.index = index
+        self.procedure = procedure
+        self.family = procedure.family
+        self.name = self._spelt(procedure)
+        self.lines = [*(self.family.node.body if self.family else ()), *procedure.node.body]
+
+    def _spelt(self, symbol: sym.Symbol) -> str:
+        twins = [
+            each for each in self.index.symbols if each.name == symbol.name and type(each) is type(symbol)
+        ]
+        return symbol.qualified if len(twins) > 1 else symbol.name
+
+    def roles(self) -> Iterator[Role]:
+        params = self.procedure.params
+        notes = {each.name.text: each.value.span.text for each in self.lines if isinstance(each, ast.Role)}
+        for user, param in pairwise(params):
+            if param.used:
+                notes[param.local.name] = f"the item that {user.local.name} uses"
+        for name, role in self.procedure.roles.items():
+            yield Role(name, str(role.value.type), notes.get(name, ""))
+
+    def function(self) -> Iterator[Place]:
+        function = self.procedure
+        for param in function.params:
+            yield Place("parameter", param.local.name, str(param.var.type))
+        rules = self._rules([function.whole], *sym.PHASES)
+        yield Place(
+            "answer",
+            self.name,
+            str(function.result),
+            rules=rules,
+            example=_change(self.name, function.result),
+        )
+
+    def places(self) -> Iterator[Place]:
+        """In the order that the engine's linker gives them."""
+        procedure, family, name = self.procedure, self.family, self.name
+        if procedure.sort != "procedure":
+            yield self._whole("prefer", "on a menu", f"prefer {name} by 5")
+        yield self._whole("ignores", "ignoring", "")
+        for written in procedure.node.params:
+            yield self._parameter(written)
+        inherited = family or sym.Procedure("", procedure.span, procedure.pack)
+        parts = (
+            (inherited, inherited.values),
+            (procedure, procedure.values + procedure.head),
+            (inherited, inherited.head),
+        )
+        for owner, block in parts:
+            yield from self._block(owner, block)
+        yield self._whole("requires", "added requirements", f'{name} requires true else "Say why not."')
+        yield self._whole("before", "start", f'before {name}: say "..."')
+        yield from self._block(inherited, inherited.body)
+        yield from self._block(procedure, procedure.body)
+        yield self._whole("after", "end", f'after {name}: say "..."')
+        if procedure.answer is not None:
+            answer = procedure.node.body[-1].span.text
+            yield Place(
+                "answer", name, str(procedure.result), answer, goes_on_to=self._calls(procedure.answer)
+            )
+        yield from self._block(procedure, procedure.cleanup)
+        yield from self._block(inherited, inherited.cleanup)
+        for choice in [*inherited.choices, *procedure.choices]:
+            if isinstance(choice.owner, sym.Owner):
+                yield self._choice(choice, choice.owner.name)
+
+    def _whole(self, form: str, sort: str, example: str) -> Place:
+        sites = [each.whole for each in (self.family, self.procedure) if each]
+        return Place(sort, self.name, rules=self._rules(sites, form), example=example)
+
+    def _rules(self, places: list[sym.Site] | list[sym.Choice], *forms: str) -> list[Attached]:
+        hooks = [hook for place in places for hook in place.hooks]
+        return [
+            Attached(
+                self._spelt(hook.owner),
+                form,
+                opening(lines_of(hook.owner)[hook.position][1]),
+                hook.span.source.path,
+                hook.span.line,
+            )
+            for form in forms
+            for hook in self.procedure.firing_order([hook for hook in hooks if hook.form == form])
+        ]
+
+    def _at(self, site: sym.Site) -> Place:
+        sites = self.procedure.sites_for(site)
+        name = f"{self.name}.{site.name}"
+        text = next((each.docs for each in reversed(sites) if each.docs), "")
+        return Place(site.sort, name, text=text, rules=self._rules(sites, *_MOMENTS))
+
+    def _parameter(self, written: ast.Param) -> Place:
+        site = self.procedure.sites[written.name.text]
+        place = self._at(site)
+        place.type, place.example = str(site.var.type), _change(place.name, site.var.type)
+        clauses = ("from", written.options), ("=", written.default)
+        place.code = " ".join(f"{word} {node.span.text}" for word, node in clauses if node)
+        return place
+
+    def _block(self, owner: sym.Procedure, block: ir.Block) -> Iterator[Place]:
+        origin = "" if owner is self.procedure else owner.name
+        for statement in block:
+            place = self._statement(statement)
+            if place:
+                place.origin = origin
+                yield place
+            for part in ir.walk(statement):
+                if isinstance(part, ir.Choose):
+                    yield self._choice(part.choice, origin)
+
+    def _statement(self, statement: ir.Statement) -> Place | None:
+        match statement:
+            case ir.SetValue(_, site):
+                return self._value(site)
+            case ir.RunStep(_, site):
+                step = next(
+                    each for each in self.lines if isinstance(each, ast.Step) and each.name.span == site.span
+                )
+                place = self._at(site)
+                place.sort = "always step" if site.always else "step"
+                place.code = f"when {step.when.span.text}" if step.when else ""
+                place.outputs = {output.name: str(output.value.type) for output in site.outputs}
+                place.goes_on_to = self._calls(statement)
+                place.example = f'after {place.name}: say "..."'
+                return place
+            case ir.Require(span):
+                return Place("requires", "", code=span.text.removeprefix("requires").strip())
+        calls = self._calls(statement)
+        return Place("goes on", "", goes_on_to=calls) if calls else None
+
+    def _value(self, site: sym.Site) -> Place:
+        place = self._at(site)
+        versions = [
+            each for each in self.lines if isinstance(each, ast.Value) and each.name.text == site.name
+        ]
+        bounds = [f"{bound.op.text} {bound.value.span.text}" for each in versions for bound in each.bounds]
+        place.code = ", ".join([f"= {versions[-1].value.span.text}", *bounds])
+        place.text = ast.docs_of(versions[-1].docs) or place.text
+        place.type, place.example = str(site.var.type), _change(place.name, site.var.type)
+        place.goes_on_to = self._calls(site.base)
+        return place
+
+    def _choice(self, choice: sym.Choice, origin: str) -> Place:
+        if isinstance(choice.owner, sym.Owner):
+            name = self._spelt(choice.owner)
+        else:
+            name = f"{self._spelt(choice.owner)}.{choice.name}"
+        return Place(
+            "choice",
+            name,
+            _CHOICES[choice.form].format(choice.option.type),
+            text=f"By default: {choice.default}.",
+            origin=origin,
+            rules=self._rules([choice], "prefer"),
+            example=f"prefer {name} by 5",
+        )
+
+    def _calls(self, node: object) -> list[str]:
+        """The procedures that are called, and the actions that are planned or offered."""
+        found: list[object] = []
+        asked = set()
+        for part in ir.walk(node):
+            match part:
+                case ir.Op("refusal" | "plan_value", (plan, *_)):
+                    asked.add(id(plan))
+                case ir.Call(callee) | ir.Op("plan", (ir.Const(callee), *_)) if id(part) not in asked:
+                    found.append(callee)
+                case ir.Op("menu", (_, ir.Const(actions)), of):
+                    found += [of.item.symbol] if of.item.symbol else actions
+        playing = (each for each in found if isinstance(each, sym.Procedure) and each.sort != "function")
+        return list(dict.fromkeys(map(self._spelt, playing)))
+
+    def example(self, places: list[Place]) -> str:
+        """A whole declaration that checks, with one rule of each form that this procedure takes."""
+        things = [param for param in self.procedure.params if param.var.type.present.form == "thing"]
+        subject = next((param for param in things if param.used), things[0] if things else None)
+        kind = subject.var.type.present.kind if subject else None
+        by_sort = {place.sort: place.example for place in reversed(places) if place.example}
+        change = by_sort.get("value") or by_sort.get("answer") or by_sort.get("parameter")
+        lines = [change, by_sort.get("step") or by_sort.get("end"), by_sort.get("added requirements")]
+        others = [
+            name
+            for name, role in self.procedure.roles.items()
+            if kind and subject and role is not subject.local
+            and (role.value.type.inner or role.value.type).kind.may_carry(kind)
+        ]  # fmt: skip
+        if others and self.procedure.sort != "function":
+            role = max(
+                others, key=lambda name: (self.procedure.roles[name].sort == "parameter", others.index(name))
+            )
+            lines.append(f'before {self.name} as {role}: say "..."')
+        if not any(lines):
+            return ""
+        head = f"tag My Tag on {self._spelt(kind)}:" if kind else "rule My Rule:"
+        return "\n    ".join([head, '"What it does, for players."', *filter(None, lines)])
