@@ -189,8 +189,18 @@ def first_copy(copies: Entries, name: str) -> Any:
     return copies[0]
 
 
+def strength(arguments: Entries) -> Entries:
+    """What makes one copy of a tag higher than another. Dice go by their average, explosions aside."""
+    return tuple(
+        average(each._replace(terms=tuple(term._replace(explode=()) for term in each.terms)))
+        if isinstance(each, notation.Dice)
+        else each
+        for each in arguments
+    )
+
+
 def highest_copies(pairs: Entries) -> Entries:
-    return tuple(sorted(pairs, key=lambda pair: pair[0][0], reverse=True))
+    return tuple(sorted(pairs, key=lambda pair: strength(pair[0][0]), reverse=True))
 
 
 def expired(column: Mapping[int, Entries], event: str, actor: object) -> Entries:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from rondel.engine.link import tags, things
+from rondel.engine.primitives import strength
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import FLAG, UNKNOWN
@@ -84,11 +85,11 @@ def whenever(w: Writer, hook: sym.Hook, *action: ir.Statement) -> ir.Block:
         count = ir.Assign(span, seen, ir.op("concat", seen, ir.op("tuple", arguments)) if apart else ir.TRUE)
         repeat = ir.op("in", arguments, seen) if apart else seen
         each = (
-            ir.If(span, repeat, (skipped(hook, _REPEATS[tag.stacking]),), _tested(w, hook, (count, *action))),
+            ir.If(span, repeat, (skipped(hook, _REPEATS[tag.stacking]),), _tested(w, hook, action, count)),
         )
     if hook.role is None:
         carried = [values for other, values in w.procedure.tags if other is tag] if w.procedure else []
-        ordered = sorted(carried, reverse=tag.stacking == "highest")
+        ordered = sorted(carried, key=strength, reverse=tag.stacking == "highest")
         held = ir.Op("tuple", tuple(tags.unheld_copy(ir.Const(values)) for values in ordered))
         return *start, ir.For(span, hook.copy, held, each)
     per_bearer = (*start, *_each_copy(w, hook, tag, each))
@@ -102,6 +103,9 @@ def whenever(w: Writer, hook: sym.Hook, *action: ir.Statement) -> ir.Block:
 def _each_copy(w: Writer, hook: sym.Hook, tag: sym.Tag, each: ir.Block) -> ir.Block:
     span, kind, wanted = hook.span, hook.bearer.type.kind, tag.this.type.kind
     copies = tags.copies(w, tag, hook.this)
+    if hook.body and w.linker.known(("taken", tag)):
+        # An earlier copy may have taken this one away.
+        each = (ir.If(span, ir.op("in", hook.copy, copies), each),)
     alone = not things.holds(kind, wanted)
     items = ir.op("tuple", hook.bearer) if alone else things.carriers(w, hook.bearer, kind, wanted)
     if tag.stacking == "highest":
@@ -130,13 +134,20 @@ def _unused_items(w: Writer, hook: sym.Hook, tag: sym.Tag) -> ir.Block:
     return (ir.For(span, hook.this, things.carriers(w, user, user.type.kind, tag.this.type.kind), (other,)),)
 
 
-def _tested(w: Writer, hook: sym.Hook, action: ir.Block) -> ir.Block:
+def _rolls(tests: object) -> bool:
+    return any(isinstance(part, ir.Op) and part.name in ("roll", "draw", "pick") for part in ir.walk(tests))
+
+
+def _tested(w: Writer, hook: sym.Hook, action: ir.Block, *counting: ir.Statement) -> ir.Block:
+    """A copy counts when it fires or, if sooner, when it rolls: a duplicate gives no second try."""
     span = hook.span
-    lines = action
+    first_roll = next((test for test in hook.tests if _rolls(test)), None)
+    lines = action if first_roll else (*counting, *action)
     for test in reversed(hook.tests):
         why = (f"`{test.span.text}` is false", ": " if test.found else "") if test.span.text else ()
         lines = *test.setup, ir.If(test.span, test.condition, lines, (skipped(hook, *why, *test.found),))
-    if any(getattr(part, "name", "") in ("roll", "draw", "pick") for part in ir.walk(hook.tests)):
+        lines = (*counting, *lines) if test is first_roll else lines
+    if first_roll:
         asked = " and ".join(test.span.text for test in hook.tests)
         lines = ir.Note(span, "try", ir.Const(asked), label(hook)), ir.Nested(span, lines)
     if flag := busy(w, hook):

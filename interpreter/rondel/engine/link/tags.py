@@ -167,8 +167,12 @@ def _attach(w: Writer, s: ir.Give, tag: sym.Tag, arguments: ir.Expr) -> ir.Block
         kept = (ir.Assign(span, _granted(w), ir.op("concat", _granted(w), grant)),)
     note = ir.Note(span, "give", ir.text_of((bearer, " gains ", label(tag, arguments), *lasting)))
     parts = arguments, s.giver or NO_ONE, expiry, ir.Const(adds_up)
+    # State is cleared here, not when a copy goes, so that a rule can take its tag and still read it.
+    fields = tag.state.values() if w.linker.known(("taken", tag)) else ()
+    clearing = tuple(ir.Store(span, field.column, ir.op("tuple", bearer, copy), None) for field in fields)
     return (
         ir.Assign(span, copy, ir.op("new_copy", held(tag, bearer), *parts)),
+        ir.If(span, ir.op("not in", copy, held(tag, bearer)), clearing),
         ir.Store(span, tag.column, bearer, ir.op("with_copy", held(tag, bearer), copy)),
         *kept,
         *((note,) if s.told else ()),
@@ -178,7 +182,8 @@ def _attach(w: Writer, s: ir.Give, tag: sym.Tag, arguments: ir.Expr) -> ir.Block
 # ---------------------------------------------------------------- taking
 
 
-def _detach(span: Span, tag: sym.Tag, bearer: ir.Expr, copy: ir.Expr) -> ir.Block:
+def _detach(w: Writer, span: Span, tag: sym.Tag, bearer: ir.Expr, copy: ir.Expr) -> ir.Block:
+    w.linker.learn(("taken", tag))
     left = ir.Var("left", UNKNOWN)
     removing: ir.Block = (
         ir.Assign(span, left, ir.op("remove", held(tag, bearer), ir.op("tuple", copy))),
@@ -188,7 +193,6 @@ def _detach(span: Span, tag: sym.Tag, bearer: ir.Expr, copy: ir.Expr) -> ir.Bloc
             (ir.Store(span, tag.column, bearer, left),),
             (ir.Store(span, tag.column, bearer, None),),
         ),
-        *(ir.Store(span, field.column, ir.op("tuple", bearer, copy), None) for field in tag.state.values()),
         ir.Note(span, "take", ir.text_of((bearer, " loses ", label(tag, ir.item(copy, 0))))),
     )
     return (ir.If(span, ir.op("in", copy, held(tag, bearer)), removing),)
@@ -198,7 +202,7 @@ def take(w: Writer, s: ir.Take) -> ir.Block:
     assert isinstance(s.tag, sym.Tag)
     bearer, copy = w.keep(w.value(s.bearer)), ir.Var("copy", UNKNOWN)
     matches = ir.TRUE if s.arguments is None else ir.op("==", ir.item(copy, 0), w.keep(w.value(s.arguments)))
-    each = ir.If(s.span, matches, _detach(s.span, s.tag, bearer, copy))
+    each = ir.If(s.span, matches, _detach(w, s.span, s.tag, bearer, copy))
     return (ir.For(s.span, copy, held(s.tag, bearer), (each,)),)
 
 
@@ -211,7 +215,7 @@ def expire(w: Writer, timing: str, procedure: sym.Procedure) -> ir.Block:
             span,
             pair,
             ir.op("expired", tag.column, ir.Const(f"{timing} {event.qualified}"), actor),
-            _detach(span, tag, ir.item(pair, 0, tag.this.type), ir.item(pair, 1)),
+            _detach(w, span, tag, ir.item(pair, 0, tag.this.type), ir.item(pair, 1)),
         )
         for event in filter(None, (procedure.family, procedure))
         for tag in w.linker.known(("expires", timing, event))
@@ -233,7 +237,7 @@ def end_grants(w: Writer) -> ir.Block:
         ir.If(
             span,
             ir.op("==", ir.item(grant, 0), ir.Const(tag.qualified)),
-            _detach(span, tag, ir.item(grant, 1, tag.this.type), ir.item(grant, 2)),
+            _detach(w, span, tag, ir.item(grant, 1, tag.this.type), ir.item(grant, 2)),
         )
         for tag in w.linker.known(("grants", w.routine))
     )
