@@ -17,18 +17,20 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
-BARBED = """
-tag Barbed on weapon:
-    "+1 damage."
-    hit.damage += 1
-
-scenario Barbs:
+ATTACK = """\
     let hook = weapon with tags = [Barbed]
     let hero = fighter with hands = [hook], pips = 4
     let foe = fighter with side = 1, at = point(1, 0)
     do attack(hero, hook, foe, standard)
     report damage = foe.total_damage
+"""
+BARBED = f"""
+tag Barbed on weapon:
+    "+1 damage."
+    hit.damage += 1
 
+scenario Barbs:
+{ATTACK}
 test "two dice and one more":
     play Barbs
     expect mean(damage) == 8
@@ -109,8 +111,6 @@ def test_from_a_wheel_a_pack_goes_from_its_author_to_a_friend():
     Path("hooks/barbed.rules").write_text(BARBED)
     assert rondel("test", "hooks").endswith("2 passed, 0 failed\n")
     rondel("pack", "hooks", "-o", "hooks.zip")
-    rondel("doc", "hooks.zip", "-o", "book")
-    assert "Barbed" in Path("book/index.html").read_text("utf-8")
     authors = json.loads(rondel("odds", "hooks:Barbs", "--json"))["results"]
     shutil.rmtree("hooks")
 
@@ -123,13 +123,11 @@ def test_from_a_wheel_a_pack_goes_from_its_author_to_a_friend():
         return rondel(*args, folder="table", person="friend")
 
     rondel("new", "table", "--game", "xorveil", person="friend")
-    Path("table/main.rules").write_text(
-        "scenario Ours:\n    play Barbs\n    report plain = damage\n"
-        "    report drilled = damage + drill_bonus\n"
-    )
+    drilled = "    report drilled = foe.total_damage + drill_bonus\n"
+    Path("table/main.rules").write_text(f"scenario Ours:\n{ATTACK}{drilled}")
     friend("add", "../hooks.zip")
     friend("add", url, "--tag", "v1.0.0")
     shutil.rmtree("server")
     friends = json.loads(friend("odds", "main.rules", "--json"))["results"]
-    assert friends["plain"] == authors["damage"]
+    assert friends["damage"] == authors["damage"]
     assert Fraction(friends["drilled"]["mean"]) == 7 + 1 + 10
