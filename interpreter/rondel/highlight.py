@@ -37,27 +37,33 @@ class RondelLexer(Lexer):
     def get_tokens_unprocessed(self, text: str) -> Iterator[tuple[int, _TokenType, str]]:
         source = Source("<text>", "")
         source.text = text  # Pygments must get back the very characters that it gave.
-        tokens = list(shared_parser().lexer.tokens(source))
-        keywords, declared = _keywords(source, tokens), _declared(source)
-        end = 0
-        for token in tokens:
-            if token.start > end:
-                yield end, Text.Whitespace, text[end : token.start]
-            end = token.end
-            if token.type == "TEXT":
-                for piece in _TEXT_PIECE.finditer(text, token.start, end):
-                    style = String.Escape if piece[1] else String.Interpol if piece[2] else String.Double
-                    yield piece.start(), style, piece[0]
-                continue
-            if token in keywords:
-                style = Keyword.Constant if token.text in ("true", "false", "none") else Keyword
-            elif token.type == "NAME":
-                style = declared.get(token.start, Name)
-            else:
-                style = _STYLES.get(token.type, Punctuation if token.text in "()[],.:" else Operator)
-            yield token.start, style, text[token.start : end]
-        if end < len(text):
-            yield end, Text.Whitespace, text[end:]
+        return styled(source)
+
+
+def styled(source: Source) -> Iterator[tuple[int, _TokenType, str]]:
+    """The offset, style and text of every piece of a source."""
+    text = source.text
+    tokens = list(shared_parser().lexer.tokens(source))
+    keywords, declared = _keywords(source, tokens), _declared(source)
+    end = 0
+    for token in tokens:
+        if token.start > end:
+            yield end, Text.Whitespace, text[end : token.start]
+        end = token.end
+        if token.type == "TEXT":
+            for piece in _TEXT_PIECE.finditer(text, token.start, end):
+                style = String.Escape if piece[1] else String.Interpol if piece[2] else String.Double
+                yield piece.start(), style, piece[0]
+            continue
+        if token in keywords:
+            style = Keyword.Constant if token.text in ("true", "false", "none") else Keyword
+        elif token.type == "NAME":
+            style = declared.get(token.start, Name)
+        else:
+            style = _STYLES.get(token.type, Punctuation if token.text in "()[],.:" else Operator)
+        yield token.start, style, text[token.start : end]
+    if end < len(text):
+        yield end, Text.Whitespace, text[end:]
 
 
 def _keywords(source: Source, tokens: list[Token]) -> set[Token]:

@@ -44,6 +44,7 @@ def names(items):
         (PLAY + "let big = weapon with tags = [S‸", {"Rend", "Sharp"}),
         (PLAY + "do ‸", {"strike"}),
         ("‸", {"thing", "weapon", "shield", "fighter"}),
+        ("table cover by location:\n    legs: 1\n    ‸", {"legs", "body", "head"}),
         ("# strike.‸", set()),
         (RULE + '"A strike.‸', set()),
     ],
@@ -68,6 +69,7 @@ def test_only_the_names_that_fit_are_offered(editor, folder, marked, expected):
         (PLAY + "‸", {"rolls", "expect", "hero"}, {"input", "step"}),
         (PLAY + "let foe = ‸", {"fighter", "Raider", "hero"}, {"Headhunter"}),
         ("kind boat:\n    crew: list of ‸", {"fighter", "number", "location"}, {"strike"}),
+        ("function double(size: number) = 2 * ‸", {"size", "threshold"}, {"let"}),
         ("use ‸", {"core"}, {"tag"}),
     ],
 )

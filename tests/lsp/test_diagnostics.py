@@ -69,3 +69,14 @@ def test_positions_are_right_after_accents_and_emoji(start_editor, folder, encod
         "threshlod", "threshold"
     )
     assert editor.stop() == 0
+
+
+def test_warnings_and_other_files_tests_are_checked_after_a_pause(editor, folder):
+    (folder / "tests.rules").write_text('test "a":\n    expect half(2) == 1\n')
+    editor.type(folder / "half.rules", "function half(size: number) = floor(size / 2)\n")
+    assert editor.problems(folder / "half.rules") == []
+    editor.type(folder / "half.rules", "function half(size: number) = 1\n")
+    (warning,) = editor.problems(folder / "half.rules", until=bool)
+    assert (warning["code"], warning["severity"]) == ("unused-parameter", 2)
+    editor.type(folder / "half.rules", "function half() = 1\n")
+    assert editor.problems(folder / "tests.rules", until=bool)[0]["code"] == "wrong-arguments"

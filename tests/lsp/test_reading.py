@@ -110,3 +110,15 @@ def test_formatting(editor, folder, text, expected):
     options = {"tabSize": 2, "insertSpaces": True}
     edits = editor.ask("textDocument/formatting", textDocument=document, options=options)
     assert editor.edited(text, edits) == expected
+
+
+def test_semantic_tokens_count_from_the_token_before(editor, folder):
+    document = editor.type(folder / "new.rules", 'use core\ntest "😀":  # a\n')["textDocument"]
+    data = editor.ask("textDocument/semanticTokens/full", textDocument=document)["data"]
+    keyword, comment, string = 0, 1, 3
+    assert [data[at : at + 4] for at in range(0, len(data), 5)] == [
+        [0, 0, 3, keyword],
+        [1, 0, 4, keyword],
+        [0, 5, 4, string],
+        [0, 7, 3, comment],
+    ]

@@ -12,7 +12,7 @@ from typing import NamedTuple, NoReturn
 
 from rondel.check import check_pack
 from rondel.check.builtins import FUNCTIONS
-from rondel.check.checker import Checker, Mistake
+from rondel.check.checker import Checker, fail
 from rondel.lsp.describing import describe, describe_builtin, summary, type_of
 from rondel.lsp.mending import TITLE, WORD, Cursor, could_follow, cursor_at, mended
 from rondel.lsp.renaming import title_spelling
@@ -61,7 +61,7 @@ class _Listening(Checker):
     ) -> NoReturn:
         if name.endswith((WORD, TITLE)) and not self.offer:
             self.offer = what, list(known)
-        raise Mistake
+        fail("unknown-name", span, what)  # With an error, the checker spends no time on warnings.
 
 
 def complete(view: View, offset: int) -> tuple[Span, list[Item]]:
@@ -118,7 +118,7 @@ def _listen(view: View, cursor: Cursor, placeholder: str) -> tuple[_Listening, S
 def _line_words(around: Surroundings) -> list[str]:
     node = around.declaration
     sort = getattr(node, "form", type(node).__name__.lower())
-    if len(around.nodes) <= 2:
+    if len(around.nodes) <= 2 or sort == "table":
         return _LINE_WORDS.get(sort, [])
     return _LINE_WORDS[sort] if sort in ("function", "test") else _PLAYING
 
@@ -142,7 +142,7 @@ def _names(
             continue
         if doing and getattr(symbol, "sort", None) not in ("action", "procedure"):
             continue
-        if not (starts_line and isinstance(symbol, sym.Member | sym.Table)):
+        if not (starts_line and what == "name" and isinstance(symbol, sym.Member | sym.Table)):
             yield _item(name, symbol)
     if doing:
         plans = (local for local in around.locals.values() if type_of(local).present.form == "plan")

@@ -6,9 +6,10 @@ from collections.abc import Callable
 
 from lsprotocol import types
 
+from rondel.check import check_pack
 from rondel.diagnostics import Diagnostic
 from rondel.lsp.places import Places, is_copy
-from rondel.lsp.workspace import View, Workspace
+from rondel.lsp.workspace import Workspace, without_tests
 from rondel.source import Span
 
 _SEVERITIES = {"error": types.DiagnosticSeverity.Error, "warning": types.DiagnosticSeverity.Warning}
@@ -20,6 +21,22 @@ class Publisher:
         self._send = send
         self._shown: dict[str, tuple[int | None, list[types.Diagnostic]]] = {}
 
+    def publish_errors(self, uri: str, places: Places) -> None:
+        """The quick answer to a keystroke: one file's errors, which do not depend on other files' tests."""
+        view = self._workspace.view(uri)
+        if not view.loaded or is_copy(self._workspace.documents[uri].path):
+            return
+        errors = check_pack(without_tests(view.analysis.pack, view.source)).program.errors
+        own = [
+            convert(each, each.span, places)
+            for each in errors
+            if each.span and each.span.source is view.source
+        ]
+        _, shown = self._shown.get(uri, (None, []))
+        # Warnings take the whole pack to work out. Those on show stay until then, and do not flicker.
+        if own or all(each.severity == _SEVERITIES["error"] for each in shown):
+            self._publish(uri, own)
+
     def publish_all(self, places: Places) -> None:
         documents = self._workspace.documents
         found: dict[str, list[types.Diagnostic]] = {uri: [] for uri in [*self._shown, *documents]}
@@ -30,7 +47,7 @@ class Publisher:
             view = self._workspace.view(uri)
             covered.update(source.path for source in view.analysis.pack.sources)
             for diagnostic in view.diagnostics:
-                span = place_of(diagnostic, view)
+                span = diagnostic.span or Span(view.source, 0, 0)
                 listed = found.setdefault(places.uri(span.source), [])
                 if (converted := convert(diagnostic, span, places)) not in listed:
                     listed.append(converted)
@@ -45,10 +62,6 @@ class Publisher:
         self._shown[uri] = version, diagnostics
         if not (document or diagnostics):
             del self._shown[uri]
-
-
-def place_of(diagnostic: Diagnostic, view: View) -> Span:
-    return diagnostic.span or Span(view.source, 0, 0)
 
 
 def convert(diagnostic: Diagnostic, span: Span, places: Places) -> types.Diagnostic:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import logging
 import os
 import sys
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -18,14 +20,16 @@ from rondel.diagnostics import RondelError
 from rondel.folders import data_folder
 from rondel.formatting import format_source
 from rondel.formatting.files import with_endings_of
-from rondel.lsp import completion, describing, navigation, outline, publishing, renaming
+from rondel.lsp import colouring, completion, describing, navigation, outline, publishing, renaming
 from rondel.lsp.places import Places, is_copy, path_of
 from rondel.lsp.workspace import Analysis, Document, View, Workspace
 from rondel.model.program import Reference
 from rondel.source import Source, Span
 
-_TYPING_PAUSE = 0.005
+_BURST = 0.005
 """Seconds. Edits that have queued up during a check are all read before the next one."""
+_TYPING_PAUSE = 0.25
+"""Seconds without an edit, after which every file of every open pack is checked."""
 
 _ICONS = {
     "Class": ("kind", "thing", "action kind"),
@@ -55,12 +59,18 @@ class Server(LanguageServer):
         encoding = self.workspace.position_encoding or types.PositionEncodingKind.Utf16
         return Places(self.texts, types.PositionEncodingKind(encoding).value)
 
-    def refresh(self) -> None:
+    def refresh(self, edited: str | None = None) -> None:
+        def quickly(uri: str) -> None:
+            self.publisher.publish_errors(uri, self.places())
+            self._pending = loop.call_later(_TYPING_PAUSE, fully)
+
+        def fully() -> None:
+            self.publisher.publish_all(self.places())
+
+        loop = asyncio.get_running_loop()
         if self._pending:
             self._pending.cancel()
-        self._pending = asyncio.get_running_loop().call_later(
-            _TYPING_PAUSE, lambda: self.publisher.publish_all(self.places())
-        )
+        self._pending = loop.call_later(_BURST, partial(quickly, edited) if edited else fully)
 
     def view(self, params: Any) -> View:
         if params.text_document.uri not in self.texts.documents:
@@ -91,6 +101,7 @@ def serve() -> int:
     # A refusal is an answer, and needs no traceback in the editor's log.
     log.addFilter(lambda record: not (record.exc_info and record.exc_info[0] is JsonRpcException))
     logging.getLogger().addHandler(log)
+    gc.freeze()  # The protocol's many classes would otherwise be walked during every check.
     # pygls closes the stream that it is given.
     server.start_io(stdout=os.fdopen(os.dup(sys.stdout.fileno()), "wb"))
     return 0 if server.asked_to_stop else 1
@@ -131,7 +142,7 @@ def changed(params: types.DidOpenTextDocumentParams | types.DidChangeTextDocumen
     uri = params.text_document.uri
     text = server.workspace.get_text_document(uri).source
     server.texts.documents[uri] = Document(uri, path_of(uri), text, params.text_document.version)
-    server.refresh()
+    server.refresh(uri if isinstance(params, types.DidChangeTextDocumentParams) else None)
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
@@ -195,6 +206,12 @@ def references(params: types.ReferenceParams) -> list[types.Location]:
     spans = navigation.occurrences(symbol, programs)
     wanted = (span for span in spans if params.context.include_declaration or span != symbol.span)
     return list(map(server.places().location, wanted))
+
+
+@server.feature(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, colouring.LEGEND)
+def colours(params: types.SemanticTokensParams) -> types.SemanticTokens:
+    source = server.view(params).source
+    return colouring.semantic_tokens(source, server.places().positions(source))
 
 
 @server.feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
