@@ -59,8 +59,7 @@ class Specialiser:
         ended = (*block, ir.Return(routine.span, ir.NO_VALUE))
         body = (*setting, *self._block(ended, known))
         self.assigned[routine] = set(map(ir.target_of, ir.walk(body)))
-        routine.body = _without_unread(body)
-        routine.calls = list(filter(None, map(ir.callee_of, ir.walk(routine.body))))
+        routine.fill(_without_unread(body))
         exits, self._exits = self._exits, outer
         return exits
 

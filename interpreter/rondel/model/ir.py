@@ -43,6 +43,10 @@ class Routine:
         self.quiet = False
         """It only weighs up what might happen, so the trace leaves it out."""
 
+    def fill(self, body: Block) -> None:
+        self.body = body
+        self.calls = list(dict.fromkeys(filter(None, map(callee_of, walk(body)))))
+
 
 # ---------------------------------------------------------------- expressions
 

@@ -113,7 +113,7 @@ class Slicer:
         if cut in self._guessed and known != (cut.inputs, cut.random, cut.matters):
             self._stable = False
         cut.routine.params = tuple(param for param in routine.params if param in cut.inputs)
-        cut.routine.body = statements_of(cut.pieces)
+        cut.routine.fill(statements_of(cut.pieces))
         self._done[cut] = True
         return cut
 

@@ -18,6 +18,7 @@ from rondel.analysis.exact.slicing import (
     Piece,
     Pieces,
     Slice,
+    Slicer,
     entering,
     statements_of,
 )
@@ -38,6 +39,7 @@ class Solver:
     def __init__(self, linked: Linked, depth: int | None, budget: Budget) -> None:
         self.bench = Bench(linked, depth, budget)
         self.specialiser = Specialiser({})
+        self._kept: list[ir.Routine] = []
         self._calls: dict[tuple[Slice, shortcuts.Folds], Callable[[State], States]] = {}
 
     def solve(self, scenario: sym.Scenario) -> States:
@@ -52,6 +54,11 @@ class Solver:
             }
             routine = _specialised(self.specialiser, routine, start)
         entry = self.bench.slicer.entry(routine)
+        self._kept = [cut.whole for cut in self.bench.slicer.slices.values() if cut.matters]
+        # The uses of a field that kept it from being split may just have been dropped.
+        if split_columns(entry.routine):
+            self.bench.slicer = Slicer()
+            entry = self.bench.slicer.entry(entry.routine)
         self.bench.fields_seen = cache(
             partial(shortcuts.fields_seen, self.bench.linked.program, entry.routine)
         )
@@ -63,8 +70,7 @@ class Solver:
 
     def variables_met(self) -> set[ir.Var | None]:
         """The variables of the routines that some result depends on."""
-        kept = (cut.whole for cut in self.bench.slicer.slices.values() if cut.matters)
-        return {var for routine in kept for var in self.specialiser.assigned.get(routine, ())}
+        return {var for routine in self._kept for var in self.specialiser.assigned.get(routine, ())}
 
     def _body_of(self, cut: Slice, of_answer: shortcuts.Folds) -> Callable[[State], States]:
         """From the values of a routine's inputs to the odds of its answer and outputs."""
