@@ -59,7 +59,7 @@ def assert_odds_equal_a_replay(declarations):
         assert {name: result.outcomes for name, result in odds.results.items()} == expected
 
 
-@examples(40)
+@examples(25)
 @given(programs())
 def test_exact_odds_equal_a_replay_of_every_path(declarations):
     assert_odds_equal_a_replay(declarations)

@@ -152,6 +152,7 @@ def test_reading_a_tag_that_is_absent_is_an_error():
     ("rules", "line"),
     [
         ("function deeper(n: number) gives number = deeper(n + 1)", "let x = deeper(1)"),
+        ("function reach(who: unit) = 1\nrule Long:\n    reach += reach(who)", "let x = reach(ann)"),
         ("procedure again():\n    do again()", "do again()"),
     ],
 )

@@ -46,3 +46,12 @@ def test_passes_untraced_and_exactly(path, name):
     (test,) = (each for each in program.every(Scenario) if each.name == name)
     Machine(link(program, [test], tracing=False)).play(test, Seeded(0))
     assert exact_odds(program, test).method == "exact"
+
+
+@pytest.mark.parametrize(
+    "lines",
+    ["expect 2+8-2+8 == 16", "expect 5 − 2 == 3", "rolls 6, 1, 1\n    expect roll 3d6!=4"],
+)
+def test_spellings_that_the_formatter_would_tidy(lines):
+    (result,) = api.loads(f'test "it":\n    {lines}').test()
+    assert result.problems == ()
