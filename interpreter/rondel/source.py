@@ -48,7 +48,7 @@ def _decode_mixed(data: bytes) -> str:
 
 def normalise(text: str) -> str:
     """Drop a byte-order mark, end lines with LF, compose accents, and undo a PDF's ligatures."""
-    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.lstrip("\ufeff").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
     if not text.isascii():
         for typeset, plain in _TYPESET.items():
             text = text.replace(typeset, plain)

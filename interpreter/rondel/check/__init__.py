@@ -47,4 +47,8 @@ def _check(checker: Checker) -> None:
     for scenario in program.every(Scenario):
         scenarios.check_scenario(checker, scenario)
     checker.run_deferred()
+    if checker.skipped_a_line and not program.errors:
+        # A line is skipped in silence only because of an error elsewhere. It must never just do nothing.
+        message = "Rondel could not check one of these lines, and cannot tell why."
+        checker.report(Diagnostic("internal", message, hint="Please report it, with your rules."))
     warnings.warn_all(checker)

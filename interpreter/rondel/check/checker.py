@@ -57,6 +57,8 @@ class Attempt:
         self.failed = True
         if error.diagnostic:
             self.checker.report(error.diagnostic)
+        else:
+            self.checker.skipped_a_line = True
         return True
 
 
@@ -75,6 +77,7 @@ class Checker:
         self.unreadable: set[str] = set()
         """Names whose declarations are broken."""
         self.deferred: list[Callable[[], None]] = []
+        self.skipped_a_line = False
         self.usage = Usage()
         self.carrying = Carrying(self.program)
         self._own = frozenset(pack.sources)

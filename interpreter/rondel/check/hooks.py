@@ -326,6 +326,15 @@ def _preferred(
     ]
 
 
+def skip_if_lost(choice: str, scope: Scope) -> None:
+    """A choice that is written may be unknown only because its line has an error."""
+    program = scope.checker.program
+    if program.errors and all(known.name != choice for known in program.choices):
+        lines = ast.walk(tuple(symbol.node for symbol in program.symbols))
+        if any(isinstance(n, ast.Choose | ast.May) and n.name and n.name.text == choice for n in lines):
+            raise Mistake
+
+
 def choices_named(name: ast.Path | ast.Title, scope: Scope) -> list[sym.Choice]:
     """`procedure.choice`, or the name of a tag or rule for all the choices that it offers."""
     checker = scope.checker
@@ -342,6 +351,7 @@ def choices_named(name: ast.Path | ast.Title, scope: Scope) -> list[sym.Choice]:
         fail("wrong-sort", span, f"`{procedure.name}` is not a choice.", hint if offered else None)
     found = [choice for choice in procedure.choices if choice.name == part.text]
     if not found:
+        skip_if_lost(part.text, scope)
         checker.unknown(f"choice in `{procedure.name}` called", part.text, part.span, offered)
     checker.refer(part.span, found[0])
     return found

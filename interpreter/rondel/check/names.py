@@ -85,6 +85,11 @@ def _unknown_word(node: ast.Word, scope: Scope, pack: Pack, enum: sym.Enum | Non
                 hint = "A rule sees what comes before the place it is attached to. Attach it later."
                 message = f"`{name}` is not known yet at this point of `{procedure.name}`."
                 fail("not-yet-known", node.span, message, hint, Label(site.span, "it is worked out here"))
+    if sort := checker.lookup("types", name, node.span, pack):
+        hint = f"Name one of its members, or list them with `every {name}`." if sort.sort == "enum" else None
+        if sort.sort == "kind":
+            hint = f"Make one first, with `let my_{name} = {name}`, and use `my_{name}` here."
+        fail("wrong-sort", node.span, f"`{name}` is {an(sort.sort)}, not a value.", hint)
     nearby = [*scope.names, *(enum.members if enum else ()), "true", "false", "none"]
     known = [*nearby, *(s.name for s in checker.visible("values", pack))]
     if not enum:
@@ -102,15 +107,13 @@ def _unknown_word(node: ast.Word, scope: Scope, pack: Pack, enum: sym.Enum | Non
         hint = f"For a changing number of dice write `({name.rpartition('d')[0]})d{name.rpartition('d')[2]}`."
     elif name in checker.names["calls"]:
         hint = f"To use it, give its arguments: `{name}(...)`."
-    elif name in checker.names["types"]:
-        hint = f"To make one, write `let my_{name} = {name}`, or `{name} with field = value`."
     elif enum:
         hint = f"{an(enum.name).capitalize()} is {listing(enum.members, 'or')}."
     elif scope.names and name not in bundled.packs():
         hint = f"The names here are {listing(scope.names, most=20)}."
     elif name in bundled.packs():
         hint = f"To use that pack, add the line `use {name}`."
-    if hint and name in (*checker.names["calls"], *checker.names["types"], "yes", "no"):
+    if hint and name in (*checker.names["calls"], "yes", "no"):
         known = []
     checker.missing("values", "name", node, known, hint)
 
@@ -196,6 +199,8 @@ def field_of(mould: sym.Mould, name: ast.Word, scope: Scope) -> sym.Field:
     kind = mould.kind
     for narrower in kind.descendants():
         if isinstance(narrower, sym.Kind) and name.text in narrower.fields:
+            if scope.lenient:
+                raise Mistake
             message = f"Only {an(narrower.name)} has `{name.text}`, and this may be any {kind.name}."
             fail("wrong-kind", name.span, message, f"Test it first with `is {narrower.name}`.")
     scope.checker.unknown(f"field of {an(kind.name)} called", name.text, name.span, fields)

@@ -14,7 +14,7 @@ from rondel.diagnostics import RondelError, UsageError
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import TEXT, Type
-from rondel.source import Source, Span
+from rondel.source import Source, Span, normalise
 from rondel.suggest import listing
 from rondel.syntax import ast
 
@@ -46,7 +46,7 @@ def with_values(checker: Checker, scenario: sym.Scenario, values: Mapping[str, s
     given = {}
     with _request(checker, UsageError):
         for name, text in values.items():
-            source = Source("--set", f"{name}={text}")
+            source = Source("--set", f"{name.strip()}={normalise(text).strip()}")
             name_span = Span(source, 0, source.text.index("="))
             span = Span(source, name_span.end + 1, len(source.text))
             name = name_span.text

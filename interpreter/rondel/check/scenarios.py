@@ -8,7 +8,7 @@ from functools import partial
 from rondel.check import calls, expressions, hooks, operators, statements
 from rondel.check.checker import Checker, Mistake, fail
 from rondel.check.scope import Scope
-from rondel.check.typing import fit, is_subtype, noun, settled
+from rondel.check.typing import SEQUENCES, fit, is_subtype, noun, settled
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import FLAG, NUMBER, TEXT, UNKNOWN, Type, list_of, optional
@@ -107,7 +107,7 @@ def _play(line: ast.Play, scope: Scope) -> ir.Block:
             if name in given:
                 fail("duplicate", init.target.span, f"`{name}` is given twice.")
             _mention(init.target.span, inputs[name], "input", scope)
-            given[name] = partial(expressions.typed, init.value, scope)
+            given[name] = partial(_given, init.value, scope)
     finally:
         played = copy_of(original)
         body = _lines(played, Scope(checker, played), given)
@@ -116,6 +116,14 @@ def _play(line: ast.Play, scope: Scope) -> ir.Block:
             scope.declare(reports[name], "result", var)
     scope.forget(shared=True)
     return body
+
+
+def _given(node: ast.Expr, scope: Scope, wanted: Type) -> ir.Expr:
+    """As with `--set`, one entry may stand for a list of it."""
+    value = expressions.expression(node, scope, wanted)
+    if wanted.form in ("list", "deck") and value.type.form not in (*SEQUENCES, "pool"):
+        value = ir.op("tuple", fit(value, wanted.item, node.span, scope.lenient), type=list_of(wanted.item))
+    return fit(value, wanted, node.span, scope.lenient)
 
 
 def copy_of(scenario: sym.Scenario) -> sym.Scenario:
@@ -189,13 +197,14 @@ def _picks(line: ast.Picks, scope: Scope) -> ir.Block:
         known = scope.checker.program.choices
         found = [choice for choice in known if choice.name == named.span.text]
         if not found:
+            hooks.skip_if_lost(named.span.text, scope)
             offered = (choice.name for choice in known)
             scope.checker.unknown("choice called", named.span.text, named.span, offered)
         scope.checker.refer(named.span, found[0])
     else:
         found = hooks.choices_named(named, scope)
     if not found:
-        raise Mistake
+        return ()  # The tag is disabled, or has an error of its own.
     wanted = _answer_type(found[0])
     value = expressions.expression(line.value, scope, wanted)
     fitting = [

@@ -21,10 +21,9 @@ def shape_all(checker: Checker) -> None:
         _members(checker, enum)
     for number, mould in enumerate(program.every(sym.Mould), 1):
         mould.number = number
-    for kind in program.every(sym.Kind):
-        _parent(checker, kind)
-    for template in program.every(sym.Template):
-        _parent(checker, template)
+    heights: dict[sym.Mould, int] = {}
+    for mould in (*program.every(sym.Kind), *program.every(sym.Template)):
+        _parent(checker, mould, heights)
     for template in program.every(sym.Template):
         with checker.attempt():
             _same_kind_as_parent(checker, template)
@@ -61,7 +60,8 @@ def _must_be_new(word: ast.Word, earlier: sym.Symbol | None, holder: sym.Symbol)
         fail("duplicate", word.span, f"`{holder.name}` already has `{word.text}`.", None, *labels)
 
 
-def _parent(checker: Checker, mould: sym.Mould) -> None:
+def _parent(checker: Checker, mould: sym.Mould, heights: dict[sym.Mould, int]) -> None:
+    """`heights` holds the longest line of heirs that each mould has so far."""
     node = mould.node
     parent: sym.Mould = checker.program.thing
     with checker.attempt() as attempt:
@@ -75,12 +75,15 @@ def _parent(checker: Checker, mould: sym.Mould) -> None:
             found = parent
         if found.is_a(mould):
             fail("cycle", node.parent.span, f"`{mould.name}` would be a sort of itself.")
-        if len(found.lineage()) > limits.NESTING:
+        depth = len(found.lineage()) + heights.get(mould, 0)
+        if depth > limits.NESTING:
             raise Mistake(limits.exceeded("kinds within kinds", limits.NESTING).at(mould.span))
         parent = found
     mould.broken = attempt.failed
     mould.parent = parent
     parent.children.append(mould)
+    for height, ancestor in enumerate(parent.lineage(), heights.get(mould, 0) + 1):
+        heights[ancestor] = max(heights.get(ancestor, 0), height)
 
 
 def _must_be_a_thing(checker: Checker, node: ast.Thing, pack: Pack) -> None:

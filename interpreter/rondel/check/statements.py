@@ -242,7 +242,10 @@ def _return(line: ast.Command, scope: Scope) -> ir.Return:
         return ir.Return(line.span, expressions.typed(node, scope, function.result))
     if function.node.result or function.broken:
         raise Mistake
-    function.broken = True
-    value = expressions.expression(node, scope)
-    function.result, function.broken = storable(value, node.span), False
+    try:
+        value = expressions.expression(node, scope)
+        function.result = storable(value, node.span)
+    except Mistake:
+        function.broken = True
+        raise
     return ir.Return(line.span, value)

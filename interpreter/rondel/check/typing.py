@@ -87,7 +87,8 @@ def is_subtype(found: Type, wanted: Type) -> bool:
         case "tag", "tag":
             return wanted.kind.is_a(found.kind) or wanted.kind.is_broken()
         case "plan", "plan":
-            return wanted.symbol is None or getattr(found.symbol, "family", None) is wanted.symbol
+            family, broken = getattr(found.symbol, "family", None), getattr(found.symbol, "broken", False)
+            return broken or wanted.symbol in (None, family)
         case (("list" | "deck" | "per"), "list") | ("deck", "deck"):
             return is_subtype(found.item, wanted.item)
         case "per", "per":
@@ -160,6 +161,8 @@ def fit(value: ir.Expr, wanted: Type, span: Span, lenient: bool = False) -> ir.E
     elif found.form == wanted.form == "tag":
         fail("wrong-kind", span, f"`{text}` goes on {an(found.kind.name)}, not on {an(wanted.kind.name)}.")
     elif found.form == wanted.form == "thing" and wanted.kind.is_a(found.kind):
+        if lenient:
+            raise Mistake
         hint = f"Test it first: `{text} is {wanted.kind.name}`."
     fail("wrong-type", span, f"Expected {noun(wanted)}, but `{text}` is {noun(found)}.", hint)
 

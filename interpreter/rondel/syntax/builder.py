@@ -76,7 +76,7 @@ class Builder:
 
     def text(self, parts: Parts) -> ast.Text:
         span = self.span()
-        if span.end - span.start > limits.TEXT:
+        if span.end - span.start - 2 > limits.TEXT:
             raise RondelError(limits.exceeded("characters in a text", limits.TEXT).at(span))
         pieces: list[str | ast.Expr] = []
         for piece in _TEXT_PIECE.finditer(span.source.text, span.start + 1, span.end - 1):

@@ -13,11 +13,13 @@ from rondel.syntax.lexer import Token
 CLOSERS = {"(": ")", "[": "]"}
 
 # A deeper line carries on the one above when that ends, or this begins, with one of these.
-_ENDS_OPEN = frozenset({",", "=", "+", "-", "*", "+=", "-=", "and", "or", "else", "with", "when", "by"})
-_BEGINS_OPEN = frozenset(
-    {"+", "-", "*", "=", "and", "or", "otherwise", "else"}
+_JOINING = frozenset(
+    {"+", "-", "*", "/", "=", "==", "!=", "<", "<=", ">", ">="}
+    | {"in", "is", "has", "and", "or", "otherwise", "else"}
     | {"as", "when", "by", "where", "with", "from", "until"}
 )  # fmt: skip
+_ENDS_OPEN = _JOINING | {",", "+=", "-=", "*=", "/="}
+_BEGINS_OPEN = _JOINING | {"gives", "sorted", "showing", "rounded"}
 
 
 @dataclass

@@ -12,7 +12,7 @@ from rondel.syntax.stumble import Stumble
 _OTHER_SPELLINGS = {
     "&&": "and", "&": "and", "||": "or", "|": "or", "!": "not", "=>": ">=", "=<": "<=", "<>": "!=",
     "=!": "!=", "===": "==", "!==": "!=", "++": "+= 1", "--": "-= 1", "+ =": "+=", "- =": "-=",
-    "> =": ">=", "< =": "<=", "..": "to", "->": "gives", ";": ",", "x": "*",
+    "> =": ">=", "< =": "<=", "..": "to", "->": "gives", ";": ",", "x": "*", "and": ",",
     "elif": "else if", "elseif": "else if", "otherwise": "else", "then": ":", "if": "when", "when": "if",
     "unless": "when not", "equals": "==", "have": "has", "has not": "has no", "not has": "has no",
     "instead": "instead of", "break": "stop", "def": "function", "var": "let", "import": "use",
@@ -24,7 +24,7 @@ _NEARBY = 12
 
 
 def find(stumble: Stumble) -> Diagnostic | None:
-    guesses = (_whole_line, _equals, _other_spelling, _keyword, _letter_case, _left_out)
+    guesses = (_whole_line, _equals, _other_spelling, _keyword, _odd_title, _letter_case, _left_out)
     return next((problem for guess in guesses for problem in guess(stumble)), None)
 
 
@@ -97,6 +97,20 @@ def _keyword(s: Stumble) -> Iterator[Diagnostic]:
             yield Diagnostic(
                 "syntax", f"`{word}` is not understood here.", span, f"Did you mean `{meant}`?", fix=meant
             )
+
+
+def _odd_title(s: Stumble) -> Iterator[Diagnostic]:
+    """`Hold A Door` or `Lay on Hands`: a name that has more in it than Capitalised Words."""
+    for start in range(max(s.at - 3, 0), s.at + 1):
+        for end in range(max(start + 2, s.at + 1), min(start + 5, len(s.words)) + 1):
+            types = [token.type for token in s.line[start:end]]
+            allowed = {"TITLE", "LETTER", "NAME"} if s.is_header else {"TITLE", "LETTER"}
+            if types[0] != "NAME" and types[-1] == "TITLE" and allowed.issuperset(types):
+                name = s.span(start, end)
+                if s.mended_by(start, end, fix := f"`{name.text}`"):
+                    odd = "a lone capital" if "LETTER" in types else "a word in lower case"
+                    hint = f"Put it between backticks wherever it is written: {fix}."
+                    yield Diagnostic("syntax", f"This name has {odd} in it.", name, hint, fix=fix)
 
 
 def _letter_case(s: Stumble) -> Iterator[Diagnostic]:

@@ -1,0 +1,112 @@
+"""Each limit of the language: what is past it is refused by name, and the manual states it."""
+
+from pathlib import Path
+
+import pytest
+
+from rondel import api, limits
+from rondel.diagnostics import RondelError
+
+
+def scenario(*lines):
+    return "scenario Far:\n" + "".join(f"    {line}\n" for line in (*lines, "report done = true"))
+
+
+def nested_blocks(depth):
+    return scenario(
+        *("    " * at + "if true:" for at in range(depth - 1)), "    " * (depth - 1) + 'say "deep"'
+    )
+
+
+def waiting(count):
+    return (
+        "".join(f"function f{n:03}() = f{n + 1:03}()\n" for n in range(count))
+        + f"function f{count:03}() = 1\n"
+    )
+
+
+def kinds(depth):
+    return "kind k1\n" + "".join(f"kind k{n + 1} is k{n}\n" for n in range(1, depth))
+
+
+COUNTDOWN = "function down(n: number) gives number = down(n - 1) if n > 0 else 0\n"
+WHEN_CHECKED = [
+    ("FILE_BYTES", "#" * (limits.FILE_BYTES + 1)),
+    ("ERRORS", "".join(f"setting s{n} = q\n" for n in range(limits.ERRORS * 2))),
+    ("ERRORS", "setting = =\n" * limits.ERRORS * 2),
+    ("WAITING", waiting(limits.WAITING + 1)),
+    ("NESTING", f"setting far = {'(' * 5000}1{')' * 5000}"),
+    ("NESTING", f"setting far = 1{' + 1' * 5000}"),
+    ("NESTING", f"setting far = {'not ' * 5000}true"),
+    ("NESTING", f"state far: {'list of ' * 5000}number = []"),
+    ("NESTING", scenario('if true: say "a"', *['else if true: say "b"'] * 2000)),
+    ("NESTING", kinds(limits.NESTING + 1)),
+    ("BLOCK_DEPTH", nested_blocks(limits.BLOCK_DEPTH + 1)),
+    ("NUMBER", f"setting far = {limits.NUMBER}"),
+    ("NUMBER", f"setting far = {'9' * 100_000}"),
+    ("DICE", f"setting far = {limits.DICE + 1}d6"),
+    ("SIDES", f"setting far = d{limits.SIDES + 1}"),
+    ("TEXT", f'setting far = "{"a" * (limits.TEXT + 1)}"'),
+]
+WHEN_PLAYED = [
+    ("NUMBER", scenario("let n = 2", "repeat 70 times: n *= 2")),
+    ("NUMBER", scenario("let n = 2", "repeat 70 times: n += n")),
+    ("DICE", scenario(f"let n = {limits.DICE + 1}", "let pool = roll (n)d6")),
+    ("LIST", scenario(f"let far = 0 to {limits.LIST}", 'say "{count(far)}"')),
+    ("LIST", scenario("let far = [1]", "repeat 20 times: far += far")),
+    ("TEXT", scenario('let far = "a"', 'repeat 20 times: far = "{far}{far}"')),
+    ("THINGS", scenario(f"repeat {limits.THINGS + 1} times:", "    let one = thing")),
+    ("STEPS", scenario("while true:", "    let all = sum(1 to 9000 + count(every thing))")),
+    ("TRACE", scenario('while true: say "Again."')),
+    ("CALL_DEPTH", COUNTDOWN + scenario(f"let n = down({limits.CALL_DEPTH + 1})")),
+]
+JUST_WITHIN = [
+    waiting(limits.WAITING - 1),
+    kinds(limits.NESTING - 1),
+    nested_blocks(limits.BLOCK_DEPTH),
+    f"setting far = {limits.NUMBER - 1}",
+    f"setting far = {limits.DICE}d{limits.SIDES}",
+    f'setting far = "{"a" * limits.TEXT}"',
+    scenario(f"let far = 1 to {limits.LIST}"),
+    scenario("let n = roll d6", f"let far = n{' + n' * (limits.NESTING - 5)}"),
+    COUNTDOWN + scenario(f"let n = down({limits.CALL_DEPTH - 1})"),
+]
+
+
+def refusal(name, attempt):
+    with pytest.raises(RondelError) as raised:
+        attempt()
+    [problem] = [each for each in raised.value.diagnostics if each.code in ("limit", "too-many-states")]
+    assert f"{getattr(limits, name):,}" in problem.message
+    return problem
+
+
+@pytest.mark.parametrize(("name", "text"), WHEN_CHECKED, ids=[name for name, _ in WHEN_CHECKED])
+def test_a_limit_met_by_the_checker(name, text):
+    problem = refusal(name, lambda: api.loads(text))
+    assert problem.span or name == "FILE_BYTES"
+
+
+@pytest.mark.parametrize(("name", "text"), WHEN_PLAYED, ids=[name for name, _ in WHEN_PLAYED])
+def test_a_limit_met_in_play(name, text):
+    far = api.loads(text).scenario()
+    assert refusal(name, lambda: far.run(seed=1)).span
+
+
+@pytest.mark.parametrize(("name", "dice"), [("STATES", "1000d1000"), ("WORK", "1000d100kh500")])
+def test_a_limit_met_by_exact_odds(name, dice):
+    refusal(name, api.dice(dice).odds)
+
+
+@pytest.mark.parametrize("text", JUST_WITHIN, ids=range(len(JUST_WITHIN)))
+def test_what_is_just_within_a_limit_works(text):
+    rules = api.loads(text if "scenario" in text else f"{text}\n{scenario()}")
+    assert rules.scenario().run(seed=1).results == {"done": True}
+
+
+def test_the_manual_states_every_limit_that_is_tested():
+    manual = (Path(__file__).parents[2] / "docs/language.md").read_text(encoding="utf-8")
+    rows = [line for line in manual.partition("## Limits")[2].splitlines() if line.startswith("| ")][1:]
+    names = {name for name, _ in WHEN_CHECKED + WHEN_PLAYED} | {"STATES", "WORK"}
+    stated = sorted(int(row.split("|")[2].replace(",", "")) for row in rows)
+    assert stated == sorted(getattr(limits, name) for name in names)
