@@ -1,4 +1,6 @@
+import os
 import re
+from pathlib import Path
 
 import pytest
 
@@ -58,3 +60,24 @@ def test_a_parameter_named_after_its_kind_is_spelt_out(editor, folder):
 def test_a_rename_that_would_do_harm_is_refused(editor, folder, refused, marked, name, reason):
     with pytest.raises(refused, match=reason):
         rename(editor, folder / "new.rules", marked, name)
+
+
+def test_a_rename_reaches_the_tests_of_a_pack_outside_the_workspace(editor, folder, tmp_path):
+    (tmp_path / "tests").mkdir()
+    (tmp_path / "pack.toml").write_text('name = "boats"\nversion = "1.0.0"\n')
+    (tmp_path / "boats.rules").write_text("setting oars = 2\n")
+    (tmp_path / "tests" / "oars.rules").write_text('test "a":\n    expect oars == 2\n')
+    with (folder / "pack.toml").open("a") as manifest:
+        manifest.write(
+            f'[dependencies]\nboats = {{ path = "{Path(os.path.relpath(tmp_path, folder)).as_posix()}" }}\n'
+        )
+    changes = rename(editor, folder / "new.rules", "function f() = oa‸rs\n", "paddles")
+    assert {uri.rpartition("/")[2] for uri in changes} == {"new.rules", "boats.rules", "oars.rules"}
+
+
+def test_a_tags_state_is_renamed_inside_and_outside_it(editor, folder):
+    text = "tag Frail on weapon:\n    us‸es: number\n    after strike: uses += 1\n"
+    text += "function worn(weapon) = weapon[Frail].uses\n"
+    (edits,) = rename(editor, folder / "new.rules", text, "blows").values()
+    text = text.replace("‸", "")
+    assert editor.edited(text, edits) == text.replace("uses", "blows")

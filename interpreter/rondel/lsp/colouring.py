@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from lsprotocol import types
-from pygments.token import Comment, Keyword, Name, Number, String
+from pygments.token import Comment, Keyword, Name, Number, String, is_token_subtype
 
 from rondel.highlight import styled
 from rondel.lsp.positions import Positions
@@ -25,7 +25,7 @@ def semantic_tokens(source: Source, positions: Positions) -> types.SemanticToken
     data: list[int] = []
     last = types.Position(0, 0)
     for offset, style, text in styled(source):
-        number = next((at for at, family in enumerate(_TYPES) if style in family), None)
+        number = next((at for at, family in enumerate(_TYPES) if is_token_subtype(style, family)), None)
         if number is not None:
             start, end = positions.position(offset), positions.position(offset + len(text))
             column = start.character - (last.character if start.line == last.line else 0)

@@ -54,7 +54,7 @@ def occurrences(symbol: sym.Symbol, programs: Iterable[Program]) -> list[Span]:
     references = _written(
         r for program in programs for r in program.references if r.symbol.name == symbol.name
     )
-    references = [each for each in references if _is_inner(each.symbol) == _is_inner(symbol)]
+    references = [each for each in references if _can_be_a_type(each.symbol) == _can_be_a_type(symbol)]
     references += _written(Reference(each.symbol.span, each.symbol) for each in references)
     keys = {_key(symbol)}
     while True:
@@ -65,8 +65,9 @@ def occurrences(symbol: sym.Symbol, programs: Iterable[Program]) -> list[Span]:
         keys |= tied
 
 
-def _is_inner(symbol: sym.Symbol) -> bool:
-    return isinstance(symbol, sym.Local | sym.Choice)
+def _can_be_a_type(symbol: sym.Symbol) -> bool:
+    """A parameter may be spelt by its type's name, and still the two are renamed apart."""
+    return isinstance(symbol, sym.Kind | sym.Enum | sym.Record | sym.Procedure)
 
 
 def _key(symbol: sym.Symbol) -> Key:

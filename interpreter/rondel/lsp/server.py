@@ -87,7 +87,9 @@ class Server(LanguageServer):
 
     def packs_naming(self, reference: Reference, params: Any) -> list[Analysis]:
         uris = [folder.uri for folder in self.workspace.folders.values()] or [self.workspace.root_uri or ""]
-        others = self.texts.everything(filter(None, map(path_of, uris)))
+        # The declaring pack may be outside the workspace, and its tests are no part of a dependency.
+        home = Path(reference.symbol.span.source.path)
+        others = self.texts.everything([*filter(None, map(path_of, uris)), *[home] * home.is_file()])
         return navigation.packs_naming(reference.symbol, [self.view(params).analysis, *others])
 
 

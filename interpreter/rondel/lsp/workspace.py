@@ -96,12 +96,12 @@ class Workspace:
         analysis = self._analyses[uri] = self._analysis(packs[0] if packs else Pack("rules", (source,)))
         return View(source, analysis, problems, bool(packs))
 
-    def everything(self, folders: Iterable[Path]) -> Iterator[Analysis]:
-        """The packs of the open documents, and all those in some folders."""
+    def everything(self, paths: Iterable[Path]) -> Iterator[Analysis]:
+        """The packs of the open documents, and all those at or under some paths."""
         yield from (view.analysis for view in map(self.view, self.documents) if view.loaded)
-        for folder in folders:
+        for path in paths:
             with suppress(RondelError):
-                yield from map(self._analysis, load_packs([folder], self._unsaved()).packs)
+                yield from map(self._analysis, load_packs([path], self._unsaved()).packs)
 
     def _unsaved(self) -> dict[Path, str]:
         return {each.path: each.text for each in self.documents.values() if each.path}
