@@ -133,6 +133,16 @@ def test_every_sample_fighter_can_finish_a_duel(one, two):
     assert all(result[1] < 50 for result in fights(watched("duel.rules"), FIGHTS // 20, one=one, two=two))
 
 
+def test_twins_are_told_apart():
+    duel = api.load(EXAMPLES / "duel.rules").scenario(values={"two": "Sellsword"})
+    assert {duel.run(seed).results["winner"] for seed in range(8)} >= {"Sellsword", "Rival Sellsword"}
+
+
+def test_a_duel_out_of_reach_is_a_draw():
+    duel = api.load(EXAMPLES / "duel.rules").scenario(values={"yards": 1_000_000})
+    assert duel.run(1).results == {"winner": None, "rounds": 50}
+
+
 def test_the_invariants_notice_a_lost_card():
     cheat = "\nrule Cheat:\n    after initiative: who.hand = []\n"
     with pytest.raises(RondelError, match="54"):

@@ -103,6 +103,11 @@ def test_a_duel_with_any_weapon_is_decided(weapon):
     assert len(play("duel", 10, {"challenger_weapon": weapon, "rival": "Halberdier"})) == 10
 
 
+def test_a_duel_out_of_reach_is_a_draw():
+    duel = api.load(EXAMPLES / "duel.rules").scenario(values={"metres": 1_000_000})
+    assert duel.run(1).results == {"winner": None, "rounds": 100}
+
+
 def test_the_invariants_notice_an_undecided_fight():
     with pytest.raises(RondelError, match="decided"):
         play("duel", 1, {"round_limit": 1})

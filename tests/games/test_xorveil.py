@@ -143,6 +143,17 @@ def test_other_duels_end(values):
     assert all(rounds > 0 for _, rounds in play("duel", 10, values))
 
 
+@pytest.mark.parametrize("values", [{"apart": 1_000_000}, {"base_threshold": 1_000_000}])
+def test_a_duel_that_nobody_can_win_is_a_draw(values):
+    duel = api.load(EXAMPLES / "xorveil" / "duel.rules").scenario(values=values)
+    assert duel.run(1).results == {"winner": None, "rounds": 600}
+
+
+def test_twins_are_told_apart():
+    duel = api.load(EXAMPLES / "xorveil" / "duel.rules").scenario(values={"second": "Duellist"})
+    assert {duel.run(seed).results["winner"] for seed in range(8)} == {"Duellist", "Rival Duellist"}
+
+
 def test_the_invariants_notice_a_die_that_comes_back():
     with pytest.raises(RondelError, match="unspent"):
         play("duel", 1, extra="rule Cheat:\n    after take_turn.ready: who.reel[still] = who.pips\n")
