@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple
@@ -13,14 +12,12 @@ from rondel.analysis.exact.solver import Solver
 from rondel.analysis.exact.states import States
 from rondel.diagnostics import Diagnostic, RondelError
 from rondel.engine.chance import Seeded
-from rondel.engine.emit import too_deep
 from rondel.engine.link import link
-from rondel.engine.machine import Machine
+from rondel.engine.machine import Machine, room_to_recurse
 from rondel.model import symbols as sym
 from rondel.model.program import Program
 from rondel.model.types import Type
 
-_PYTHON_FRAMES = 40 * limits.CALL_DEPTH
 _LOST_IN_A_TEST = Fraction(1, 10**4)
 
 
@@ -86,14 +83,8 @@ def check_claims(program: Program, test: sym.Scenario) -> None:
 
 
 def _solve(solver: Solver, scenario: sym.Scenario) -> States:
-    allowed = sys.getrecursionlimit()
-    sys.setrecursionlimit(max(allowed, _PYTHON_FRAMES))
-    try:
+    with room_to_recurse(scenario.span):
         return solver.solve(scenario)
-    except RecursionError:
-        raise RondelError(too_deep().at(scenario.span)) from None
-    finally:
-        sys.setrecursionlimit(allowed)
 
 
 def _lost(states: States) -> Fraction:

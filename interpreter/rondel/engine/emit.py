@@ -33,6 +33,11 @@ def spend(entries):
     if steps < 0: out_of_steps()
     return entries
 
+def bounded(value):
+    global steps
+    steps -= bulk(value)
+    return value
+
 def throw(dice):
     global steps
     for term in dice.terms: steps -= term.number
@@ -43,6 +48,7 @@ def throw(dice):
 )
 _SHORT = frozenset({"tuple", "faces"})
 _FEW_DICE = 8
+_STEPS_PER_CALL = 5
 
 
 def _out_of_steps() -> NoReturn:
@@ -155,7 +161,7 @@ class _Function:
         routine = self.routine
         # Only a routine that calls more than once can multiply the work without a loop.
         if sum(bool(ir.callee_of(part)) for part in ir.walk(routine.body)) > 1:
-            self.count_step()
+            self.count_step(_STEPS_PER_CALL)
         if routine.recursive:
             self.line(f"if depth >= {limits.CALL_DEPTH}: raise too_deep()")
             self.line("depth += 1")
@@ -171,8 +177,8 @@ class _Function:
     def line(self, text: str) -> None:
         self.lines.append((" " * self.indent + text, self.span))
 
-    def count_step(self) -> None:
-        self.line("if (steps := steps - 1) < 0: out_of_steps()")
+    def count_step(self, steps: int = 1) -> None:
+        self.line(f"if (steps := steps - {steps}) < 0: out_of_steps()")
 
     def under(self, header: str, body: ir.Block, counted: bool = False) -> None:
         self.line(header)

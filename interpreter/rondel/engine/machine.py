@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from itertools import takewhile
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from rondel import limits
@@ -16,6 +17,7 @@ from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.program import NOWHERE
 from rondel.model.types import Type
+from rondel.source import Span
 
 
 class Machine:
@@ -64,49 +66,12 @@ class Machine:
 
     def _set_up(self, scenario: sym.Scenario, chance: chances.Chance) -> Callable[[], Any]:
         """Play once what comes before the first chance, and give a function that plays on from there."""
-        from rondel.engine.cells import split_columns
-        from rondel.engine.known import Known
-        from rondel.engine.specialising import Specialiser
+        from rondel.engine.set_up import SetUp
 
-        entry = self.linked.entries[scenario]
-        span = entry.span
-        opening = tuple(takewhile(_is_certain, entry.body[:-1]))
-        rest = entry.body[len(opening) :]
-        variables = [
-            v for v in dict.fromkeys(map(ir.target_of, ir.walk(opening))) if v and v.reach == "local"
-        ]
-        set_up = ir.Routine(span, (), pure=False)
-        clearing = (ir.Assign(span, var, ir.NO_VALUE) for var in variables)
-        set_up.body = (*clearing, *opening, ir.Return(span, ir.Op("tuple", tuple(variables))))
-        values = self.call(set_up, (), chance, None)
-
-        later = list(ir.walk_with_calls(rest))
-        changing = set(filter(None, map(ir.target_of, later)))
-        shared = dict.fromkeys(part for part in later if isinstance(part, ir.Var) and part.reach != "local")
-        start = {var: ir.Const(self._state.get(self.module.name(var), {}), var.type) for var in shared}
-        known = Known({var: ir.Const(v, var.type) for var, v in zip(variables, values, strict=True)}, {})
-        known.values |= {var: value for var, value in start.items() if var.reach == "shared"}
-        known.columns = {var: value.value for var, value in start.items() if var.reach == "column"}
-        run = ir.Routine(span, (), pure=False)
-        try:
-            Specialiser({var: value for var, value in start.items() if var not in changing}).body(
-                run, rest, known.shared(frozenset([*changing, *variables]))
-            )
-        except RecursionError:
-            raise RondelError(too_deep().at(span)) from None
-        cells = split_columns(run)
-        start |= {var: ir.Const(start[cell.column].value.get(cell.key, ())) for var, cell in cells.items()}
-        left = list(ir.walk_with_calls(run.body))
-        changing = set(filter(None, map(ir.target_of, left)))
-        restoring = (
-            ir.Assign(
-                span,
-                var,
-                ir.op("copied", start[var]) if var in changing and var.reach == "column" else start[var],
-            )
-            for var in dict.fromkeys(part for part in left if isinstance(part, ir.Var) and part in start)
-        )
-        run.body = (*restoring, *run.body)
+        set_up = SetUp(self.linked.entries[scenario])
+        values = self.call(set_up.routine, (), chance, None)
+        with room_to_recurse(scenario.span):
+            run = set_up.rest(values, lambda var: self._state.get(self.module.name(var), {}))
         self._after_set_up[scenario] = self.module.define(run)
         return self._after_set_up[scenario]
 
@@ -118,8 +83,17 @@ class Machine:
         return chances.draw(self._chance, cards, number, lambda value: self.show(value, card))
 
 
-def _is_certain(statement: ir.Statement) -> bool:
-    return not any(isinstance(part, ir.Throw | ir.Draw) for part in ir.walk_with_calls(statement))
+@contextmanager
+def room_to_recurse(span: Span) -> Iterator[None]:
+    """For passes that follow the rules' calls, at several of Python's frames to each."""
+    allowed = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(allowed, 60 * limits.CALL_DEPTH))
+    try:
+        yield
+    except RecursionError:
+        raise RondelError(too_deep().at(span)) from None
+    finally:
+        sys.setrecursionlimit(allowed)
 
 
 def starting_routine(linked: Linked) -> ir.Routine:

@@ -79,6 +79,7 @@ TEMPLATES = {
     },
     "remove_drawn": "remove({0}, {1})",
     "copied": "{0}.copy()",
+    "bounded": "bounded({0})",
     "total": "{0}[0]",
     "faces": "{0}[1]",
 }

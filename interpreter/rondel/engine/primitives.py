@@ -68,6 +68,23 @@ def _too_long() -> Fault:
     return limits.exceeded("entries in a list", limits.LIST)
 
 
+def bulk(value: object) -> int:
+    """The entries of a value at every depth. Lists may share entries, but comparing visits them all."""
+    size, pending = 0, [value]
+    while pending:
+        if isinstance(part := pending.pop(), tuple):
+            size += len(part)
+            if size > limits.BULK:
+                raise limits.exceeded("entries in lists within lists", limits.BULK)
+            pending += part
+    return size
+
+
+def bounded(value: object) -> object:
+    bulk(value)
+    return value
+
+
 def if_present(value: object) -> Entries:
     return () if value is None else (value,)
 

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple, TypeAlias
 
 from rondel import limits
 from rondel.analysis.exact import shortcuts
-from rondel.analysis.exact.budget import SAMPLE_INSTEAD, Budget
+from rondel.analysis.exact.budget import Budget
 from rondel.analysis.exact.slicing import (
     Live,
     Slice,
     Slicer,
 )
-from rondel.analysis.exact.states import Columns, Layout, State, States, picker
+from rondel.analysis.exact.states import SAMPLE_INSTEAD, Columns, Layout, State, States, picker
 from rondel.diagnostics import Fault, RondelError
 from rondel.engine.emit import Module, too_deep
 from rondel.engine.link import Linked
@@ -44,7 +44,7 @@ class Bench:
         self.budget = budget
         self.slicer = Slicer()
         self.module = Module(linked, copying=True)
-        self.columns = Columns()
+        self.columns = Columns(budget.most_fields)
         self.module.globals["put"] = self.columns.put
         self._order: dict[ir.Var, int] = {ANSWER: -1}
         self._callers: list[Span] = []

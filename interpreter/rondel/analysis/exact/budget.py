@@ -5,24 +5,25 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 from itertools import islice
 
-from rondel.analysis.exact.states import Layout, State
+from rondel.analysis.exact.states import SAMPLE_INSTEAD, Layout, State
 from rondel.diagnostics import Diagnostic, RondelError
 from rondel.source import Span
 from rondel.suggest import listing
 
 _REMEMBERED_PER_STATE = 5
+_FIELDS_PER_STATE = 15
 _WORK_PER_STATE = 100
 _STEPS_PER_WORK = 4
 _WORK_PER_REPORT = 100_000
 _FAIR_SHARE = 10
 _SAMPLE = 50_000
-SAMPLE_INSTEAD = "Use `rondel sim` to sample it instead, or allow more with --max-states."
 
 
 class Budget:
     def __init__(self, max_states: int, progress: Callable[[int], None] | None) -> None:
         self.max_states = max_states
         self.most_remembered = max_states * _REMEMBERED_PER_STATE
+        self.most_fields = max_states * _FIELDS_PER_STATE
         self.remembered = 0
         self.idle_steps = 0
         """Steps taken by code without chance, not yet counted as work."""

@@ -205,7 +205,7 @@ class Solver:
                 states = body(states, inside)
                 turns += states.denominator != denominator
                 # Long weights make every step slower, and a turn is never free.
-                cost = 20 + len(states.weights) * (states.denominator.bit_length() >> 10)
+                cost = 20 + len(states.weights) * (states.denominator.bit_length() >> 7)
                 self.bench.budget.spend(cost, s.span, looping, states.weights)
             return together(inside[BREAK])
 

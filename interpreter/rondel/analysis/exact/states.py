@@ -7,10 +7,13 @@ from math import gcd, lcm
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias
 
+from rondel.diagnostics import Fault
 from rondel.model import ir
 
 State: TypeAlias = tuple[Any, ...]
 Layout: TypeAlias = tuple[ir.Var, ...]
+
+SAMPLE_INSTEAD = "Use `rondel sim` to sample it instead, or allow more with --max-states."
 
 
 class States(NamedTuple):
@@ -63,7 +66,9 @@ class Column(dict[Any, Any]):
 
 
 class Columns:
-    def __init__(self) -> None:
+    def __init__(self, most_entries: int) -> None:
+        self._most_entries = most_entries
+        self._entries = 0
         self.empty = Column()
         self._unique: dict[frozenset[Any], Column] = {frozenset(): self.empty}
         self._after: dict[tuple[Any, ...], Column] = {}
@@ -76,6 +81,10 @@ class Columns:
         if (known := self._after.get(change)) is not None:
             return known
         changed = Column(change[0])
+        self._entries += len(changed)
+        if self._entries > self._most_entries:
+            message = f"Exact odds would go past the limit of {self._most_entries:,} remembered fields here."
+            raise Fault("too-many-states", message, f"Too many things differ. {SAMPLE_INSTEAD}")
         if len(change) == 3:
             changed[change[1]] = change[2]
         else:

@@ -14,6 +14,8 @@ from rondel.model.types import NUMBER, POOL, Type
 if TYPE_CHECKING:
     from rondel.engine.link.linker import Linker
 
+_GROWING = frozenset({"tuple", "concat", "merge", "filled", "with_item", "with_nth"})
+
 
 class Writer:
     def __init__(self, linker: Linker, routine: ir.Routine) -> None:
@@ -134,7 +136,7 @@ class Writer:
             case ir.Call(ir.Routine() as routine, args, type_):
                 return self._call(routine, self.values(args), type_)
             case ir.Each():
-                return self._each(value)
+                return _bounded(self._each(value))
             case ir.Op("and" | "or" | "if" | "otherwise"):
                 return self._lazy(value)
             case ir.Op("roll", (dice,), type_):
@@ -145,7 +147,8 @@ class Writer:
                 self.write(ir.Note(self.span, "draw", ir.text_of((hand,))))
                 return hand
             case ir.Op(name, args, type_) if name in operations.TEMPLATES:
-                return operations.folded(ir.Op(name, self.values(args), type_))
+                linked = operations.folded(ir.Op(name, self.values(args), type_))
+                return _bounded(linked) if name in _GROWING else linked
         return self.value(expanding.expression(self, value))
 
     def _variable(self, var: ir.Var) -> ir.Expr:
@@ -212,3 +215,17 @@ class Writer:
         body = adding if where is None else (*to_test, ir.If(span, where, adding))
         self._out += ir.Assign(span, found, ir.EMPTY), ir.For(span, each.var, source, body)
         return found if order is None else ir.op("by_key", found, type=each.type)
+
+
+def _bounded(value: ir.Expr) -> ir.Expr:
+    """Hold to a limit whatever can grow much faster than the steps that build it."""
+    return operations.folded(ir.op("bounded", value, type=value.type)) if _nests(value.type, 0) else value
+
+
+def _nests(of: Type, depth: int) -> bool:
+    """Does it hold a list within anything, or any value three deep?"""
+    of = of.present
+    if of.form in ("list", "deck") and depth:
+        return True
+    parts = [field.type for field in of.record.fields.values()] if of.form == "record" else [of.inner]
+    return any(depth >= 2 or _nests(part, depth + 1) for part in parts if part)
