@@ -29,11 +29,14 @@ SIDES = 10_000
 LIST = 10_000
 """Entries in one list or deck, and copies of one tag on one thing."""
 
+BULK = 100_000
+"""Entries at every depth of one list of lists."""
+
 TEXT = 10_000
 """Characters in one text."""
 
 THINGS = 10_000
-"""Things made by one line in one run."""
+"""Things made from one kind or template in one run."""
 
 STEPS = 10_000_000
 """Calls, turns of loops, dice and list entries visited in one run: a few seconds' work."""
