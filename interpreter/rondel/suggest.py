@@ -1,19 +1,30 @@
 """Finds the name that a misspelt one was meant to be."""
 
 from collections.abc import Iterable
+from heapq import nsmallest
+
+_MEASURED = 200
+"""The likeliest names that are measured in full."""
 
 
 def closest(wrong: str, names: Iterable[str]) -> str | None:
     """The nearest name, if any is near enough to be a slip. Case, spaces and underscores are free."""
     plain = _plain(wrong)[:80]
     allowed = max(1, (len(plain) + 1) // 3)
-    ranked = [
-        (distance, _distance(wrong[:80], name[:80]), name)
-        for name in set(names)
-        if name != wrong
-        and abs(len(other := _plain(name)[:80]) - len(plain)) <= allowed
-        and (distance := _distance(plain, other)) <= allowed
-    ]
+    ranked: list[tuple[int, int, str]] = []
+    # Each letter that only one of two words has costs an edit, which rules most names out unmeasured.
+    letters = set(plain)
+    others = {name: _plain(name)[:80] for name in names if name != wrong}
+    least = {
+        name: max(abs(len(other) - len(plain)), len(letters.difference(other)), len(set(other) - letters))
+        for name, other in others.items()
+    }
+    for bound, name in nsmallest(
+        _MEASURED, ((bound, name) for name, bound in least.items() if bound <= allowed)
+    ):
+        if bound <= allowed and (distance := _distance(plain, others[name])) <= allowed:
+            ranked.append((distance, _distance(wrong[:80], name[:80]), name))
+            allowed = distance
     return min(ranked)[2] if ranked else None
 
 
@@ -26,7 +37,7 @@ def listing(names: Iterable[str], last: str = "and", most: int = 12) -> str:
 
 
 def _plain(name: str) -> str:
-    return "".join(letter for letter in name.casefold() if letter not in " _-")
+    return name.casefold().replace(" ", "").replace("_", "").replace("-", "")
 
 
 def _distance(a: str, b: str) -> int:

@@ -11,7 +11,7 @@ that meets it is abandoned in silence, so that one mistake gives one error.
 """
 
 from rondel import limits
-from rondel.check import declare, ranking, rules, scenarios, shapes, warnings
+from rondel.check import declare, procedures, ranking, rules, scenarios, shapes, warnings
 from rondel.check.checker import Checker, TooManyErrors
 from rondel.check.completing import complete
 from rondel.diagnostics import Diagnostic, in_order
@@ -42,6 +42,8 @@ def _check(checker: Checker) -> None:
     for symbol in program.symbols:
         with checker.attempt():
             checker.need(symbol, symbol.span)
+    with checker.attempt():
+        procedures.defaults_must_end(checker)
     rules.attach_all(checker)
     ranking.rank_all(checker)
     for scenario in program.every(Scenario):

@@ -78,7 +78,7 @@ def _procedure_arguments(node: ast.Call, callee: sym.Procedure, scope: Scope) ->
             f"`{callee.name}` is a kind of action.",
             "Name one of its actions.",
         )
-    scope.checker.usage.called.add(callee)
+    scope.checker.usage.callers.setdefault(callee, {})[scope.procedure] = None
     written = zip(callee.params, callee.node.params, strict=True)
     slots = [_Slot(param.local, param.var.type, own.default is not None) for param, own in written]
     return _arguments(node, callee, slots, scope)

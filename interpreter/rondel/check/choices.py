@@ -107,6 +107,12 @@ def may(line: ast.May, scope: Scope) -> ir.Block:
     return (*asked, statements.fork(line.span, test, line.then, line.otherwise, scope))
 
 
+def _alternatives(node: ast.Expr) -> tuple[ast.Expr, ...]:
+    if isinstance(node, ast.Binary) and node.op.text == "or":
+        return (*_alternatives(node.left), node.right)
+    return (node,)
+
+
 def rerollable(line: ast.Reroll, scope: Scope) -> tuple[ir.Expr, ir.Expr]:
     """The pool, and the faces in it that the line could reroll."""
     scope.effect(line.span, "reroll")
@@ -118,7 +124,9 @@ def rerollable(line: ast.Reroll, scope: Scope) -> tuple[ir.Expr, ir.Expr]:
         return pool, ir.op("faces", pool, type=_FACES)
     showing: ir.Expr = ir.NO_VALUE
     if line.showing:
-        showing = expressions.expression(line.showing, scope.purely("Work the face out first, with `let`."))
+        faces_named = _alternatives(line.showing)
+        written = ast.ListLiteral(line.showing.span, faces_named) if len(faces_named) > 1 else line.showing
+        showing = expressions.expression(written, scope.purely("Work the face out first, with `let`."))
         if showing.type.form not in ("list", "deck"):
             showing = ir.op("tuple", fit(showing, NUMBER, line.showing.span), type=_FACES)
         showing = fit(showing, _FACES, line.showing.span)

@@ -234,6 +234,9 @@ def _list(node: ast.ListLiteral, scope: Scope, wanted: Type | None) -> ir.Expr:
 
 def query(node: ast.Query, scope: Scope, wanted: Type | None = None) -> ir.Each:
     source = sequence(node.source, scope)
+    each_turn = node.result, node.where, node.order
+    if scope.known and any(isinstance(part, ast.Draw) for part in ast.walk(each_turn)):
+        places.forget_changes(each_turn, scope)
     inside = scope.inner()
     inside.in_query = True
     inside.names.pop(node.name.text, None)

@@ -1,13 +1,12 @@
-"""Attaches one rule to its place in a procedure, and works out whose tag sets it off."""
+"""Attaches one rule to its place in a procedure."""
 
 from __future__ import annotations
 
 from typing import NamedTuple
 
-from rondel.check import choices, expressions, names, operators, procedures, statements, things
+from rondel.check import choices, expressions, names, operators, procedures, statements, subjects
 from rondel.check.checker import Mistake, an, fail
 from rondel.check.scope import Scope
-from rondel.diagnostics import Label
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import NUMBER, UNKNOWN, Type
@@ -36,7 +35,7 @@ def attach(line: ast.Line, position: int, scope: Scope) -> None:
             _preference(line, position, scope)
         case ast.Requires(span, target, condition, message, guard) if target:
             procedure = _whole(_target(target, scope), "has requirements")
-            hook = _begin(
+            hook = subjects.begin(
                 span, "requires", position, procedure, procedure.whole.views["requires"], guard, scope
             )
             hook.message = expressions.text(message, scope)
@@ -44,7 +43,9 @@ def attach(line: ast.Line, position: int, scope: Scope) -> None:
             procedure.whole.hooks.append(hook)
         case ast.Ignores(span, during, other, guard) if during:
             procedure = _whole(_target(during, scope), "ignores rules")
-            hook = _begin(span, "ignores", position, procedure, procedure.whole.views["start"], guard, scope)
+            hook = subjects.begin(
+                span, "ignores", position, procedure, procedure.whole.views["start"], guard, scope
+            )
             hook.ignored = scope.checker.find("titles", sym.Owner, "tag or rule", other, scope.pack)
             scope.checker.usage.asked.add(hook.ignored)
             _must_meet(procedure, hook.ignored, other.span, scope)
@@ -133,101 +134,6 @@ def _must_meet(procedure: sym.Procedure, ignored: sym.Owner, span: Span, scope: 
     fail("never-fires", span, f"{ignored.name} has no rule on `{procedure.name}` to ignore.", hint)
 
 
-# ---------------------------------------------------------------- whose tag
-
-
-def declare_copy(tag: sym.Tag, this: ir.Var, copy: ir.Var, scope: Scope) -> None:
-    for name, (symbol, value) in names.copy_names(tag, this, copy).items():
-        local = scope.names[name] = sym.Local(name, symbol.span, symbol.pack)
-        local.sort, local.value, local.public = "part of the tag", value, True
-    if tag.goes_on == "thing":
-        _name(scope, "this", this, tag.span)
-
-
-def _name(scope: Scope, name: str, value: ir.Expr, span: Span) -> None:
-    local = scope.names[name] = sym.Local(name, span._replace(end=span.start), scope.pack)
-    local.sort, local.value, local.public = "built-in name", value, True
-
-
-def _begin(
-    span: Span,
-    form: str,
-    position: int,
-    procedure: sym.Procedure,
-    view: sym.View,
-    guard: ast.Guard,
-    scope: Scope,
-) -> sym.Hook:
-    """Start a rule: move `scope` to its place, name what its tag gives it, and check its `when`."""
-    owner = scope.owner
-    assert isinstance(owner, sym.Owner)
-    hook = scope.hook = sym.Hook(owner, span.first_line, form, position)
-    scope.procedure, scope.pure = procedure, view.pure
-    scope.names, scope.known, scope.borrowed = dict(view.names), view.known, frozenset(view.names)
-    if isinstance(owner, sym.Tag) and isinstance(owner.on, sym.Kind):
-        scope.names.pop("bearer", None)
-        hook.this.type = owner.on.type
-        _subject(hook, owner.on, procedure, guard.role, scope)
-    elif guard.role:
-        hint = "`as` says whose tag this is, so it belongs in a tag on a kind. Use `when` here."
-        fail("misplaced", guard.role.span, f"{owner.name} is carried by no one.", hint)
-    elif isinstance(owner, sym.Tag) and owner.on not in (None, procedure, procedure.family):
-        raise things.wrong_place(owner, span, procedure.name)
-    if isinstance(owner, sym.Tag):
-        declare_copy(owner, hook.this, hook.copy, scope)
-    with scope.checker.attempt() as attempt:
-        hook.tests = operators.tests(guard.when, scope) if guard.when else ()
-    scope.lenient = attempt.failed
-    owner.hooks.append(hook)
-    scope.checker.point(hook.point)
-    return hook
-
-
-def _filler(role: sym.Local) -> Type:
-    held = role.value.type.inner or role.value.type
-    if held == UNKNOWN:
-        raise Mistake
-    return held
-
-
-def _subject(
-    hook: sym.Hook, kind: sym.Kind, procedure: sym.Procedure, word: ast.Word | None, scope: Scope
-) -> None:
-    carriers = [
-        role
-        for role in procedure.roles.values()
-        if scope.checker.carrying.may_carry(_filler(role).kind, kind)
-    ]
-    if word:
-        if word.text not in procedure.roles:
-            scope.checker.unknown(f"role in `{procedure.name}` called", word.text, word.span, procedure.roles)
-        hook.role, hook.widened = scope.checker.refer(word.span, procedure.roles[word.text]), True
-        if hook.role not in carriers:
-            message = f"`{word.text}` is {an(_filler(hook.role))}, which never has an active {kind.name}."
-            fail("wrong-kind", word.span, message, "Mark the field that holds such items `active`.")
-    else:
-        params = [param for param in procedure.params if param.local in carriers]
-        fitting = [p for p in params if p.used] + [p for p in params if _filler(p.local).kind.overlaps(kind)]
-        if not fitting:
-            hint = (
-                f"Say whose: add {listing((f'`as {role.name}`' for role in carriers), 'or')}."
-                if carriers
-                else None
-            )
-            message = f"`{procedure.name}` uses no {kind.name}, so this rule would never fire."
-            fail("never-fires", hook.span, message, hint, Label(procedure.span, "declared here"))
-        hook.role = fitting[0].local
-    at = next((at for at, p in enumerate(procedure.params) if p.used and p.local is hook.role), None)
-    hook.user = procedure.params[at - 1].local if at else None
-    hook.bearer.type = _filler(hook.role)
-    if hook.user:
-        _name(scope, "bearer", hook.user.value, hook.span)
-    elif word or not scope.checker.carrying.is_item(kind):
-        _name(scope, "bearer", hook.bearer, hook.span)
-    if hook.role.sort == "parameter" and hook.role.value.type.form == "optional":
-        scope.known = scope.knowing(hook.role.value, hook.bearer.type)
-
-
 # ---------------------------------------------------------------- the forms of rule
 
 
@@ -244,7 +150,7 @@ def _modifier(line: ast.Change, position: int, scope: Scope) -> None:
     if kept == UNKNOWN:
         raise Mistake
     phase = _PHASES.get(line.op.text, line.op.text)
-    hook = _begin(line.span, phase, position, procedure, site.views["before"], line.guard, scope)
+    hook = subjects.begin(line.span, phase, position, procedure, site.views["before"], line.guard, scope)
     if entry:
         hook.operation, hook.value = "become", _with_entry_changed(site.var, entry, line, phase, scope)
     else:
@@ -287,7 +193,7 @@ def _around(line: ast.Hook, position: int, scope: Scope) -> None:
     view = site.views.get("after" if line.timing == "after" else "before")
     if view is None:
         raise Mistake
-    hook = _begin(line.span, line.timing, position, procedure, view, line.guard, scope)
+    hook = subjects.begin(line.span, line.timing, position, procedure, view, line.guard, scope)
     if line.timing == "instead":
         # All the conditions are tested before any body runs, so fields may have changed since.
         scope.forget(shared=True)
@@ -308,7 +214,7 @@ def _preference(line: ast.Prefer, position: int, scope: Scope) -> None:
     for procedure, place, view in _preferred(line.target, scope):
         inside = scope.inner()
         view = view._replace(pure=choices.SCORES_ARE_PURE)
-        hook = _begin(line.span, "prefer", position, procedure, view, line.guard, inside)
+        hook = subjects.begin(line.span, "prefer", position, procedure, view, line.guard, inside)
         hook.value = _AVOIDED if line.avoid else choices.score(line.by, inside) if line.by else ir.ONE
         place.hooks.append(hook)
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from rondel.check import expressions, names, things
-from rondel.check.checker import an, fail
+from rondel.check.checker import Mistake, an, fail
 from rondel.check.scope import Known, Scope, common
 from rondel.check.typing import NUMERIC, common_type, convert, fit, is_subtype, noun, orderable, settled
+from rondel.diagnostics import Diagnostic
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import DICE, FLAG, FRACTION, NONE, NUMBER, POOL, Type, list_of
@@ -33,6 +34,7 @@ def condition(node: ast.Expr, scope: Scope) -> Condition:
             return Condition(ir.op("not", value, type=FLAG), if_false, if_true)
         case ast.Binary(_, left, ast.Word(_, "and" | "or" as word), right):
             first = condition(left, scope)
+            _must_be_in_full(left, word, right, scope)
             scope.known = first.if_true if word == "and" else first.if_false
             second = condition(right, scope)
             if_true = second.if_true if word == "and" else common(first.if_true, second.if_true)
@@ -41,6 +43,19 @@ def condition(node: ast.Expr, scope: Scope) -> Condition:
             return Condition(ir.op(word, first.value, second.value, type=FLAG), if_true, if_false)
     value = expressions.typed(node, scope, FLAG)
     return Condition(value, *_lessons(value, scope))
+
+
+def _must_be_in_full(left: ast.Expr, word: str, right: ast.Expr, scope: Scope) -> None:
+    """`x == 1 or 2`, as it is said aloud."""
+    last = left.right if isinstance(left, ast.Binary) and left.op.text in ("and", "or") else left
+    is_number = isinstance(right, ast.Constant) and type(right.value) is int
+    is_member = _is_bare_member(right, scope) and right.span.text in scope.checker.names["members"]
+    if isinstance(last, ast.Binary) and (is_number or is_member or isinstance(right, ast.TagUse)):
+        fix = f"{last.left.span.text} {last.op.text} {right.span.text}"
+        hint = f"Write it in full: `{last.span.text} {word} {fix}`."
+        raise Mistake(
+            Diagnostic("wrong-type", f"`{right.span.text}` alone is not a test.", right.span, hint, fix=fix)
+        )
 
 
 def _lessons(value: ir.Expr, scope: Scope) -> tuple[Known, Known]:
@@ -263,6 +278,7 @@ def _is(node: ast.Binary, scope: Scope) -> ir.Expr:
         return _compare(node, "!=" if negate else "==", scope)
     value = expressions.expression(node.left, scope)
     tested = value.type.present
+    things.must_not_mean_a_field(node, tested, scope)
     if isinstance(node.right, ast.TagUse):
         title = node.right.name
         if isinstance(checker.lookup("titles", title.text, title.span, scope.pack), sym.Tag):

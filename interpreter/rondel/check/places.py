@@ -5,7 +5,7 @@ from __future__ import annotations
 from rondel.check import expressions, operators
 from rondel.check.checker import Mistake, an, fail
 from rondel.check.scope import Scope
-from rondel.check.typing import fit, is_subtype, storable
+from rondel.check.typing import fit, is_subtype, may_be_none, storable
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import UNKNOWN
@@ -69,6 +69,17 @@ def changed(target: ir.Expr, scope: Scope) -> None:
     scope.forget(shared=not is_local, variables=frozenset([root] if is_local else []))
 
 
+def forget_changes(lines: object, scope: Scope) -> None:
+    """Before lines that run several times: forget what an earlier turn of them may have changed."""
+    words: list[ast.Word | None] = []
+    for node in ast.walk(lines):
+        match node:
+            case ast.Change(target=target) | ast.Draw(source=target) | ast.Choose(name=target):
+                words.append(root_word(target))
+    named = [scope.names.get(word.text) for word in words if word]
+    scope.forget(shared=not scope.pure, variables=frozenset(n.value for n in named if n and n.changeable))
+
+
 def is_told(target: ir.Expr, scope: Scope) -> bool:
     """The trace shows changes to everything but private locals."""
     root = root_of(target)
@@ -85,6 +96,7 @@ def change(node: ast.Change, scope: Scope) -> ir.Statement:
     if local and local in scope.unset and node.op.text == "=":
         return _first_value(node, local, scope)
     target = place(node.target, scope)
+    known = scope.known
     declared = target.args[0] if isinstance(target, ir.Op) and target.name == "same" else target
     if node.op.text == "=" and not node.rounding:
         value = expressions.typed(node.value, scope, declared.type)
@@ -95,6 +107,10 @@ def change(node: ast.Change, scope: Scope) -> ir.Statement:
             node.op, target.type, value, node.value.span, scope, node.rounding
         )
         update = ir.Update(node.span, target, operation, value, is_told(target, scope))
+    # The new value is worked out first, and may undo a test that the place relies on.
+    is_undone = known.keys() - scope.known.keys() and place(node.target, scope).type != target.type
+    if is_undone and node.op.text != "=":
+        may_be_none(node.target.span, scope.lenient)
     changed(target, scope)
     if declared.type.form == "optional" and is_subtype(value.type, declared.type.item):
         scope.known = scope.knowing(declared, declared.type.item)

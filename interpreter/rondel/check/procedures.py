@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from graphlib import CycleError, TopologicalSorter
 from itertools import takewhile
 
 from rondel.check import expressions, operators, statements, things
@@ -51,6 +52,26 @@ def _parameters(procedure: sym.Procedure, scope: Scope) -> None:
         if param.var.type.present.form in ("thing", "unknown"):
             procedure.roles[param.local.name] = param.local
     procedure.whole.sort = "procedure"
+
+
+def defaults_must_end(checker: Checker) -> None:
+    """A default may leave out arguments of its own, so long as that never leads back to it."""
+    needs = {
+        (procedure, at): [
+            tuple(arg.value for arg in part.args if isinstance(arg, ir.Const))
+            for part in ir.walk(param.default)
+            if isinstance(part, ir.Op) and part.name == "default"
+        ]
+        for procedure in checker.program.every(sym.Procedure)
+        for at, param in enumerate(procedure.params)
+        if param.default is not None
+    }
+    try:
+        TopologicalSorter(needs).prepare()
+    except CycleError as error:
+        procedure, at = error.args[1][0]
+        local = procedure.params[at].local
+        fail("cycle", local.span, f"The default of `{local.name}` depends on itself.")
 
 
 def _function(function: sym.Procedure, scope: Scope) -> None:
@@ -281,6 +302,8 @@ class _Body:
         return ir.SetValue(line.span, site)
 
     def _bounds(self, site: sym.Site, line: ast.Value) -> None:
+        if not self.scope.pure:
+            self.scope.forget(shared=True)  # A modifier may have done a procedure.
         for bound in line.bounds:
             operators.must_have_order(bound.op, site.var.type)
             site.bounds.append((bound.op.text, expressions.typed(bound.value, self.scope, site.var.type)))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rondel.check import expressions, hooks, operators, statements, things
+from rondel.check import expressions, hooks, operators, statements, subjects, things
 from rondel.check.checker import Checker, an, fail
 from rondel.check.declare import lines_of
 from rondel.check.scope import FIXED, Scope
@@ -41,7 +41,7 @@ def _is_rule(line: ast.Line) -> bool:
 
 
 def _describe_tag(tag: sym.Tag, line: ast.Line, scope: Scope) -> None:
-    hooks.declare_copy(tag, tag.this, tag.copy, scope)
+    subjects.declare_copy(tag, tag.this, tag.copy, scope)
     if isinstance(line, ast.Field | ast.CountsAs | ast.Ignores) and tag.goes_on in ("action", "tag"):
         fail("misplaced", line.span, f"A tag on {an(tag.goes_on)} cannot do this; a tag on a kind can.")
     match line:

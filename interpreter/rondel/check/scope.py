@@ -23,6 +23,8 @@ class Fact(NamedTuple):
     type: Type
     locals: frozenset[ir.Var]
     shared: bool
+    calls: bool
+    """It rests on a function, whose answer may change when a thing is made."""
 
 
 Known: TypeAlias = dict[object, Fact]
@@ -126,11 +128,9 @@ class Scope:
             return self.known
         parts = list(ir.walk(value))
         variables = frozenset(part for part in parts if isinstance(part, ir.Var) and part.reach == "local")
-        shared = any(
-            isinstance(part, ir.Call) or (isinstance(part, ir.Var) and part.reach != "local")
-            for part in parts
-        )
-        return {**self.known, key: Fact(narrower, variables, shared)}
+        calls = any(isinstance(part, ir.Call) for part in parts)
+        shared = calls or any(isinstance(part, ir.Var) and part.reach != "local" for part in parts)
+        return {**self.known, key: Fact(narrower, variables, shared, calls)}
 
     def forget(self, *, shared: bool = False, variables: frozenset[object] = frozenset()) -> None:
         self.known = {

@@ -141,15 +141,6 @@ def fork(span: Span, test: operators.Condition, then: ast.Block, otherwise: ast.
     return forked
 
 
-def _before_loop(body: ast.Block, scope: Scope) -> None:
-    """Forget what an earlier turn of the loop may have changed."""
-    targets = [node.target for node in ast.walk(body) if isinstance(node, ast.Change)]
-    words = [places.root_word(target) for target in targets]
-    words += [node.name for node in ast.walk(body) if isinstance(node, ast.Choose)]
-    named = [scope.names.get(word.text) for word in words if word]
-    scope.forget(shared=not scope.pure, variables=frozenset(n.value for n in named if n and n.changeable))
-
-
 def _loop_body(lines: ast.Block, inside: Scope, scope: Scope) -> ir.Block:
     inside.in_loop = True
     body = branch(lines, inside)
@@ -164,7 +155,7 @@ def _for(line: ast.For, scope: Scope) -> ir.Block:
         source = (
             expressions.sequence(line.over.source, scope) if plain else expressions.query(line.over, scope)
         )
-    _before_loop(line.body, scope)
+    places.forget_changes(line.body, scope)
     inside = scope.inner()
     var = ir.Var(line.over.name.text, source.type.item)
     inside.declare(line.over.name, "loop entry", var)
@@ -175,7 +166,7 @@ def _loop(line: ast.Loop, scope: Scope) -> ir.Block:
     span = line.span
     stop = (ir.Break(span),)
     if line.form == "while":
-        _before_loop(line.body, scope)
+        places.forget_changes(line, scope)
         test = guarded(line.control, scope)
         inside = scope.inner()
         inside.known = test.if_true
@@ -184,7 +175,7 @@ def _loop(line: ast.Loop, scope: Scope) -> ir.Block:
     times: ir.Expr = ir.ZERO
     with scope.checker.attempt():
         times = expressions.typed(line.control, scope, NUMBER)
-    _before_loop(line.body, scope)
+    places.forget_changes(line.body, scope)
     count_down = (
         ir.If(span, ir.op("<=", left, ir.ZERO), stop),
         ir.Assign(span, left, ir.op("subtract", left, ir.ONE, type=NUMBER)),

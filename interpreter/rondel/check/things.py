@@ -94,6 +94,7 @@ def new(mould: sym.Mould, inits: Iterable[ast.Init], span: Span, scope: Scope) -
             made.tags.append(tags_value(init.value, mould.kind, scope))
         else:
             fill(made, mould, init.target, init.value, scope)
+    scope.known = {key: fact for key, fact in scope.known.items() if not fact.calls}
     scope.checker.deferred.append(lambda: _must_be_whole(mould, made, span))
     return ir.New(mould, tuple(made.values.items()), tuple(made.entries), tuple(made.tags), mould.type)
 
@@ -231,14 +232,33 @@ def tags_value(node: ast.Expr, kind: sym.Kind, scope: Scope) -> ir.Expr:
     return expressions.typed(node, scope, list_of(wanted) if several else wanted)
 
 
+def must_not_mean_a_field(node: ast.Binary, subject: Type, scope: Scope) -> None:
+    """`foe is Injured`, in a game that keeps this in a field and not as a tag or kind."""
+    written, declared = node.right.span.text, scope.checker.names
+    if subject.form != "thing" or written in declared["titles"] or written in declared["types"]:
+        return
+    name, denied = written.lower().replace(" ", "_"), node.op.text in ("is not", "has no")
+    for field in subject.kind.all_fields().values():
+        place, held = f"{node.left.span.text}.{field.name}", field.type.present
+        if held.form == "enum" and name in held.enum.members:
+            fix = f"{place} {'!=' if denied else '=='} {name}"
+        elif held == FLAG and field.name == name:
+            fix = f"not {place}" if denied else place
+        else:
+            continue
+        message = f"There is no tag or kind called `{written}`, but there is a field for it."
+        raise Mistake(Diagnostic("unknown-name", message, node.span, f"Write `{fix}`.", fix=fix))
+
+
 def has(node: ast.Binary, scope: Scope) -> ir.Expr:
     use = node.right
+    must_exist(node.left, scope)
+    owner = expressions.present(node.left, scope)
+    must_not_mean_a_field(node, owner.type, scope)
     if not isinstance(use, ast.TagUse):
         known = [s.name for s in scope.checker.visible("titles", scope.pack) if isinstance(s, sym.Tag)]
         hint = "`has` asks about a tag. For an entry of a list, use `in`."
         scope.checker.unknown("tag called", use.span.text, use.span, known, hint)
-    must_exist(node.left, scope)
-    owner = expressions.present(node.left, scope)
     tag = find_tag(use.name, scope)
     if owner.type.form not in ("thing", "plan"):
         fail(

@@ -26,7 +26,8 @@ class TagUse(NamedTuple):
 
 class Usage:
     def __init__(self) -> None:
-        self.called: set[sym.Procedure] = set()
+        self.callers: dict[sym.Procedure, dict[sym.Procedure | None, None]] = {}
+        """What calls each procedure; None stands for anything outside a procedure."""
         self.has_menu = False
         self.read: set[Span] = set()
         """Where each parameter, value and letter that something reads is declared."""

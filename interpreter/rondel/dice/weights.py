@@ -24,7 +24,9 @@ class Budget:
     def spend(self, steps: float) -> None:
         self.left -= int(steps)
         if self.left < 0:
-            raise limits.exceeded("steps of arithmetic for the exact odds of one roll or draw", limits.WORK, _HINT)
+            raise limits.exceeded(
+                "steps of arithmetic for the exact odds of one roll or draw", limits.WORK, _HINT
+            )
 
 
 def check_outcomes(count: int) -> None:

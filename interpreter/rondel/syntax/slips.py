@@ -49,6 +49,9 @@ def _whole_line(s: Stumble) -> Iterator[Diagnostic]:
         yield from _rewrite(
             s, s.at, s.at + 1, f"({dice[1]}){dice[2]}", f"`{dice[0]}` reads as one name.", "bad-dice"
         )
+    if s.is_header and s.token.text in ("or", "and", ",") and texts[max(s.at - 2, 0)] == "on":
+        hint = "Name a kind that both are a sort of, or write `on thing` for any."
+        yield s.problem("A tag goes on one kind.", hint)
     if s.is_header or count < 3:
         return
     whole = s.span(0, count).text

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from math import inf
 
@@ -15,6 +15,7 @@ from rondel.diagnostics import Label
 from rondel.dice.notation import Dice, bounds
 from rondel.model import ir
 from rondel.model import symbols as sym
+from rondel.model.types import UNKNOWN
 
 _ANY = (-inf, inf)
 _Sources = dict[ir.Var, list[ir.Expr]]
@@ -76,17 +77,22 @@ def _unmodified(site: sym.Site, place: sym.Symbol) -> ir.Expr:
 
 
 def _code_of(place: sym.Symbol) -> Iterator[ir.Block]:
-    """An action's own lines and rules. What its kind declares is then unknown, as it has no source."""
+    """An action's own lines and rules."""
     if isinstance(place, sym.Scenario):
         yield place.body
+        yield _anything(place.inputs.values())
     elif isinstance(place, sym.Procedure):
         for each in (place, *place.members):
             yield from (each.values, each.head, each.body, each.cleanup)
             yield from (hook.body for hook in each.all_hooks())
         if place.family:
             for site in place.family.sites.values():
-                outputs = (output.value for output in site.outputs)
-                yield tuple(ir.Assign(site.span, v, ir.NO_VALUE) for v in outputs if isinstance(v, ir.Var))
+                yield _anything(site.outputs)
+
+
+def _anything(names: Iterable[sym.Local]) -> ir.Block:
+    """Stands for whatever these may be given elsewhere."""
+    return tuple(ir.Assign(n.span, n.value, ir.NO_VALUE) for n in names if isinstance(n.value, ir.Var))
 
 
 class _Ranges:
@@ -137,8 +143,8 @@ class _Ranges:
             case ir.Op("subtract", (left, right)):
                 (a, b), (c, d) = self.total(left), self.total(right)
                 return a - d, b - c
-            case ir.Op("item", (ir.Op("item", (ir.Var(name="copy"), ir.Const(0))), ir.Const(at))):
-                if self.arguments and isinstance(self.arguments[at], ir.Const):
+            case ir.Op("item", (ir.Op("item", (ir.Var(name="copy", type=held), ir.Const(0))), ir.Const(at))):
+                if held == UNKNOWN and at < len(self.arguments) and isinstance(self.arguments[at], ir.Const):
                     return self.total(self.arguments[at])
         return _ANY
 

@@ -69,7 +69,7 @@ def _values(checker: Checker, procedure: sym.Procedure) -> None:
 
 
 def _happens(checker: Checker, procedure: sym.Procedure) -> bool:
-    return any(each.in_menu or each in checker.usage.called for each in (procedure, *procedure.members))
+    return any(each.in_menu or each in checker.usage.callers for each in (procedure, *procedure.members))
 
 
 def _never_done(checker: Checker, procedure: sym.Procedure) -> None:
