@@ -113,6 +113,9 @@ def test_from_a_wheel_a_pack_goes_from_its_author_to_a_friend():
     rondel("pack", "hooks", "-o", "hooks.zip")
     authors = json.loads(rondel("odds", "hooks:Barbs", "--json"))["results"]
     shutil.rmtree("hooks")
+    assert "Barbed: hit.damage += 1" in rondel("show", "hooks.zip", "hit")
+    rondel("doc", "hooks.zip", "-o", "book")
+    assert 'id="tag-barbed"' in Path("book/index.html").read_text("utf-8")
 
     Path("server/drills").mkdir(parents=True)
     Path("server/drills/pack.toml").write_text('name = "drills"\nversion = "1.0.0"\n')

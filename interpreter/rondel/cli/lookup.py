@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import shlex
 import textwrap
+from collections.abc import Sequence
 
 from rondel.cli.terminal import Styled, columns, echo, paragraph, shorten, table, width
+from rondel.model.symbols import Symbol
 from rondel.pack import Pack
 from rondel.rulebook.book import Change, plural
 from rondel.rulebook.entries import Entry, Outline, Place
@@ -16,9 +18,19 @@ _NAMED = ("kind", "thing", "function", "enum", "record", "state")
 # Moments that every procedure has. They are only worth a line when a rule is there.
 _MOMENTS = ("on a menu", "ignoring", "added requirements", "start", "end")
 _WIDEST_NAME = 28
+_PLAYED = ("action", "action kind", "procedure")
+# The source of these would only repeat what is shown.
+_LAID_OUT = (*_PLAYED, "kind", "record", "table")
+_ADVICE = """\
+A rule sees the names above its place, and `when TEST` makes it conditional.
+A value also takes =, -=, *=, `is at least` and `is at most`; a step also `before` and `instead of`.
+`as ROLE` makes a tag fire for whoever fills that role, from any of their active items."""
 
 
-def show_pack(pack: Pack, entries: list[Entry], changes: list[Change], typed: str) -> None:
+def show_pack(
+    pack: Pack, entries: list[Entry], changes: list[Change], inherited: Sequence[Symbol], typed: str
+) -> None:
+    """`inherited` is what the packs under it declare, unless that is among the entries."""
     echo(Styled(pack_title(pack), "bold"), f" {pack.version or ''}")
     if pack.description:
         paragraph(pack.description)
@@ -35,9 +47,7 @@ def show_pack(pack: Pack, entries: list[Entry], changes: list[Change], typed: st
             continue
         _heading(plural(sort))
         if sort in _NAMED:
-            names = ", ".join(entry.name.replace(" ", "\0") for entry in found)
-            for line in textwrap.wrap(names, columns() - 2, break_long_words=False, break_on_hyphens=False):
-                echo("  ", line.replace("\0", " "))
+            _names([entry.name for entry in found])
             continue
         labels = [
             entry.heading.removeprefix(f"{sort} ") if sort in ("tag", "setting") else entry.name
@@ -48,17 +58,30 @@ def show_pack(pack: Pack, entries: list[Entry], changes: list[Change], typed: st
             gap = " " * max(room - width(label), 0)
             text = shorten(str(entry.text), max(columns() - width(label + gap) - 4, 10))
             echo("  ", Styled(label, "cyan"), gap, "  ", text)
+    for used in pack.with_dependencies():
+        if names := [each.name for each in inherited if each.pack is used and each.sort in _PLAYED]:
+            _heading(f"Actions and procedures from {used.name}")
+            _names(names)
     echo()
+    if inherited:
+        paragraph("For all that the packs under it offer, add --all.", style="dim")
     paragraph(
         f"For one of these, and what a rule can attach to: rondel show {shlex.quote(typed)} NAME", style="dim"
     )
 
 
-def show_entries(entries: list[Entry]) -> None:
+def _names(names: list[str]) -> None:
+    """Wrap a list without breaking any name."""
+    joined = ", ".join(name.replace(" ", "\0") for name in names)
+    for line in textwrap.wrap(joined, columns() - 2, break_long_words=False, break_on_hyphens=False):
+        echo("  ", line.replace("\0", " "))
+
+
+def show_entries(entries: list[Entry], *, with_source: bool) -> None:
     for at, entry in enumerate(entries):
         if at:
             echo()
-        _entry(entry)
+        _entry(entry, with_source)
 
 
 def _heading(text: str) -> None:
@@ -66,16 +89,17 @@ def _heading(text: str) -> None:
     echo(Styled(text, "bold"))
 
 
-def _entry(entry: Entry) -> None:
+def _entry(entry: Entry, with_source: bool) -> None:
     paragraph(entry.heading, style="bold")
     if entry.text:
         paragraph(str(entry.text))
-    if entry.outline:
+    if entry.sort in _LAID_OUT:
         echo(Styled(f"{entry.sources[0].file}:{entry.sources[0].line}", "dim"))
+    if entry.outline:
         _outline(entry.outline)
     else:
         _details(entry)
-    if not entry.outline or entry.sort == "function":
+    if with_source or entry.sort not in _LAID_OUT:
         for source in entry.sources:
             _heading(f"{source.file}:{source.line}")
             for line in str(source.code).split("\n"):
@@ -85,11 +109,7 @@ def _entry(entry: Entry) -> None:
         for line in entry.outline.example.split("\n"):
             echo("  ", line)
         echo()
-        paragraph(
-            "A rule sees the names above its place. End it with `when TEST` to make it conditional.",
-            "  ",
-            "dim",
-        )
+        paragraph(_ADVICE, "  ", "dim")
     facts = [fact for fact in entry.facts if fact.readers != "players"]
     if facts:
         echo()
@@ -144,6 +164,8 @@ def _place(place: Place, room: int) -> None:
     echo("  ", Styled(place.sort.ljust(room), "dim"), "  ", Styled(name, "cyan"), typed, more)
     if place.text:
         paragraph(place.text, indent)
+    if place.rolls:
+        paragraph("; ".join(place.rolls), indent)
     if calls and place.sort != "goes on":
         paragraph(f"goes on to {calls}", indent)
     for number, rule in enumerate(place.rules, 1):

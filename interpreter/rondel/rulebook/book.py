@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from pathlib import PurePath
 from typing import Literal
 
 from rondel.model import symbols as sym
@@ -14,7 +15,7 @@ from rondel.rulebook.entries import Entry, Phrase
 from rondel.rulebook.index import Index, capitalised, pack_title, words
 from rondel.syntax import ast
 
-Layout = Literal["entries", "rows", "tables"]
+Layout = Literal["entries", "rows"]
 
 
 @dataclass
@@ -105,25 +106,27 @@ def make_book(index: Index, *, everything: bool = False) -> Book:
     def of_sort(*sorts: str) -> Callable[[sym.Symbol], bool]:
         return lambda symbol: symbol.sort in sorts
 
-    def is_gear(symbol: sym.Symbol) -> bool:
-        return isinstance(symbol, sym.Template) and not things.acts(index, symbol.kind)
+    def of_kinds(kinds: set[sym.Kind]) -> Callable[[sym.Symbol], bool]:
+        return lambda symbol: isinstance(symbol, sym.Template) and symbol.kind in kinds
 
-    def explained(*sorts: str) -> Callable[[sym.Symbol], bool]:
-        return lambda symbol: symbol.sort in sorts and bool(symbol.docs)
+    def is_rule(symbol: sym.Symbol) -> bool:
+        explained = symbol.sort in ("procedure", "function") and bool(symbol.docs)
+        return symbol.sort == "rule" or (explained and symbol not in index.advisers)
 
-    gear = grouped(is_gear, _kind)
-    rules = [
-        *grouped(of_sort("rule"), lambda _: "Always in force"),
-        *grouped(explained("procedure"), lambda _: "How things are resolved"),
-        *grouped(explained("function"), lambda _: "Worked out from the state of play"),
-    ]
+    gear = grouped(of_kinds(index.gear_kinds), _kind)
+    # An author's files are their topics, and each is written in an order that can be followed.
+    rules = sorted(grouped(is_rule, _topic), key=lambda group: group.title)
+    for group in rules:
+        group.entries.sort(key=lambda entry: (entry.sources[0].within, entry.sources[0].line))
+        group.title *= len(rules) > 1
     chapters = [
         Chapter("actions", "Actions", grouped(of_sort("action"), _family)),
         Chapter("rules", "Rules", rules),
         Chapter("gear", "Gear", gear, "rows"),
-        Chapter("characters", "Characters", grouped(of_sort("thing"), _kind)),
+        Chapter("characters", "Characters", grouped(of_kinds(index.acting_kinds), _kind)),
+        Chapter("things", "Other things", grouped(of_sort("thing"), _kind), "rows"),
         Chapter("tags", "Tags", grouped(of_sort("tag"), _carrier)),
-        Chapter("tables", "Tables", grouped(of_sort("table"), lambda _: ""), "tables"),
+        Chapter("tables", "Tables", grouped(of_sort("table"), lambda _: "")),
         Chapter("settings", "Settings", grouped(of_sort("setting"), lambda _: "")),
         Chapter("terms", "Terms", grouped(of_sort("enum"), lambda _: "")),
         Chapter(
@@ -135,11 +138,13 @@ def make_book(index: Index, *, everything: bool = False) -> Book:
             for_players=False,
         ),
     ]
+    if [group.title for group in chapters[0].groups] == ["Other actions"]:
+        chapters[0].groups[0].title = ""
     packs = reversed(index.program.packs) if everything else [pack]
     return Book(
         pack,
         pack_title(pack),
-        list(changes(index)),
+        list(changes(index)) if _games(index) - {pack} else [],
         [chapter for chapter in chapters if chapter.groups],
         gear,
         [each for each in packs if each.readme],
@@ -154,12 +159,16 @@ def _heading(symbol: sym.Symbol) -> str:
     return capitalised(words(symbol.name))
 
 
+def _topic(symbol: sym.Symbol) -> str:
+    return capitalised(words(PurePath(symbol.node.span.source.path).stem))
+
+
 def _kind(symbol: sym.Symbol) -> sym.Symbol | str:
     return symbol.kind if isinstance(symbol, sym.Mould) else ""
 
 
 def _family(symbol: sym.Symbol) -> sym.Symbol | str:
-    return getattr(symbol, "family", None) or "Actions of no kind"
+    return getattr(symbol, "family", None) or "Other actions"
 
 
 def _carrier(symbol: sym.Symbol) -> str:
@@ -186,10 +195,14 @@ def _contents(index: Index, everything: bool) -> list[sym.Symbol]:
     return sorted(chosen, key=lambda symbol: (symbol.name.casefold(), symbol.qualified))
 
 
+def _games(index: Index) -> set[Pack]:
+    """The packs that are more than libraries. What a game does to a library is no news to its players."""
+    return {symbol.pack for symbol in index.symbols if symbol.sort in ("action", "thing")}
+
+
 def changes(index: Index) -> Iterator[Change]:
     pack = index.program.pack
-    # Every game attaches rules to the libraries under it, and that is no news to its players.
-    games = {symbol.pack for symbol in index.symbols if symbol.sort == "action"}
+    games = _games(index)
     for symbol in index.symbols:
         if symbol.pack is pack:
             continue
@@ -228,7 +241,7 @@ def _additions(index: Index, items: Iterable[ast.Line | ast.Row | ast.Word]) -> 
         match item:
             case ast.Field():
                 docs = ast.docs_of(item.docs).rstrip(".")
-                yield words(item.name.text) + (f" ({docs})" if docs else "")
+                yield f"Adds {words(item.name.text)}" + (f" ({docs})" if docs else "")
             case ast.Text() | ast.Word():
                 yield wording.value(index, item)
             case ast.Row():

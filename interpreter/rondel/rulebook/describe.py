@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from rondel.check.declare import lines_of
 from rondel.model import symbols as sym
 from rondel.rulebook import things, wording
 from rondel.rulebook.entries import Entry, Excerpt, Fact, Grid, Link, Phrase, Readers, Usage
 from rondel.rulebook.index import Index, nodes_of, pack_title, title, words
 from rondel.rulebook.outline import outline
+from rondel.rulebook.tables import table_grid
 from rondel.source import Span
 from rondel.syntax import ast
 
@@ -43,7 +43,7 @@ def describe(index: Index, symbol: sym.Symbol) -> Entry:
         case sym.Kind() | sym.Record():
             describer.shape(symbol)
         case sym.Table():
-            entry.grid = _table(index, symbol)
+            entry.grid = table_grid(index, symbol)
         case sym.Enum():
             describer.fact("One of", map(words, symbol.members))
         case sym.Global():
@@ -84,9 +84,11 @@ class _Describer:
         """Who names it, and what other packs have done to it."""
         users = self.index.users[symbol]
         if isinstance(symbol, sym.Table | sym.Global):
-            self.links("Used in", (user for user in users if user.sort not in ("scenario", "tactic")))
-        else:
+            self.links("Used in", (user for user in users if user not in self.index.advisers))
+        elif not isinstance(symbol, sym.Kind):  # Nearly everything names a kind.
             self.links("Named in", users, readers="authors")
+        if isinstance(symbol, sym.Owner | sym.Procedure):
+            self._relies_on(symbol)
         if symbol.home is not symbol.pack:
             self.fact("Replaced by", [pack_title(symbol.home)])
         self.fact(
@@ -96,13 +98,24 @@ class _Describer:
             packs = (pack for pack, node in symbol.changes if isinstance(node, ast.Disable))
             self.fact("Switched off by", map(pack_title, packs))
 
+    def _relies_on(self, symbol: sym.Symbol) -> None:
+        """Its tables and settings, and those of its helpers that have no description to send a player to."""
+        named = [symbol]
+        for user in named:
+            is_helper = user.sort == "function" and not user.docs and user.pack is symbol.pack
+            if user is symbol or (is_helper and user not in self.index.advisers):
+                found = dict.fromkeys(each.symbol for each in self.index.named_by(user))
+                named += [each for each in found if each not in named]
+        self.links("Tables", (each for each in named if each.sort == "table"))
+        settings = (
+            Phrase.of(self.index.link(each), ": ", wording.value(self.index, each.node.value))
+            for each in named
+            if each.sort == "setting"
+        )
+        self.fact("Settings", settings, between=" · ")
+
     def owner(self, owner: sym.Owner) -> None:
-        hooked = [
-            procedure
-            for procedure in self.index.program.every(sym.Procedure)
-            if any(hook.owner is owner for hook in procedure.all_hooks())
-        ]
-        self.links("Affects", hooked)
+        self.links("Affects", self.index.hooked[owner], readers="authors" if owner.sort == "rule" else "all")
         if isinstance(owner, sym.Tag):
             self._tag(owner)
         self.links("Applies after", owner.follows)
@@ -155,11 +168,11 @@ class _Describer:
         entry.outline = outline(index, procedure)
         related = [each for each in (procedure.family, procedure) if each]
         entry.tags = wording.carried(index, list(related))
-        if procedure.sort != "procedure":
+        if procedure.family:
             self._figures(related)
         requirements = (line for line in procedure.node.body if isinstance(line, ast.Requires))
-        refusals = (Phrase.of("“", wording.text(index, (line.message,)), "”") for line in requirements)
-        self.fact("Refused with", refusals, between=" ", readers="players")
+        refusals = (wording.refusal(index, line.message, procedure) for line in requirements)
+        self.fact("Refusals", refusals, between=" · ", readers="players")
         next_ones = {name for place in entry.outline.places for name in place.goes_on_to}
         named = (each.symbol for each in index.named_by(procedure) if isinstance(each.symbol, sym.Procedure))
         self.links(
@@ -167,21 +180,16 @@ class _Describer:
             (each for each in named if each is not procedure and {each.name, each.qualified} & next_ones),
             readers="players",
         )
-        self.links(
-            "Tables", (each.symbol for each in index.named_by(procedure) if each.symbol.sort == "table")
-        )
         hooks = [hook for hook in procedure.all_hooks() if hook.form != "prefer"]
         self.links(
             "Changed by",
             sorted((hook.owner for hook in hooks), key=lambda owner: owner.name),
             readers="players",
         )
-        self.links("Actions", procedure.members)
+        self.links("Actions", procedure.members, readers="authors")
 
     def _figures(self, related: list[sym.Procedure]) -> None:
         """Where the values that every action of a kind has, such as its cost, start for this one."""
-        if related[0].sort != "action kind":
-            return
         starts = {
             line.name.text: line.value
             for each in related
@@ -189,7 +197,7 @@ class _Describer:
             if isinstance(line, ast.Value)
         }
         for name, site in related[0].sites.items():
-            if site.sort == "value":
+            if site.sort == "value" and starts[name].span.text != "false":
                 start = starts[name]
                 plain = isinstance(start, ast.Word) or self._is_literal(start)
                 shown = wording.value(self.index, start) if plain else self._varying(start)
@@ -206,21 +214,23 @@ class _Describer:
 
     def shape(self, shape: sym.Kind | sym.Record) -> None:
         index = self.index
+        fields = shape.all_fields() if isinstance(shape, sym.Kind) else shape.fields
         rows = [
             [
                 Phrase.of(name),
                 Phrase.of("active " * field.active, str(field.type)),
-                things.default(index, field),
+                things.value_of(index, shape, field)
+                if isinstance(shape, sym.Kind)
+                else things.default(index, field),
                 Phrase.of(field.docs),
             ]
-            for name, field in shape.fields.items()
+            for name, field in fields.items()
+            if field.node
         ]
         self.entry.grid = Grid(["Field", "Type", "Starts as", "Meaning"], rows) if rows else None
         if isinstance(shape, sym.Kind):
             self.entry.tags = wording.carried(index, [shape])
             self.links("A kind of", (parent for parent in shape.lineage()[1:] if parent.node))
-            changes = (line for _, line in lines_of(shape) if isinstance(line, ast.Change))
-            self.fact("Starts with", (line.span.text for line in changes))
             self.links("Kinds", (child for child in shape.children if isinstance(child, sym.Kind)))
             self.links(
                 "Takes the tags",
@@ -235,53 +245,3 @@ class _Describer:
         ]
         self.entry.grid = Grid(["Input", "Default", "Meaning"], rows) if rows else None
         self.fact("Reports", scenario.reports)
-
-
-def _table(index: Index, table: sym.Table) -> Grid:
-    """Rows come from the checked table, so one that an extension overrides is not shown."""
-    written = [row for _, node in nodes_of(table) for row in ast.walk(node) if isinstance(row, ast.Row)]
-    results: dict[ast.Row, list[tuple[int | None, int | None]]] = {}
-    taken: list[tuple[int | None, int | None]] = []
-    for row in table.rows:
-        source = next(each for each in written if each.span.holds(row.span))
-        left = [(row.low, row.high)]
-        for gone in taken:
-            left = [rest for stretch in left for rest in _without(stretch, gone)]
-        taken.append((row.low, row.high))
-        if left:
-            results.setdefault(source, []).extend(left)
-    ordered = sorted(results.items(), key=lambda item: min(map(_start, item[1])))
-    rows = [
-        [
-            Phrase.joined(_keys(table, *stretch) for stretch in sorted(stretches, key=_start)),
-            wording.value(index, row.value),
-        ]
-        for row, stretches in ordered
-    ]
-    key = table.node.key.span.text
-    return Grid([key if table.dice else things.label(key), "Result"], rows)
-
-
-def _start(stretch: tuple[int | None, int | None]) -> float:
-    return float("-inf") if stretch[0] is None else stretch[0]
-
-
-def _without(
-    stretch: tuple[int | None, int | None], gone: tuple[int | None, int | None]
-) -> list[tuple[int | None, int | None]]:
-    """What is left of a stretch of keys, where None is an open end."""
-    (low, high), (first, last) = stretch, gone
-    left: list[tuple[int | None, int | None]] = []
-    if first is not None and (low is None or low < first):
-        left.append((low, first - 1 if high is None else min(high, first - 1)))
-    if last is not None and (high is None or high > last):
-        left.append((last + 1 if low is None else max(low, last + 1), high))
-    return left
-
-
-def _keys(table: sym.Table, low: int | None, high: int | None) -> str:
-    if table.key.form == "enum":
-        return ", ".join(map(words, list(table.key.enum.members)[low : None if high is None else high + 1]))
-    if low is None or high is None:
-        return f"{high} or less" if low is None else f"{low} or more"
-    return str(low) if low == high else f"{low}–{high}"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, is_dataclass
+from itertools import chain
 from typing import Literal, NamedTuple
 
 Readers = Literal["all", "players", "authors"]
@@ -25,7 +26,13 @@ class Phrase:
     @staticmethod
     def of(*pieces: str | Link | Phrase) -> Phrase:
         nested = (piece.parts if isinstance(piece, Phrase) else (piece,) for piece in pieces)
-        return Phrase(tuple(part for parts in nested for part in parts if part))
+        parts: list[str | Link] = []
+        for part in filter(None, chain.from_iterable(nested)):
+            if parts and isinstance(part, str) and isinstance(parts[-1], str):
+                parts[-1] += part
+            else:
+                parts.append(part)
+        return Phrase(tuple(parts))
 
     @staticmethod
     def joined(pieces: Iterable[str | Link | Phrase], between: str = ", ") -> Phrase:
@@ -100,6 +107,8 @@ class Place:
     origin: str = ""
     """The action kind that it comes from, or the tag or rule that offers a choice."""
     outputs: dict[str, str] = field(default_factory=dict)
+    rolls: list[str] = field(default_factory=list)
+    """The rolls and draws written in a step, which a test has to script."""
     goes_on_to: list[str] = field(default_factory=list)
     rules: list[Attached] = field(default_factory=list)
     example: str = ""

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 from itertools import takewhile
 from pathlib import PurePath
 from typing import Any
@@ -62,6 +64,11 @@ def nodes_of(symbol: sym.Symbol) -> list[tuple[Pack, Any]]:
     return [(symbol.home, symbol.node), *symbol.extensions]
 
 
+def given_fields(thing: sym.Mould) -> set[sym.Field]:
+    moulds = thing.lineage()
+    return {field for each in moulds for field in (*each.values, *(entry[0] for entry in each.entries))}
+
+
 class Index:
     def __init__(self, program: Program) -> None:
         self.program = program
@@ -71,6 +78,7 @@ class Index:
             for pack in program.packs
             for source, name in file_names(pack).items()
         }
+        self._namesakes = Counter((symbol.name, type(symbol)) for symbol in self.symbols)
         self.ids = _unique_ids(self.symbols)
         self._references: dict[Source, list[Reference]] = defaultdict(list)
         declared = {each.span: each for each in program.references if each.symbol in self.ids}
@@ -82,6 +90,58 @@ class Index:
             for span, symbol in self.named_by(user):
                 if symbol is not user:
                     self.users[symbol].setdefault(user, span)
+
+    @cached_property
+    def advisers(self) -> set[sym.Symbol]:
+        """Scenarios, tactics, and the functions that only help to make choices: none is a rule of play."""
+        found = {symbol for symbol in self.symbols if symbol.sort in ("scenario", "tactic")}
+        helpers = {
+            each
+            for each in self.program.every(sym.Procedure)
+            if each.sort == "function" and self.users[each] and not each.all_hooks()
+        }
+        ruling = [symbol for symbol in self.symbols if symbol not in found and symbol not in helpers]
+        for symbol in ruling:
+            advice = [span for _, node in nodes_of(symbol) for span in _advice(node)]
+            for span, named in self.named_by(symbol):
+                if named in helpers and not any(each.holds(span) for each in advice):
+                    helpers.remove(named)
+                    ruling.append(named)
+        return found | helpers
+
+    @cached_property
+    def varying_fields(self) -> dict[sym.Kind, set[sym.Field]]:
+        """For each kind, the fields that some thing of it is given a value for."""
+        found: dict[sym.Kind, set[sym.Field]] = defaultdict(set)
+        for thing in self.program.every(sym.Template):
+            found[thing.kind] |= given_fields(thing)
+        return found
+
+    @cached_property
+    def gear_kinds(self) -> set[sym.Kind]:
+        """Those that things of another kind wield or wear."""
+        kinds = self.program.every(sym.Kind)
+        holding = {(holder, held) for holder in kinds for _, _, held in holder.active_fields()}
+        return {k for k in kinds if any(k.is_a(held) and not holder.overlaps(k) for holder, held in holding)}
+
+    @cached_property
+    def acting_kinds(self) -> set[sym.Kind]:
+        actions = (each for each in self.program.every(sym.Procedure) if each.sort == "action")
+        takers = {param.var.type.symbol for action in actions for param in action.params[:1]}
+        return {kind for kind in self.program.every(sym.Kind) if takers & {*kind.lineage()}} - self.gear_kinds
+
+    @cached_property
+    def hooked(self) -> dict[sym.Owner, list[sym.Procedure]]:
+        """What each tag, rule or tactic attaches to."""
+        found: dict[sym.Owner, list[sym.Procedure]] = defaultdict(list)
+        for procedure in self.program.every(sym.Procedure):
+            for hook in procedure.all_hooks():
+                found[hook.owner].append(procedure)
+        return found
+
+    def spelling(self, symbol: sym.Symbol) -> str:
+        """Its name in a rule: with its pack, if another pack has one like it."""
+        return symbol.qualified if self._namesakes[symbol.name, type(symbol)] > 1 else symbol.name
 
     def within(self, span: Span) -> list[Reference]:
         known = self._references[span.source]
@@ -126,6 +186,15 @@ class Index:
         meant = closest(name, (spelling for spelling, _ in spellings + inner))
         hint = f"Did you mean `{meant}`?" if meant else "Leave out the name to list what there is."
         raise UsageError(Diagnostic("target", f"{self.program.pack.name} has no `{name}`.", hint=hint))
+
+
+def _advice(declaration: ast.Declaration) -> Iterator[Span]:
+    for node in ast.walk(declaration):
+        match node:
+            case ast.Prefer(span):
+                yield span
+            case ast.Choose(by=score) | ast.May(by=score) | ast.Param(options=score) if score:
+                yield score.span
 
 
 def _loose(name: str) -> str:

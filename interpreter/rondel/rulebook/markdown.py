@@ -14,12 +14,13 @@ from rondel.rulebook.entries import Entry, Phrase
 from rondel.rulebook.index import capitalised
 
 # Inline marks; what would start a list, rule or heading; and what a reader would turn into a link.
-_MARKS = re.compile(r"[\\`*_\[\]<>&|~#$@]|!$|^[-+=]|(?<=\d)[.)](?= |$)|:(?=//)|(?<=www)\.")
+_MARKS = re.compile(r"[\\`*_\[\]<>&|~#$@]|!$|^[-+=]|(?<=^ )[-+=]|:(?=//)|(?<=www)\.")
+_NUMBERED = re.compile(r"^( ?\d+)([.)](?: |$))")
 _WRAPPERS = {"em": "*", "strong": "**", "s": "~~"}
 
 
 def escape(text: str) -> str:
-    return _MARKS.sub(r"\\\g<0>", re.sub(r"\s+", " ", text))
+    return _NUMBERED.sub(r"\1\\\2", _MARKS.sub(r"\\\g<0>", re.sub(r"\s+", " ", text)))
 
 
 def page(book: Book, *, unfolded: bool) -> str:
@@ -106,17 +107,17 @@ class _Writer:
         return escape(entry.title) + (f" (from {escape(origin)})" if origin else "")
 
     def rows(self, group: Group) -> Iterator[str]:
-        columns = group.columns
+        columns, tagged = group.columns, any(entry.tags for entry in group.entries)
         rows = (
             [
                 _anchor(entry.id) + self.name(entry),
                 *(self.say(entry.stats[column]) for column in columns),
-                self.say(entry.tag_names),
+                *[self.say(entry.tag_names)] * tagged,
                 self.say(entry.text),
             ]
             for entry in group.entries
         )
-        yield _table(["Name", *map(escape, columns), "Tags", "Description"], rows)
+        yield _table(["Name", *map(escape, columns), *["Tags"] * tagged, "Description"], rows)
         yield from self.source(group.entries)
 
     def body(self, entry: Entry) -> Iterator[str]:

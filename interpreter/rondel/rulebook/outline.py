@@ -46,19 +46,17 @@ def _change(name: str, of: Type) -> str:
     return ""
 
 
+def _is_chance(node: object) -> bool:
+    return isinstance(node, ast.Draw | ast.Reroll) or (isinstance(node, ast.Unary) and node.op == "roll")
+
+
 class _Outliner:
     def __init__(self, index: Index, procedure: sym.Procedure) -> None:
         self.index = index
         self.procedure = procedure
         self.family = procedure.family
-        self.name = self._spelt(procedure)
+        self.name = self.index.spelling(procedure)
         self.lines = [*(self.family.node.body if self.family else ()), *procedure.node.body]
-
-    def _spelt(self, symbol: sym.Symbol) -> str:
-        twins = [
-            each for each in self.index.symbols if each.name == symbol.name and type(each) is type(symbol)
-        ]
-        return symbol.qualified if len(twins) > 1 else symbol.name
 
     def roles(self) -> Iterator[Role]:
         params = self.procedure.params
@@ -122,7 +120,7 @@ class _Outliner:
         hooks = [hook for place in places for hook in place.hooks]
         return [
             Attached(
-                self._spelt(hook.owner),
+                self.index.spelling(hook.owner),
                 form,
                 opening(lines_of(hook.owner)[hook.position][1]),
                 hook.span.source.path,
@@ -169,6 +167,7 @@ class _Outliner:
                 place.sort = "always step" if site.always else "step"
                 place.code = f"when {step.when.span.text}" if step.when else ""
                 place.outputs = {output.name: str(output.value.type) for output in site.outputs}
+                place.rolls = [each.span.text for each in ast.walk(step) if _is_chance(each)]
                 place.goes_on_to = self._calls(statement)
                 place.example = f'after {place.name}: say "..."'
                 return place
@@ -191,14 +190,17 @@ class _Outliner:
 
     def _choice(self, choice: sym.Choice, origin: str) -> Place:
         if isinstance(choice.owner, sym.Owner):
-            name = self._spelt(choice.owner)
+            name, offered = (
+                self.index.spelling(choice.owner),
+                f"Offered when that {choice.owner.sort} fires. ",
+            )
         else:
-            name = f"{self._spelt(choice.owner)}.{choice.name}"
+            name, offered = f"{self.index.spelling(choice.owner)}.{choice.name}", ""
         return Place(
             "choice",
             name,
             _CHOICES[choice.form].format(choice.option.type),
-            text=f"By default: {choice.default}.",
+            text=f"{offered}By default: {choice.default}.",
             origin=origin,
             rules=self._rules([choice], "prefer"),
             example=f"prefer {name} by 5",
@@ -217,16 +219,20 @@ class _Outliner:
                 case ir.Op("menu", (_, ir.Const(actions)), of):
                     found += [of.item.symbol] if of.item.symbol else actions
         playing = (each for each in found if isinstance(each, sym.Procedure) and each.sort != "function")
-        return list(dict.fromkeys(map(self._spelt, playing)))
+        return list(dict.fromkeys(map(self.index.spelling, playing)))
 
     def example(self, places: list[Place]) -> str:
         """A whole declaration that checks, with one rule of each form that this procedure takes."""
         things = [param for param in self.procedure.params if param.var.type.present.form == "thing"]
         subject = next((param for param in things if param.used), things[0] if things else None)
         kind = subject.var.type.present.kind if subject else None
-        by_sort = {place.sort: place.example for place in reversed(places) if place.example}
+        own_first = sorted(places, key=lambda place: bool(place.origin))
+        by_sort = {place.sort: place.example for place in reversed(own_first) if place.example}
         change = by_sort.get("value") or by_sort.get("answer") or by_sort.get("parameter")
         lines = [change, by_sort.get("step") or by_sort.get("end"), by_sort.get("added requirements")]
+        lines += [place.example for place in places if kind and place.sort == "choice" and not place.origin][
+            :1
+        ]
         others = [
             name
             for name, role in self.procedure.roles.items()
@@ -240,5 +246,5 @@ class _Outliner:
             lines.append(f'before {self.name} as {role}: say "..."')
         if not any(lines):
             return ""
-        head = f"tag My Tag on {self._spelt(kind)}:" if kind else "rule My Rule:"
+        head = f"tag My Tag on {self.index.spelling(kind)}:" if kind else "rule My Rule:"
         return "\n    ".join([head, '"What it does, for players."', *filter(None, lines)])

@@ -39,7 +39,8 @@ def value(index: Index, node: ast.Expr, arguments: Arguments | None = None) -> P
             sides = [value(index, side, arguments) for side in (left, right)]
             if op.text in _ARITHMETIC and all(_WHOLE.fullmatch(str(side)) for side in sides):
                 return Phrase.of(str(_ARITHMETIC[op.text](*(int(str(side)) for side in sides))))
-            return Phrase.joined(sides, f" {op.text} ")
+            leaves_out = op.text == "-" and isinstance(left, ast.Every)
+            return Phrase.joined(sides, " except " if leaves_out else f" {op.text} ")
         case ast.Unary(_, "()", inner):
             return Phrase.of("(", value(index, inner, arguments), ")")
         case ast.Unary(_, "-", inner):
@@ -49,14 +50,25 @@ def value(index: Index, node: ast.Expr, arguments: Arguments | None = None) -> P
         case ast.DiceLiteral(span, _, number) if number and is_fixed(index, number, arguments):
             return Phrase.of(value(index, number, arguments), span.text.rpartition(")")[2])
         case ast.ListLiteral(_, items):
-            return Phrase.joined(value(index, item, arguments) for item in items) or Phrase.of("none")
+            return Phrase.joined(value(index, item, arguments) for item in items) or Phrase.of("empty")
         case ast.TagUse(_, name, ()) if named := index.at(name.span):
             return Phrase.of(index.link(named))
         case ast.Call(_, callee, given) if isinstance(record := index.at(callee.span), sym.Record):
             return Phrase.joined(
                 _part(index, name, each, arguments) for name, each in zip(record.fields, given, strict=False)
             )
+        case ast.Call(_, callee, ()) if listed := _named_list(index.at(callee.span)):
+            return value(index, listed)
     return Phrase.of(node.span.text)
+
+
+def _named_list(function: sym.Symbol | None) -> ast.ListLiteral | None:
+    """The list that a function stands for, if that is all it does."""
+    if isinstance(function, sym.Procedure) and not function.all_hooks():
+        match [line for line in function.node.body if not isinstance(line, ast.Text)]:
+            case [ast.Command(_, "return", (ast.ListLiteral(_, items) as listed,))]:
+                return listed if all(isinstance(item, ast.Word) for item in items) else None
+    return None
 
 
 def _part(index: Index, name: str, given: ast.Expr | ast.Init, arguments: Arguments) -> Phrase:
@@ -87,6 +99,25 @@ def text(index: Index, lines: tuple[object, ...], arguments: Arguments | None = 
     return Phrase.joined(sentences, " ")
 
 
+def refusal(index: Index, message: ast.Text, procedure: sym.Procedure) -> Phrase:
+    """A message that play fills in, with "the target" for a thing and a bracketed word for the rest."""
+    said = Phrase()
+    for part in message.parts:
+        if isinstance(part, str) or is_fixed(index, part):
+            said = Phrase.of(said, part if isinstance(part, str) else value(index, part))
+        elif (role := procedure.roles.get(part.span.text)) is None:
+            last = part.name if isinstance(part, ast.Member) else part
+            said = Phrase.of(said, f"[{words(last.span.text)}]")
+        else:
+            # Whoever acts is often just `who`, so they go by their kind.
+            acting = any(role is param.local for param in procedure.params[:1])
+            name = str(role.value.type.present) if acting else role.name
+            before = str(said).lower().split()[-1:]
+            article = "" if before in (["the"], ["a"], ["an"], ["your"]) else "the " if said else "The "
+            said = Phrase.of(said, article, words(name))
+    return said
+
+
 def description(index: Index, symbol: sym.Symbol, arguments: Arguments | None = None) -> Phrase:
     if isinstance(symbol, sym.Owner | sym.Mould):
         return text(index, tuple(line for _, line in lines_of(symbol)), arguments)
@@ -109,7 +140,8 @@ def usage(index: Index, use: ast.TagUse) -> Usage | None:
         return None
     pairs = zip(tag.node.params, use.arguments, strict=False)
     arguments = {param.name.text: value(index, given) for param, given in pairs}
-    return Usage(Phrase.of(index.link(tag, tag_name(tag, arguments))), description(index, tag, arguments))
+    meaning = Phrase.of("Switched off.") if tag.disabled else description(index, tag, arguments)
+    return Usage(Phrase.of(index.link(tag, tag_name(tag, arguments))), meaning)
 
 
 def carried(index: Index, holders: list[sym.Symbol]) -> list[Usage]:

@@ -15,8 +15,11 @@ from rondel.source import normalise
 @click.argument("pack", default=".", type=click.Path(readable=False), metavar="[PACK]")
 @click.argument("words", nargs=-1, metavar="[NAME]")
 @click.option("--all", "everything", is_flag=True, help="Also list what the packs that it uses offer.")
+@click.option(
+    "--source", "with_source", is_flag=True, help="Also print the source of an action, kind or table."
+)
 @json_option
-def command(pack: str, words: tuple[str, ...], everything: bool, as_json: bool) -> None:
+def command(pack: str, words: tuple[str, ...], everything: bool, with_source: bool, as_json: bool) -> None:
     """List what a pack offers, or with NAME (or PACK:NAME), describe one part of it.
 
     PACK is a bundled pack's name, a folder, a zip or a file of rules. For an action you get its roles,
@@ -38,7 +41,7 @@ def command(pack: str, words: tuple[str, ...], everything: bool, as_json: bool) 
         if as_json:
             print_json({"pack": own.name, "entries": as_data(entries)})
         else:
-            lookup.show_entries(entries)
+            lookup.show_entries(entries, with_source=with_source)
         return
     entries = [describe(index, symbol) for symbol in index.symbols if everything or symbol.pack is own]
     changed = list(changes(index))
@@ -55,4 +58,5 @@ def command(pack: str, words: tuple[str, ...], everything: bool, as_json: bool) 
             }
         )
     else:
-        lookup.show_pack(own, entries, changed, pack)
+        inherited = [] if everything else [symbol for symbol in index.symbols if symbol.pack is not own]
+        lookup.show_pack(own, entries, changed, inherited, pack)
