@@ -103,7 +103,9 @@ def serve() -> int:
     # A refusal is an answer, and needs no traceback in the editor's log.
     log.addFilter(lambda record: not (record.exc_info and record.exc_info[0] is JsonRpcException))
     logging.getLogger().addHandler(log)
-    gc.freeze()  # The protocol's many classes would otherwise be walked during every check.
+    # A check makes many small objects at once, and collecting in the middle of it delays the answer.
+    gc.freeze()
+    gc.set_threshold(100_000)
     # pygls closes the stream that it is given.
     server.start_io(stdout=os.fdopen(os.dup(sys.stdout.fileno()), "wb"))
     return 0 if server.asked_to_stop else 1
