@@ -5,6 +5,12 @@ from rondel.diagnostics import Fault
 FILE_BYTES = 8_000_000
 """One file; about 200,000 lines."""
 
+WORDS = 1_500_000
+"""Words and signs in one pack and all that it uses; keeps a check under 1 GB."""
+
+PLACES = 500
+"""Parameters, values and steps of one procedure. Each keeps its own view of the names before it."""
+
 ERRORS = 200
 """Errors in one check. Each costs a search for what was meant, and no one reads more."""
 

@@ -34,6 +34,9 @@ WHEN_CHECKED = [
     ("FILE_BYTES", "#" * (limits.FILE_BYTES + 1)),
     ("ERRORS", "".join(f"setting s{n} = q\n" for n in range(limits.ERRORS * 2))),
     ("ERRORS", "setting = =\n" * limits.ERRORS * 2),
+    ("WORDS", "," * (limits.WORDS + 1)),
+    ("PLACES", "procedure far():\n" + "".join(f"    value v{n} = 1\n" for n in range(limits.PLACES + 1))),
+    ("LIST", f"setting far = [{'1, ' * (limits.LIST + 1)}]"),
     ("WAITING", waiting(limits.WAITING + 1)),
     ("NESTING", f"setting far = {'(' * 5000}1{')' * 5000}"),
     ("NESTING", f"setting far = 1{' + 1' * 5000}"),
@@ -102,6 +105,13 @@ def test_a_limit_met_by_exact_odds(name, dice):
 def test_what_is_just_within_a_limit_works(text):
     rules = api.loads(text if "scenario" in text else f"{text}\n{scenario()}")
     assert rules.scenario().run(seed=1).results == {"done": True}
+
+
+def test_words_are_counted_across_packs(monkeypatch):
+    monkeypatch.setattr(limits, "WORDS", 1000)
+    own = "setting far = [" + "1, " * 450 + "]"
+    api.loads(own)
+    refusal("WORDS", lambda: api.loads(f"use core\n{own}"))
 
 
 def test_the_manual_states_every_limit_that_is_tested():

@@ -10,9 +10,10 @@ A mistake abandons one line. Whatever that line would have declared gets the unk
 that meets it is abandoned in silence, so that one mistake gives one error.
 """
 
-from rondel import limits
+from contextlib import suppress
+
 from rondel.check import declare, procedures, ranking, rules, scenarios, shapes, warnings
-from rondel.check.checker import Checker, TooManyErrors
+from rondel.check.checker import Abandoned, Checker
 from rondel.check.completing import complete
 from rondel.diagnostics import Diagnostic, in_order
 from rondel.model.symbols import Scenario
@@ -23,14 +24,8 @@ def check_pack(pack: Pack, checker_class: type[Checker] = Checker) -> Checker:
     """Check a pack with all that it uses. The result's `program.diagnostics` holds every problem."""
     checker = checker_class(pack, complete)
     program = checker.program
-    try:
+    with suppress(Abandoned):
         _check(checker)
-    except TooManyErrors:
-        message = f"Checking stopped at the limit of {limits.ERRORS} errors."
-        last = in_order(program.errors)[-1].span
-        program.diagnostics.append(
-            Diagnostic("limit", message, last and last._replace(start=last.end), "Mend these first.")
-        )
     program.diagnostics = in_order(program.diagnostics)
     return checker
 

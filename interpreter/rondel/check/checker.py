@@ -10,7 +10,7 @@ from rondel import limits
 from rondel.check import bundled
 from rondel.check.carrying import Carrying
 from rondel.check.usage import Usage
-from rondel.diagnostics import Diagnostic, Label
+from rondel.diagnostics import Diagnostic, Label, in_order
 from rondel.model.program import BUILT_IN, Program, Reference
 from rondel.model.symbols import Point, Symbol
 from rondel.pack import Pack
@@ -29,8 +29,8 @@ class Mistake(Exception):
         self.diagnostic = diagnostic
 
 
-class TooManyErrors(Exception):
-    """Abandons the whole check."""
+class Abandoned(Exception):
+    """Ends the whole check at a limit, which is already reported."""
 
 
 def fail(code: str, span: Span, message: str, hint: str | None = None, *labels: Label) -> NoReturn:
@@ -97,7 +97,13 @@ class Checker:
             self.program.diagnostics.append(error)
             self._errors.add((error.span, error.message))
             if len(self._errors) >= limits.ERRORS:
-                raise TooManyErrors
+                message = f"Checking stopped at the limit of {limits.ERRORS} errors."
+                last = in_order(self.program.errors)[-1].span
+                stop = Diagnostic(
+                    "limit", message, last and last._replace(start=last.end), "Mend these first."
+                )
+                self.program.diagnostics.append(stop)
+                raise Abandoned
 
     def is_own(self, span: Span) -> bool:
         return span.source in self._own

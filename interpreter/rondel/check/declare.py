@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from rondel.check.checker import Checker, Space, an, fail
+from rondel import limits
+from rondel.check.checker import Abandoned, Checker, Space, an, fail
 from rondel.diagnostics import Label
 from rondel.model import symbols as sym
 from rondel.pack import Pack
+from rondel.source import Span
 from rondel.suggest import listing
 from rondel.syntax import ast
 from rondel.syntax.cache import parse_cached
@@ -35,10 +37,14 @@ _BUILT_IN_TYPES = ("number", "fraction", "text", "dice", "pool", "action", "thin
 
 def declare_all(checker: Checker) -> None:
     changes: list[tuple[Pack, Any]] = []
+    words = 0
     for pack in checker.program.packs:
         nodes: list[ast.Declaration] = []
         for source in pack.sources:
             parsed = parse_cached(source)
+            if (words := words + parsed.words) > limits.WORDS:
+                checker.report(limits.exceeded("words and signs", limits.WORDS).at(Span(source, 0, 0)))
+                raise Abandoned
             checker.report(*parsed.diagnostics)
             checker.unreadable |= parsed.unreadable
             nodes += parsed.declarations

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from rondel import limits
 from rondel.check import calls, names, operators, places, things
 from rondel.check.checker import Mistake, fail
 from rondel.check.scope import Scope, common
@@ -223,6 +224,8 @@ def _item_of(wanted: Type | None) -> Type | None:
 
 
 def _list(node: ast.ListLiteral, scope: Scope, wanted: Type | None) -> ir.Expr:
+    if len(node.items) > limits.LIST:
+        raise Mistake(limits.exceeded("entries in a list", limits.LIST).at(node.span))
     item = _item_of(wanted)
     values: list[tuple[ir.Expr, Span]] = []
     for each in node.items:

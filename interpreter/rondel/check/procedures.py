@@ -6,8 +6,9 @@ from collections.abc import Callable
 from graphlib import CycleError, TopologicalSorter
 from itertools import takewhile
 
+from rondel import limits
 from rondel.check import expressions, operators, statements, things
-from rondel.check.checker import Checker, an, fail
+from rondel.check.checker import Abandoned, Checker, an, fail
 from rondel.check.scope import FIXED, Scope, common
 from rondel.check.typing import noun, resolve_type, settled, zero_of
 from rondel.diagnostics import Label
@@ -25,6 +26,11 @@ def check_procedure(checker: Checker, procedure: sym.Procedure) -> None:
     procedure.docs = ast.docs_of(procedure.node.body)
     if procedure.family:
         checker.need(procedure.family, procedure.span)
+    places = [line for line in procedure.node.body if isinstance(line, ast.Value | ast.Step)]
+    if len(places) + len(procedure.params) > limits.PLACES:
+        what = "parameters, values and steps in one procedure"
+        checker.report(limits.exceeded(what, limits.PLACES).at(procedure.span))
+        raise Abandoned
     scope = Scope(checker, procedure, pure=_FUNCTION if procedure.sort == "function" else _HEAD)
     scope.procedure = procedure
     _parameters(procedure, scope)

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 
 from rondel.check import completing, expressions, scenarios
-from rondel.check.checker import Checker, TooManyErrors, fail
+from rondel.check.checker import Abandoned, Checker, fail
 from rondel.check.scope import FIXED, Scope
 from rondel.check.typing import noun
 from rondel.diagnostics import RondelError, UsageError
@@ -26,7 +26,7 @@ def _request(checker: Checker, error: type[RondelError]) -> Iterator[None]:
     kept = program.diagnostics, program.references, program.choices, program.points
     program.diagnostics, program.references, program.choices, program.points = [], [], [*kept[2]], {}
     try:
-        with suppress(TooManyErrors):
+        with suppress(Abandoned):
             with checker.attempt():
                 yield
             checker.run_deferred()

@@ -536,6 +536,7 @@ class Parsed(NamedTuple):
     diagnostics: tuple[Diagnostic, ...]
     unreadable: frozenset[str]
     """Names that broken declarations may have declared. Using one is no further mistake."""
+    words: int = 0
 
 
 def walk(node: object) -> Iterator[Any]:

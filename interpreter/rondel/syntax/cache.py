@@ -87,7 +87,8 @@ def _read(source: Source) -> ast.Parsed | None:
         if seal == _seal(source, data):
             reader = _Reader(io.BytesIO(data))
             reader.source = source
-            return ast.Parsed(reader.load(), (), frozenset())
+            parsed: ast.Parsed = reader.load()
+            return parsed
     return None
 
 
@@ -98,5 +99,5 @@ def _write(source: Source, parsed: ast.Parsed) -> None:
         entry.parent.mkdir(parents=True, exist_ok=True)
         with entry.open("wb") as file:
             buffer = io.BytesIO()
-            _Writer(buffer).dump(parsed.declarations)
+            _Writer(buffer).dump(parsed)
             file.write(_seal(source, buffer.getvalue()) + buffer.getvalue())

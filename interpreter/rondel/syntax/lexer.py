@@ -39,12 +39,12 @@ class Lexer:
         choices = [f"(?P<{t.name}>{t.pattern.value})" for t in sorted(patterns, key=lambda t: -t.priority)]
         symbols = "|".join(map(re.escape, sorted([*self.symbols, *_SIGNS], key=len, reverse=True)))
         choices += [f"(?P<SYMBOL>{symbols})", r"(?P<NEWLINE>\n)", r"(?P<UNKNOWN>\w+|[^ \t])"]
-        self._pattern = re.compile(r"[ \t]*+(?!\d+\.\d)(?:" + "|".join(choices) + r")|(?P<DECIMAL>\d+\.\d+)")
+        self._pattern = re.compile(r"[ \t]*+(?:(?P<DECIMAL>\d++\.\d+)|" + "|".join(choices) + ")")
 
     def tokens(self, source: Source, start: int = 0, end: int | None = None) -> Iterator[Token]:
         """Every token, comments and line ends included."""
         original = source.text[start:end]
-        folded = fold(original)
+        folded = fold(original).rstrip(" \t")
         symbols = self.symbols
         for match in self._pattern.finditer(folded):
             kind = match.lastgroup or ""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Iterator
 from functools import cache
+from itertools import islice
 from typing import Any
 
 from lark.exceptions import UnexpectedToken
@@ -68,11 +69,16 @@ class Parser:
     def file(self, source: Source) -> Parsed:
         if problem := mistakes.not_text(source):
             return Parsed((), (problem,), frozenset())
+        tokens = list(islice(self.lexer.tokens(source), limits.WORDS + 1))
+        if len(tokens) > limits.WORDS:
+            return Parsed(
+                (), (limits.exceeded("words and signs", limits.WORDS).at(Span(source, 0, 0)),), frozenset()
+            )
         found: list[ast.Declaration] = []
         problems: list[Diagnostic] = []
         unreadable: set[str] = set()
         in_flat_block = False
-        for chunk in layout.declarations(layout.logical_lines(source, self.lexer.tokens(source))):
+        for chunk in layout.declarations(layout.logical_lines(source, tokens)):
             try:
                 found.append(self._read(source, list(layout.with_layout(source, chunk)), "declaration"))
                 in_flat_block = False
@@ -89,7 +95,7 @@ class Parser:
             in_flat_block = bool(stray) or problem.code == "indentation"
             if len(problems) > limits.ERRORS:
                 break
-        return Parsed(tuple(found), tuple(problems), frozenset(unreadable))
+        return Parsed(tuple(found), tuple(problems), frozenset(unreadable), len(tokens))
 
     def _stray(self, source: Source, line: layout.Line) -> Diagnostic | None:
         """The error for a line at the left margin that could only stand inside a block."""

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
+from graphlib import TopologicalSorter
 from itertools import islice
 
 from rondel.check.checker import Checker
@@ -20,7 +21,26 @@ _RIVALS = 40
 _RESULT = ir.Var("result", ir.ZERO.type)
 
 
+class _Ranking:
+    """The rules that are ranked, earliest first. Sets of them are bits, so that long chains stay cheap."""
+
+    def __init__(self, owners: list[sym.Owner]) -> None:
+        self.order = list(TopologicalSorter({o: o.follows for o in owners if o.follows}).static_order())
+        self._position = {owner: at for at, owner in enumerate(self.order)}
+        self._earlier: dict[sym.Owner, int] = {}
+        for owner in self.order:
+            self._earlier[owner] = 0
+            for other in owner.follows:
+                self._earlier[owner] |= self._earlier[other] | 1 << self._position[other]
+
+    def orders(self, a: sym.Owner, b: sym.Owner) -> bool:
+        if a not in self._position or b not in self._position:
+            return False
+        return bool((self._earlier[a] >> self._position[b] | self._earlier[b] >> self._position[a]) & 1)
+
+
 def warn(checker: Checker) -> None:
+    ranking = _Ranking(checker.program.every(sym.Owner))
     places: dict[sym.Owner, set[object]] = {}
     for procedure in checker.program.every(sym.Procedure):
         for site, shared in _sites(procedure):
@@ -31,8 +51,8 @@ def warn(checker: Checker) -> None:
                 places.setdefault(hook.owner, set()).add((shared or site, turn))
             for (form, _), hooks in groups.items():
                 if len(hooks) > 1 and any(checker.is_own(hook.span) for hook in hooks):
-                    _unranked(checker, form, hooks)
-    _idle_rankings(checker, places)
+                    _unranked(checker, form, hooks, ranking)
+    _idle_rankings(checker, places, ranking)
 
 
 def _sites(procedure: sym.Procedure) -> Iterator[tuple[sym.Site, sym.Site | None]]:
@@ -49,7 +69,7 @@ def _role(hook: sym.Hook, procedure: sym.Procedure) -> int | None:
 # ---------------------------------------------------------------- order that matters
 
 
-def _unranked(checker: Checker, form: str, hooks: list[sym.Hook]) -> None:
+def _unranked(checker: Checker, form: str, hooks: list[sym.Hook], ranking: _Ranking) -> None:
     # This pack's rules come last, so that it hears of their meetings with those of the packs it uses.
     hooks = sorted(hooks, key=lambda hook: (checker.is_own(hook.span), hook.owner.qualified, hook.position))
     earlier: dict[tuple[ir.Var, object], dict[object, list[tuple[sym.Hook, Touch]]]] = {}
@@ -64,7 +84,11 @@ def _unranked(checker: Checker, form: str, hooks: list[sym.Hook]) -> None:
             if None in (touch.part, theirs.part) or touch.part == theirs.part
         )
         if checker.is_own(hook.span):
-            rivals = {other: touch for other, touch in islice(clashing, _RIVALS) if _may_meet(hook, other)}
+            rivals = {
+                other: touch
+                for other, touch in islice(clashing, _RIVALS)
+                if not ranking.orders(hook.owner, other.owner) and _may_meet(hook, other)
+            }
             if rivals:
                 _report(checker, form, hook, rivals)
         for touch in touches:
@@ -94,7 +118,7 @@ def _touches(hook: sym.Hook) -> list[Touch]:
 
 def _may_meet(one: sym.Hook, other: sym.Hook) -> bool:
     a, b = one.owner, other.owner
-    if a is b or a.comes_after(b) or b.comes_after(a):
+    if a is b:
         return False
     if one.form in _LAST_WORD:
         # Two tags that set one value are often alternatives; a `rule` meets whatever else applies.
@@ -140,27 +164,21 @@ def _report(checker: Checker, form: str, hook: sym.Hook, rivals: dict[sym.Hook, 
 # ---------------------------------------------------------------- rankings without effect
 
 
-def _idle_rankings(checker: Checker, places: dict[sym.Owner, set[object]]) -> None:
-    owners = checker.program.every(sym.Owner)
-    followers: dict[sym.Owner, list[sym.Owner]] = {}
-    for owner in owners:
-        for earlier in owner.follows:
-            followers.setdefault(earlier, []).append(owner)
-
-    def along(start: sym.Owner, links: Callable[[sym.Owner], Iterable[sym.Owner]]) -> set[object]:
-        """The places of a rule and of all that are ranked beyond it."""
-        chain, seen = [start], {start}
-        for each in chain:
-            chain += (linked for linked in links(each) if linked not in seen)
-            seen.update(links(each))
-        return {place for each in chain for place in places.get(each, ())}
-
-    for later in owners:
+def _idle_rankings(checker: Checker, places: dict[sym.Owner, set[object]], ranking: _Ranking) -> None:
+    bits: dict[object, int] = {}
+    own = {
+        owner: sum(1 << bits.setdefault(at, len(bits)) for at in places.get(owner, ()))
+        for owner in ranking.order
+    }
+    # The places of each rule together with those of all that are ranked before it, and after it.
+    before, after = dict(own), dict(own)
+    for later in ranking.order:
+        for earlier in later.follows:
+            before[later] |= before[earlier]
+    for later in reversed(ranking.order):
         for earlier, span in later.follows.items():
-            meet = places.get(later, set()) & places.get(earlier, set())
-            if meet or not checker.is_own(span) or later.disabled or earlier.disabled:
-                continue
-            if not along(later, lambda o: followers.get(o, ())) & along(earlier, lambda o: o.follows):
+            after[earlier] |= after[later]
+            if not (after[later] & before[earlier] or later.disabled or earlier.disabled):
                 message = (
                     f"{later.name} and {earlier.name} never fire at the same place, so this ranks nothing."
                 )
