@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from graphlib import TopologicalSorter
 from itertools import islice
 
@@ -12,7 +12,10 @@ from rondel.check.warnings.footprints import OTHER, READ, Touch, footprint
 from rondel.diagnostics import Label
 from rondel.model import ir
 from rondel.model import symbols as sym
+from rondel.source import Span
 from rondel.suggest import listing
+from rondel.syntax import ast
+from rondel.syntax.cache import parse_cached
 
 _LAST_WORD = ("set", "always", "instead")
 """Forms in which rules must agree or be ranked, whatever their roles."""
@@ -39,7 +42,25 @@ class _Ranking:
         return bool((self._earlier[a] >> self._position[b] | self._earlier[b] >> self._position[a]) & 1)
 
 
+class _Meetings:
+    """Two rules are the concern of the first pack in which they are both known."""
+
+    def __init__(self, checker: Checker) -> None:
+        program = checker.program
+        self._writers = {source: pack for pack in program.packs for source in pack.sources}
+        self._earlier = [checker.reach[pack] for pack in program.pack.uses]
+        self._can_report = bool(program.pack.sources)
+
+    def any_among(self, hooks: Iterable[sym.Hook]) -> bool:
+        writers = {self._writers[hook.span.source] for hook in hooks}
+        return self._can_report and not any(writers <= known for known in self._earlier)
+
+    def is_new(self, one: sym.Hook, other: sym.Hook) -> bool:
+        return self.any_among((one, other))
+
+
 def warn(checker: Checker) -> None:
+    meetings = _Meetings(checker)
     ranking = _Ranking(checker.program.every(sym.Owner))
     places: dict[sym.Owner, set[object]] = {}
     for procedure in checker.program.every(sym.Procedure):
@@ -50,8 +71,8 @@ def warn(checker: Checker) -> None:
                 groups.setdefault(turn, []).append(hook)
                 places.setdefault(hook.owner, set()).add((shared or site, turn))
             for (form, _), hooks in groups.items():
-                if len(hooks) > 1 and any(checker.is_own(hook.span) for hook in hooks):
-                    _unranked(checker, form, hooks, ranking)
+                if len(hooks) > 1 and meetings.any_among(hooks):
+                    _unranked(checker, form, hooks, ranking, meetings)
     _idle_rankings(checker, places, ranking)
 
 
@@ -69,7 +90,9 @@ def _role(hook: sym.Hook, procedure: sym.Procedure) -> int | None:
 # ---------------------------------------------------------------- order that matters
 
 
-def _unranked(checker: Checker, form: str, hooks: list[sym.Hook], ranking: _Ranking) -> None:
+def _unranked(
+    checker: Checker, form: str, hooks: list[sym.Hook], ranking: _Ranking, meetings: _Meetings
+) -> None:
     # This pack's rules come last, so that it hears of their meetings with those of the packs it uses.
     hooks = sorted(hooks, key=lambda hook: (checker.is_own(hook.span), hook.owner.qualified, hook.position))
     earlier: dict[tuple[ir.Var, object], dict[object, list[tuple[sym.Hook, Touch]]]] = {}
@@ -83,14 +106,15 @@ def _unranked(checker: Checker, form: str, hooks: list[sym.Hook], ranking: _Rank
             for other, theirs in others
             if None in (touch.part, theirs.part) or touch.part == theirs.part
         )
-        if checker.is_own(hook.span):
-            rivals = {
-                other: touch
-                for other, touch in islice(clashing, _RIVALS)
-                if not ranking.orders(hook.owner, other.owner) and _may_meet(hook, other)
-            }
-            if rivals:
-                _report(checker, form, hook, rivals)
+        rivals = {
+            other: touch
+            for other, touch in islice(clashing, _RIVALS)
+            if meetings.is_new(hook, other)
+            and not ranking.orders(hook.owner, other.owner)
+            and _may_meet(hook, other)
+        }
+        if rivals:
+            _report(checker, form, hook, rivals)
         for touch in touches:
             earlier.setdefault(touch[:2], {}).setdefault(touch.how, []).append((hook, touch))
 
@@ -158,7 +182,26 @@ def _report(checker: Checker, form: str, hook: sym.Hook, rivals: dict[sym.Hook, 
         )
     hint = f"In {name}, add the line `follows {names[0]}` or `precedes {names[0]}`."
     labels = (Label(other.span, f"the rule of {other.owner.name}") for other in islice(rivals, 4))
-    checker.warn("unranked", hook.span, message, hint, *labels)
+    if checker.is_own(hook.span):
+        checker.warn("unranked", hook.span, message, hint, *labels)
+    else:
+        sort = "tag" if hook.owner.sort == "tag" else "rule"
+        hint = f"Add `extend {sort} {name}:` with the line `follows {names[0]}` or `precedes {names[0]}`."
+        checker.warn(
+            "unranked",
+            _where_packs_meet(checker),
+            message,
+            hint,
+            Label(hook.span, f"the rule of {name}"),
+            *labels,
+        )
+
+
+def _where_packs_meet(checker: Checker) -> Span:
+    """The pack's last `use` line or, if its manifest names them all, its first line."""
+    sources = checker.program.pack.sources
+    uses = [node.span for s in sources for node in parse_cached(s).declarations if isinstance(node, ast.Use)]
+    return uses[-1] if uses else Span(sources[0], 0, 0)
 
 
 # ---------------------------------------------------------------- rankings without effect
