@@ -12,7 +12,19 @@ MODULES = sorted(PACKAGE.rglob("*.py"))
 
 # Each may import only itself and those before it.
 LAYERS = [
-    *("source", "diagnostics", "limits", "suggest", "folders", "dice", "syntax", "pack", "model", "check"),
+    *(
+        "collector",
+        "source",
+        "diagnostics",
+        "limits",
+        "suggest",
+        "folders",
+        "dice",
+        "syntax",
+        "pack",
+        "model",
+        "check",
+    ),
     *(
         "engine",
         "analysis",

@@ -10,6 +10,7 @@ from rondel import limits
 from rondel.analysis.exact.budget import Budget
 from rondel.analysis.exact.solver import Solver
 from rondel.analysis.exact.states import States
+from rondel.collector import collector_paused
 from rondel.diagnostics import Diagnostic, RondelError
 from rondel.engine.chance import Seeded
 from rondel.engine.link import link
@@ -48,6 +49,7 @@ class Odds(NamedTuple):
         return "truncated" if self.lost else "exact"
 
 
+@collector_paused()
 def exact_odds(
     program: Program,
     scenario: sym.Scenario,
