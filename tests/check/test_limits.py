@@ -57,6 +57,10 @@ WHEN_PLAYED = [
     ("DICE", scenario(f"let n = {limits.DICE + 1}", "let pool = roll (n)d6")),
     ("LIST", scenario(f"let far = 0 to {limits.LIST}", 'say "{count(far)}"')),
     ("LIST", scenario("let far = [1]", "repeat 20 times: far += far")),
+    (
+        "BULK",
+        scenario("let row = 1 to 999 + roll d6", "let far = [row for n in 1 to 200]", "expect far != []"),
+    ),
     ("TEXT", scenario('let far = "a"', 'repeat 20 times: far = "{far}{far}"')),
     ("THINGS", scenario(f"repeat {limits.THINGS + 1} times:", "    let one = thing")),
     ("STEPS", scenario("while true:", "    let all = sum(1 to 9000 + count(every thing))")),
