@@ -90,6 +90,58 @@ def test_a_player_is_not_told_how_tactics_weigh_their_options(book, write):
     assert ids.index("function-heft") < ids.index("workings") < ids.index("function-appeal")
 
 
+def test_a_book_opens_with_how_to_play_and_leaves_out_what_is_for_authors(book, write):
+    sections = (
+        "# Arena\n\nWelcome.",
+        "## For authors\n\nSecret one.\n\n### Rulings on style\n\nSecret two.",
+        "## How a *bout* goes\n\nTrade blows.\n\n### For developers\n\nSecret three.",
+        "### Ties\n\nRoll off.",
+        "## How to install\n\nUnzip it.",
+    )
+    write("arena/README.md", "\n\n".join(sections))
+    page = book("arena")
+    assert page.ids[:2] == ["play", "actions"]
+    assert "How a bout goes Trade blows. Ties Roll off. Actions" in page.text
+    assert "About Arena Welcome. How to install Unzip it." in page.text
+    assert "Secret" not in page.text
+    assert "rulings" not in page.ids
+    assert book("house", "--all").ids[:2] == ["play-arena", "changes"]
+
+
+def test_titles_read_as_words(book, write):
+    rules = 'function max_hp() = 9 "The most HP. NO more, and no less."\n'
+    rules += 'function is_no_match() = true "Outclassed."\nfunction rank_of(who: fighter) = 1 "Standing."\n'
+    write("arena/more.rules", rules)
+    text = book("arena").text
+    for wanted in ("Max HP The most", "No match Outclassed.", "Rank Standing."):
+        assert wanted in text
+
+
+def test_refusals_and_costs_are_put_into_words(book, write):
+    rules = """\
+extend kind fighter:
+    guarding: location
+action feint(who: fighter, spot: location) is deed:
+    value cost = 0
+    requires who.guarding == head else "The guard is {who.guarding}."
+    requires spot != legs else "There is no {spot} feint."
+    requires spot != body else "{spot} is covered."
+    requires who.energy > 1 else "Only {who.energy} left."
+    say "feint"
+tag Showy on fighter:
+    feint.cost += 2
+    strike.cost += 1
+"""
+    write("arena/more.rules", rules)
+    text = book("arena").text
+    for wanted in (
+        "The guard is not head. · There is no such feint. · That spot is covered. · Only [energy] left.",
+        "set by Showy, otherwise 0",
+        "2, unless changed by Showy",
+    ):
+        assert wanted in text
+
+
 def test_cards_spell_out_each_tag(rondel):
     assert rondel("doc", "house", "-o", "out", "--json").json["cards"] == 1
     cards = read("cards.html").text
@@ -102,6 +154,8 @@ def test_every_link_in_a_game_leads_somewhere(rondel, game):
     assert rondel("doc", game, "-o", "out").status == 0
     for page in read("index.html"), read("rulebook.md"):
         inner = {link[1:] for link in page.links if link.startswith("#")}
+        assert page.ids[0] == "play"
+        assert "$ rondel" not in page.text
         assert len(inner) > 50
         assert len(page.ids) == len(set(page.ids))
         assert inner <= set(page.ids)

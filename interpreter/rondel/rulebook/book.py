@@ -15,7 +15,7 @@ from rondel.rulebook.entries import Entry, Phrase
 from rondel.rulebook.index import Index, capitalised, pack_title, words
 from rondel.syntax import ast
 
-Layout = Literal["entries", "rows"]
+Layout = Literal["entries", "rows", "changes"]
 
 
 @dataclass
@@ -99,7 +99,9 @@ def make_book(index: Index, *, everything: bool = False) -> Book:
         return [
             Group(head, found)
             if isinstance(head, str)
-            else Group(_heading(head), found, entries.pop(head, None) if head.sort == "action kind" else None)
+            else Group(
+                index.label(head.name), found, entries.pop(head, None) if head.sort == "action kind" else None
+            )
             for head, found in sorted(members.items(), key=lambda item: -len(item[1]))
         ]
 
@@ -141,11 +143,13 @@ def make_book(index: Index, *, everything: bool = False) -> Book:
     if [group.title for group in chapters[0].groups] == ["Other actions"]:
         chapters[0].groups[0].title = ""
     packs = reversed(index.program.packs) if everything else [pack]
+    changed = list(changes(index)) if _games(index) - {pack} else []
+    preface = [Chapter("changes", "What it changes", [], "changes")] if changed else []
     return Book(
         pack,
         pack_title(pack),
-        list(changes(index)) if _games(index) - {pack} else [],
-        [chapter for chapter in chapters if chapter.groups],
+        changed,
+        preface + [chapter for chapter in chapters if chapter.groups],
         gear,
         [each for each in packs if each.readme],
     )
@@ -153,10 +157,6 @@ def make_book(index: Index, *, everything: bool = False) -> Book:
 
 def plural(sort: str) -> str:
     return capitalised(sort if sort == "state" else f"{sort}s")
-
-
-def _heading(symbol: sym.Symbol) -> str:
-    return capitalised(words(symbol.name))
 
 
 def _topic(symbol: sym.Symbol) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from rondel.model import symbols as sym
 from rondel.rulebook import things, wording
 from rondel.rulebook.entries import Entry, Excerpt, Fact, Grid, Link, Phrase, Readers, Usage
-from rondel.rulebook.index import Index, nodes_of, pack_title, title, words
+from rondel.rulebook.index import Index, nodes_of, pack_title, words
 from rondel.rulebook.outline import outline
 from rondel.rulebook.tables import table_grid
 from rondel.source import Span
@@ -25,7 +25,7 @@ def describe(index: Index, symbol: sym.Symbol) -> Entry:
     entry = Entry(
         id=index.ids[symbol],
         name=symbol.name,
-        title=wording.tag_name(symbol) if isinstance(symbol, sym.Tag) else title(symbol),
+        title=wording.tag_name(symbol) if isinstance(symbol, sym.Tag) else index.title(symbol),
         sort=symbol.sort,
         pack=symbol.pack.name,
         heading=wording.opening(symbol.node),
@@ -171,7 +171,7 @@ class _Describer:
         if procedure.family:
             self._figures(related)
         requirements = (line for line in procedure.node.body if isinstance(line, ast.Requires))
-        refusals = (wording.refusal(index, line.message, procedure) for line in requirements)
+        refusals = (wording.refusal(index, line, procedure) for line in requirements)
         self.fact("Refusals", refusals, between=" · ", readers="players")
         next_ones = {name for place in entry.outline.places for name in place.goes_on_to}
         named = (each.symbol for each in index.named_by(procedure) if isinstance(each.symbol, sym.Procedure))
@@ -200,8 +200,20 @@ class _Describer:
             if site.sort == "value" and starts[name].span.text != "false":
                 start = starts[name]
                 plain = isinstance(start, ast.Word) or self._is_literal(start)
-                shown = wording.value(self.index, start) if plain else self._varying(start)
-                self.entry.stats[things.label(name)] = shown
+                shown = self._fixed(start, related[-1].sites.get(name)) if plain else self._varying(start)
+                self.entry.stats[self.index.label(name)] = shown
+
+    def _fixed(self, node: ast.Expr, own: sym.Site | None) -> Phrase:
+        """A plain start, with the tags and rules that change it for this action alone."""
+        start = wording.value(self.index, node)
+        hooks = own.hooks if own and own.inherited else []
+        owners = dict.fromkeys(self.index.link(hook.owner) for hook in hooks if not hook.owner.disabled)
+        if not owners:
+            return start
+        changers = Phrase.joined(owners, " or ")
+        if things.is_blank(start):
+            return Phrase.of("set by ", changers, ", otherwise ", start)
+        return Phrase.of(start, ", unless changed by ", changers)
 
     def _varying(self, node: ast.Expr) -> Phrase:
         tables = [each.symbol for each in self.index.within(node.span) if each.symbol.sort == "table"]

@@ -33,7 +33,8 @@ def pages(book: Book, *, unfolded: bool) -> dict[str, str]:
         "capitalised": capitalised,
     }
     environment.tests["blank"] = things.is_blank
-    context = {"book": book, "unfolded": unfolded, "prose": readme.chapters(book.readmes)}
+    environment.tests["prose"] = lambda chapter: isinstance(chapter, readme.Prose)
+    context = {"book": book, "unfolded": unfolded, "contents": readme.contents(book)}
     return {name: environment.get_template(name).render(context) for name in ("index.html", "cards.html")}
 
 

@@ -22,6 +22,8 @@ from rondel.source import Source, Span
 from rondel.suggest import closest
 from rondel.syntax import ast
 
+_WORD = re.compile(r"(?:[A-Z]\.){2,}|[^\W\d_]{2,}")
+
 
 def load_index(path: api.PathLike) -> Index:
     """A pack as those who use it get it: what its `tests/` folder declares or changes is left out."""
@@ -52,11 +54,6 @@ def words(name: str) -> str:
 
 def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
-
-
-def title(symbol: sym.Symbol) -> str:
-    """`take_aim` is Take aim. A name that has its capitals already is left alone."""
-    return symbol.name if isinstance(symbol.node.name, ast.Title) else capitalised(words(symbol.name))
 
 
 def nodes_of(symbol: sym.Symbol) -> list[tuple[Pack, Any]]:
@@ -139,6 +136,27 @@ class Index:
                 found[hook.owner].append(procedure)
         return found
 
+    @cached_property
+    def _abbreviations(self) -> dict[str, str]:
+        """Words that the quoted text only ever writes in capitals, by their spelling in a name."""
+        nodes = ast.walk(tuple(node for symbol in self.symbols for _, node in nodes_of(symbol)))
+        texts = (part for node in nodes if isinstance(node, ast.Text) for part in node.parts)
+        written = _WORD.findall(" ".join(part for part in texts if isinstance(part, str)))
+        plain = {word.lower() for word in written if not word.isupper()}
+        found = {word.replace(".", "").lower(): word for word in written if word.isupper()}
+        return {name: word for name, word in found.items() if name not in plain}
+
+    def label(self, name: str) -> str:
+        """`take_aim` is Take aim, and `max_hp` is Max HP where descriptions write HP."""
+        return capitalised(" ".join(self._abbreviations.get(word, word) for word in words(name).split(" ")))
+
+    def title(self, symbol: sym.Symbol) -> str:
+        """A name that has its capitals already is left alone. `is_fresh` is Fresh, and `rank_of` Rank."""
+        if isinstance(symbol.node.name, ast.Title):
+            return symbol.name
+        is_asked = symbol.sort in ("function", "table")
+        return self.label(re.sub(r"^is_(?=.)|(?<=.)_of$", "", symbol.name) if is_asked else symbol.name)
+
     def spelling(self, symbol: sym.Symbol) -> str:
         """Its name in a rule: with its pack, if another pack has one like it."""
         return symbol.qualified if self._namesakes[symbol.name, type(symbol)] > 1 else symbol.name
@@ -157,7 +175,7 @@ class Index:
         return found[-1].symbol if found else None
 
     def link(self, symbol: sym.Symbol, text: str | None = None) -> Link:
-        return Link(text or (title(symbol) if symbol.node else symbol.name), self.ids.get(symbol, ""))
+        return Link(text or (self.title(symbol) if symbol.node else symbol.name), self.ids.get(symbol, ""))
 
     def code(self, span: Span) -> Phrase:
         """Source text as it is written, with each declared name linked."""

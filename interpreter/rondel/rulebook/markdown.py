@@ -62,21 +62,19 @@ class _Writer:
         return "".join(pieces)
 
     def blocks(self) -> Iterator[str]:
-        book, prose = self.book, readme.chapters(self.book.readmes)
+        book, contents = self.book, readme.contents(self.book)
         yield f"# {escape(book.title)}"
         yield self.say(Phrase.of(book.pack.description or ""))
         yield " · ".join(map(escape, book.credits))
-        contents = [("changes", "What it changes")] * bool(book.changes)
-        contents += [(chapter.id, chapter.title) for chapter in book.chapters if chapter.for_players]
-        contents += [(chapter.id, chapter.title) for chapter in prose]
-        contents += [(chapter.id, chapter.title) for chapter in book.chapters if not chapter.for_players]
-        yield "\n".join(f"- [{escape(title)}](#{target})" for target, title in contents)
-        bodies = {chapter.id: self.chapter(chapter.groups, chapter.layout) for chapter in book.chapters}
-        bodies |= {chapter.id: _blocks(SyntaxTreeNode(chapter.tokens)) for chapter in prose}
-        bodies["changes"] = self.changes()
-        for target, title in contents:
-            yield f"## {_anchor(target)}{escape(title)}"
-            yield from bodies[target]
+        yield "\n".join(f"- [{escape(chapter.title)}](#{chapter.id})" for chapter in contents)
+        for chapter in contents:
+            yield f"## {_anchor(chapter.id)}{escape(chapter.title)}"
+            if isinstance(chapter, readme.Prose):
+                yield from _blocks(SyntaxTreeNode(chapter.tokens))
+            elif chapter.layout == "changes":
+                yield from self.changes()
+            else:
+                yield from self.chapter(chapter.groups, chapter.layout)
 
     def changes(self) -> Iterator[str]:
         rows = (

@@ -1,8 +1,9 @@
-"""A pack's README, made safe: no raw HTML, no images, and links only to the web."""
+"""A pack's README, sorted into chapters and made safe: no raw HTML, no images, and only web links."""
 
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from functools import cache
 from typing import NamedTuple
 
@@ -10,10 +11,15 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from rondel.pack import Pack
+from rondel.rulebook.book import Book, Chapter
 from rondel.rulebook.index import pack_title
 
 _WEB = re.compile(r"(https?://|mailto:)", re.IGNORECASE)
-_RULINGS = re.compile(r"\brulings?\b", re.IGNORECASE)
+_HEADINGS = {
+    "authors": re.compile(r"^for (authors|developers)\b", re.IGNORECASE),
+    "play": re.compile(r"^how (to play\b|.+ goes$)", re.IGNORECASE),
+    "rulings": re.compile(r"\brulings?\b", re.IGNORECASE),
+}
 
 
 class Prose(NamedTuple):
@@ -29,37 +35,52 @@ def parser() -> MarkdownIt:
     return MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 
 
-def chapters(packs: list[Pack]) -> list[Prose]:
-    """Sections headed Rulings make a chapter, and the rest of each README another."""
-    rulings: list[Prose] = []
-    about: list[Prose] = []
-    for pack in packs:
-        tokens = parser().parse(pack.readme or "")
-        if tokens and tokens[0].tag == "h1":
-            del tokens[:3]
-        judged, rest = _split(tokens)
-        name, suffix = pack_title(pack), f"-{pack.name}" if pack is not packs[0] else ""
-        if judged:
-            rulings.append(Prose(f"rulings{suffix}", f"Rulings: {name}" if suffix else "Rulings", judged))
-        if rest:
-            about.append(Prose(f"about{suffix}", f"About {name}", rest))
-    return rulings + about
+def contents(book: Book) -> list[Chapter | Prose]:
+    """Every chapter in reading order, with those that the READMEs give."""
+    prose: dict[str, list[Prose]] = defaultdict(list)
+    for pack in book.readmes:
+        for part, chapter in _chapters(pack, is_own=pack is book.pack).items():
+            prose[part].append(chapter)
+    return [
+        *prose["play"],
+        *(chapter for chapter in book.chapters if chapter.for_players),
+        *prose["rulings"],
+        *prose["about"],
+        *(chapter for chapter in book.chapters if not chapter.for_players),
+    ]
 
 
-def _split(tokens: list[Token]) -> tuple[list[Token], list[Token]]:
-    judged: list[Token] = []
-    rest: list[Token] = []
-    depth = skip = 0
+def _chapters(pack: Pack, *, is_own: bool) -> dict[str, Prose]:
+    tokens = parser().parse(pack.readme or "")
+    if tokens and tokens[0].tag == "h1":
+        del tokens[:3]
+    name, suffix = pack_title(pack), "" if is_own else f"-{pack.name}"
+    chapters = {}
+    for part, found in _split(tokens).items():
+        title = f"About {name}"
+        if part != "about":
+            # The chapter's title takes the place of its first heading.
+            heading = "".join(child.content for child in found[1].children or ())
+            title, found = heading if is_own else f"{heading}: {name}", found[3:]
+        if found:
+            chapters[part] = Prose(part + suffix, title, found)
+    return chapters
+
+
+def _split(tokens: list[Token]) -> dict[str, list[Token]]:
+    """A section goes where its heading says, or else with the section that it is in."""
+    parts: dict[str, list[Token]] = defaultdict(list)
+    inside = [(0, "about")]
     for at, token in enumerate(tokens):
         if token.type == "heading_open" and token.level == 0:
-            level = int(token.tag[1])
-            if not depth or level <= depth:
-                depth = level if _RULINGS.search(tokens[at + 1].content) else 0
-                if depth and not judged:
-                    skip = at + 3  # The chapter's title takes this heading's place.
-        if at >= skip:
-            (judged if depth else rest).append(_tamed(token))
-    return judged, rest
+            level, heading = int(token.tag[1]), tokens[at + 1].content
+            inside = [each for each in inside if each[0] < level]
+            named = next((part for part, pattern in _HEADINGS.items() if pattern.search(heading)), None)
+            if named and inside[-1][1] != "authors":
+                inside.append((level, named))
+        parts[inside[-1][1]].append(_tamed(token))
+    parts.pop("authors", None)
+    return parts
 
 
 def _tamed(token: Token) -> Token:

@@ -37,9 +37,9 @@ def table_grid(index: Index, table: sym.Table) -> Grid:
         ]
         for row, stretches in ordered
     ]
-    headings = map(things.label, record.fields) if record else ["Result"]
+    headings = map(index.label, record.fields) if record else ["Result"]
     key = table.node.key.span.text
-    return Grid([key if table.dice else things.label(key), *headings], rows)
+    return Grid([key if table.dice else index.label(key), *headings], rows)
 
 
 def _fields(index: Index, made: ast.Expr, record: sym.Record) -> list[Phrase]:

@@ -7,7 +7,7 @@ from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.rulebook import wording
 from rondel.rulebook.entries import Phrase
-from rondel.rulebook.index import Index, capitalised, given_fields, words
+from rondel.rulebook.index import Index, given_fields, words
 from rondel.syntax import ast
 
 _ZEROS = {"number": "0", "fraction": "0", "dice": "0", "flag": "no", "list": "empty", "deck": "empty"}
@@ -16,10 +16,6 @@ _BLANK = ("0", "no", "none", "empty", "")
 
 def is_blank(value: Phrase) -> bool:
     return str(value) in _BLANK
-
-
-def label(name: str) -> str:
-    return capitalised(words(name))
 
 
 def stats(index: Index, thing: sym.Mould) -> dict[str, Phrase]:
@@ -32,7 +28,7 @@ def stats(index: Index, thing: sym.Mould) -> dict[str, Phrase]:
         figure = in_table and field.type.form in ("number", "dice") and not is_blank(default(index, field))
         if field.node and (field in telling or figure):
             unset = field.type.form == "text" and field not in own
-            found[label(name)] = Phrase() if unset else value_of(index, thing, field)
+            found[index.label(name)] = Phrase() if unset else value_of(index, thing, field)
     return found
 
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 from rondel.check.declare import lines_of
 from rondel.model import symbols as sym
 from rondel.rulebook.entries import Phrase, Usage
-from rondel.rulebook.index import Index, words
+from rondel.rulebook.index import Index, capitalised, words
 from rondel.syntax import ast
 
 Arguments = Mapping[str, Phrase]
@@ -99,23 +99,35 @@ def text(index: Index, lines: tuple[object, ...], arguments: Arguments | None = 
     return Phrase.joined(sentences, " ")
 
 
-def refusal(index: Index, message: ast.Text, procedure: sym.Procedure) -> Phrase:
-    """A message that play fills in, with "the target" for a thing and a bracketed word for the rest."""
+def refusal(index: Index, requirement: ast.Requires, procedure: sym.Procedure) -> Phrase:
+    """A message that play fills in, with words in place of what is not known yet."""
     said = Phrase()
-    for part in message.parts:
+    for part in requirement.message.parts:
         if isinstance(part, str) or is_fixed(index, part):
             said = Phrase.of(said, part if isinstance(part, str) else value(index, part))
-        elif (role := procedure.roles.get(part.span.text)) is None:
-            last = part.name if isinstance(part, ast.Member) else part
-            said = Phrase.of(said, f"[{words(last.span.text)}]")
         else:
-            # Whoever acts is often just `who`, so they go by their kind.
-            acting = any(role is param.local for param in procedure.params[:1])
-            name = str(role.value.type.present) if acting else role.name
             before = str(said).lower().split()[-1:]
-            article = "" if before in (["the"], ["a"], ["an"], ["your"]) else "the " if said else "The "
-            said = Phrase.of(said, article, words(name))
+            unknown = _unknown(part, requirement.condition, procedure, "".join(before))
+            said = Phrase.of(said, unknown if said else capitalised(unknown))
     return said
+
+
+def _unknown(part: ast.Expr, condition: ast.Expr, procedure: sym.Procedure, after: str) -> str:
+    """Stands in for a value: "the target", "not standing", "that skill", or else its name in brackets."""
+    name, has_article = part.span.text, after in ("the", "a", "an", "your")
+    if role := procedure.roles.get(name):
+        # Whoever acts is often just `who`, so they go by their kind.
+        acting = any(role is param.local for param in procedure.params[:1])
+        noun = words(str(role.value.type.present) if acting else role.name)
+        return noun if has_article else f"the {noun}"
+    match condition:
+        case ast.Binary(_, left, op, ast.Word(_, wanted)) if op.text == "==" and left.span.text == name:
+            if after in ("is", "are"):
+                return f"not {words(wanted)}"
+    is_member = any(param.local.name == name and param.var.type.form == "enum" for param in procedure.params)
+    if is_member and not has_article:
+        return "such" if after == "no" else f"that {words(name)}"
+    return f"[{words((part.name if isinstance(part, ast.Member) else part).span.text)}]"
 
 
 def description(index: Index, symbol: sym.Symbol, arguments: Arguments | None = None) -> Phrase:
