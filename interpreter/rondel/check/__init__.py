@@ -10,13 +10,12 @@ A mistake abandons one line. Whatever that line would have declared gets the unk
 that meets it is abandoned in silence, so that one mistake gives one error.
 """
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 from rondel.check import declare, procedures, ranking, rules, scenarios, shapes, warnings
 from rondel.check.checker import Abandoned, Checker
 from rondel.check.completing import complete
+from rondel.collector import collector_paused
 from rondel.diagnostics import Diagnostic, in_order
 from rondel.model.symbols import Scenario
 from rondel.pack import Pack
@@ -26,22 +25,10 @@ def check_pack(pack: Pack, checker_class: type[Checker] = Checker) -> Checker:
     """Check a pack with all that it uses. The result's `program.diagnostics` holds every problem."""
     checker = checker_class(pack, complete)
     program = checker.program
-    with _collector_paused(), suppress(Abandoned):
+    with collector_paused(), suppress(Abandoned):
         _check(checker)
     program.diagnostics = in_order(program.diagnostics)
     return checker
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Nearly all that a check makes is kept, so looking for garbage in it takes a quarter of the time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 def _check(checker: Checker) -> None:
