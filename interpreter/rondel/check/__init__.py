@@ -21,12 +21,17 @@ from rondel.model.symbols import Scenario
 from rondel.pack import Pack
 
 
-def check_pack(pack: Pack, checker_class: type[Checker] = Checker) -> Checker:
-    """Check a pack with all that it uses. The result's `program.diagnostics` holds every problem."""
+def check_pack(pack: Pack, checker_class: type[Checker] = Checker, *, warn: bool = True) -> Checker:
+    """Check a pack with all that it uses. The result's `program.diagnostics` holds every problem.
+
+    Without `warn`, the warnings that take the whole pack to work out are left out.
+    """
     checker = checker_class(pack, complete)
     program = checker.program
     with collector_paused(), suppress(Abandoned):
         _check(checker)
+        if warn:
+            warnings.warn_all(checker)
     program.diagnostics = in_order(program.diagnostics)
     return checker
 
@@ -49,4 +54,3 @@ def _check(checker: Checker) -> None:
         # A line is skipped in silence only because of an error elsewhere. It must never just do nothing.
         message = "Rondel could not check one of these lines, and cannot tell why."
         checker.report(Diagnostic("internal", message, hint="Please report it, with your rules."))
-    warnings.warn_all(checker)

@@ -107,7 +107,7 @@ def _listen(view: View, cursor: Cursor, placeholder: str) -> tuple[_Listening, S
     found = None
     for source in islice(mended(cursor, placeholder), _TRIES):
         pack = with_sources(view.analysis.pack, {view.source: source}.get)
-        checker = check_pack(without_tests(pack, source), _Listening)
+        checker = check_pack(without_tests(pack, source), _Listening, warn=False)
         assert isinstance(checker, _Listening)
         found = checker, Surroundings(checker, Span(source, cursor.start, cursor.start + len(WORD)))
         if checker.offer:

@@ -26,7 +26,7 @@ class Publisher:
         view = self._workspace.view(uri)
         if not view.loaded or is_copy(self._workspace.documents[uri].path):
             return
-        errors = check_pack(without_tests(view.analysis.pack, view.source)).program.errors
+        errors = check_pack(without_tests(view.analysis.pack, view.source), warn=False).program.errors
         own = [
             convert(each, each.span, places)
             for each in errors
