@@ -1,7 +1,9 @@
 """Exit statuses, targets, and failures of every kind."""
 
 import os
+import re
 import signal
+from pathlib import Path
 
 import pytest
 
@@ -32,7 +34,7 @@ MISUSES = [
     (["run", "game.rules", "--seed", "x"], "--seed"),
     (["run", "game.rules", "--number", "3"], "--seed"),
     (["odds", "d6", "--set", "armor=1"], "nothing to set"),
-    (["odds", "d6", "--csv", "--json"], "one of"),
+    (["odds", "d6", "--csv", "--json"], "not both"),
     (["odds", "d6", "--depth", "-1"], "--depth"),
     (["new", "x", "--game", "chess"], "No bundled game"),
     (["pack"], "not in a pack"),
@@ -77,6 +79,19 @@ def test_every_command_has_help(rondel, command):
     result = rondel(command, "--help")
     assert result.status == 0
     assert f"Usage: rondel {command}" in result.out
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_the_manual_has_every_command_and_option(command):
+    manual = (Path(__file__).parents[2] / "docs" / "cli.md").read_text(encoding="utf-8")
+    sections = dict(re.findall(r"(?ms)^## (.*?)\n(.*?)(?=^## |\Z)", manual))
+    shared = [row for row in sections["Shared options"].split("\n") if f"`{command}`" in row]
+    told = re.findall(r"(?<![\w-])--?[a-z-]+", " ".join([sections.get(command, ""), *shared]))
+    options = [each for each in group.get_command(None, command).params if not getattr(each, "hidden", True)]
+    flags = {flag for option in options for flag in option.opts}
+    assert re.search(rf"(?m)^\| \[`{command}\b", manual)
+    assert flags - {"--json"} <= set(told)
+    assert ("--json" in flags) == (command not in ("lsp", "completion"))
 
 
 def test_an_internal_error_is_a_message(rondel, monkeypatch):

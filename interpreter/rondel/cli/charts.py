@@ -9,18 +9,14 @@ from itertools import accumulate, count, groupby
 from math import ceil, lcm
 from typing import Any
 
-from rondel.cli.terminal import Piece, Styled, can_show, columns, plain, shorten, table, width
+from rondel.cli.terminal import Piece, Styled, can_show, columns, shorten, table, table_width
+from rondel.lab.words import in_words
 
 MOST_ROWS = 40
 _TAIL = 2000
 """In a long chart, each end that comes up less than once in this many times is one row."""
 _LONGEST_BAR = 40
 _EIGHTHS = " ▏▎▍▌▋▊▉"
-
-
-def spell(value: object) -> str:
-    """A result, as rules write it."""
-    return str(value).lower() if value is None or isinstance(value, bool) else str(value)
 
 
 def is_number(value: object) -> bool:
@@ -49,7 +45,7 @@ def show_chart(outcomes: Mapping[Any, Fraction | float], *, every_row: bool = Fa
     weights, whole = as_weights(outcomes)
     most = len(weights) if every_row else MOST_ROWS
     numbers = _ranges(sorted(item for item in weights.items() if is_number(item[0])), whole, most)
-    names = _commonest([(spell(v), weight) for v, weight in weights.items() if not is_number(v)], most)
+    names = _commonest([(in_words(v), weight) for v, weight in weights.items() if not is_number(v)], most)
     if not (numbers or names):
         return
 
@@ -66,8 +62,7 @@ def show_chart(outcomes: Mapping[Any, Fraction | float], *, every_row: bool = Fa
     ]
     if not numbers:
         rows = [row[:2] for row in rows[1:]]
-    used = sum(max(width(plain(cell)) for cell in column) + 2 for column in zip(*rows, strict=True))
-    room = max(0, min(_LONGEST_BAR, columns() - used - 3))
+    room = max(0, min(_LONGEST_BAR, columns() - table_width(rows) - 3))
     heights = [0] * bool(numbers) + [weight for _, weight in (*numbers, *names)]
     tallest = max(heights) or 1
     for row, height in zip(rows, heights, strict=True):

@@ -26,7 +26,7 @@ _NEGATIVE = re.compile(r"-([\d( ]|[dD][\d%fF(]|[a-z]+\()")
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         files = os.listdir(os.path.join(os.path.dirname(__file__), "commands"))
-        return sorted(file[:-3] for file in files if file.endswith(".py") and not file.startswith("_"))
+        return sorted(file[:-3] for file in files if file.endswith(".py") and file != "__init__.py")
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):

@@ -8,9 +8,10 @@ from itertools import accumulate
 from math import sqrt
 
 from rondel.analysis.odds import Distribution, Odds
-from rondel.cli.charts import as_weights, is_number, percent, show_chart, spell
+from rondel.cli.charts import as_weights, is_number, percent, show_chart
 from rondel.cli.documents import value_json
 from rondel.cli.terminal import Styled, counted, echo, paragraph
+from rondel.lab.words import in_words
 from rondel.suggest import listing
 
 _PERCENTILES = (5, 25, 50, 75, 95)
@@ -43,7 +44,7 @@ def show_odds(odds: Odds, *, every_row: bool) -> None:
 def _summary(result: Distribution, cut: bool) -> str:
     outcomes, mean = result.outcomes, result.mean
     if len(outcomes) == 1 and not cut:
-        return f"always {spell(next(iter(outcomes)))}"
+        return f"always {in_words(next(iter(outcomes)))}"
     if mean is None or not outcomes:
         return counted(len(outcomes), "outcome")
     if not all(map(is_number, outcomes)):
@@ -111,6 +112,6 @@ def odds_rows(odds: Odds) -> Iterator[Sequence[object]]:
                 yield name, value, weight / whole, (total - below) / whole, (below + weight) / whole
                 below += weight
             else:
-                yield name, spell(value), weight / whole, "", ""
+                yield name, in_words(value), weight / whole, "", ""
         if odds.lost:
             yield name, "(cut short)", float(odds.lost), "", ""

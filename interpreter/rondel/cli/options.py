@@ -11,7 +11,7 @@ def _join(context: click.Context, parameter: click.Parameter, words: tuple[str, 
     return " ".join(words).strip()
 
 
-def read_settings(
+def _read_settings(
     context: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]
 ) -> dict[str, str]:
     values: dict[str, str] = {}
@@ -30,16 +30,24 @@ target_argument = click.argument(
 )
 paths_argument = click.argument("paths", nargs=-1, type=click.Path(readable=False), metavar="[PATH]...")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
-seed_option = click.option("--seed", type=int, metavar="N", help="The same seed gives the same dice.")
+csv_option = click.option("--csv", "as_csv", is_flag=True, help="Print rows for a spreadsheet.")
+seed_option = click.option(
+    "--seed", type=int, metavar="N", help="The same seed gives the same dice; by default, a fresh one."
+)
 set_option = click.option(
     "--set",
     "values",
     multiple=True,
     metavar="NAME=VALUE",
-    callback=read_settings,
+    callback=_read_settings,
     help="Change a scenario's input or a game's setting. May be repeated.",
 )
 
 TARGET_HELP = (
     "TARGET is FILE.rules, FILE.rules:Scenario, PACK:Scenario, or a dice expression such as '4d6kh3'."
 )
+
+
+def check_one_format(as_json: bool, as_csv: bool) -> None:
+    if as_json and as_csv:
+        raise click.UsageError("Give `--json` or `--csv`, not both.")

@@ -52,13 +52,22 @@ def paragraph(text: str, lead: Piece = "", style: str = "", *, err: bool = False
 
 def table(rows: Sequence[Sequence[Piece]], align: str, indent: str = "") -> None:
     """Print rows in columns. `align` has a `<` or a `>` for each."""
-    widths = [max(width(plain(cell)) for cell in column) for column in zip(*rows, strict=True)]
+    widths = _column_widths(rows)
     for row in rows:
         pieces: list[Piece] = []
         for cell, room, side in zip(row, widths, align, strict=True):
             gap = " " * (room - width(plain(cell)))
             pieces += (cell, gap, "  ") if side == "<" else (gap, cell, "  ")
         echo(indent, *pieces)
+
+
+def table_width(rows: Sequence[Sequence[Piece]]) -> int:
+    """The cells that `table` would fill, with a gap after each column."""
+    return sum(each + 2 for each in _column_widths(rows))
+
+
+def _column_widths(rows: Sequence[Sequence[Piece]]) -> list[int]:
+    return [max(width(plain(cell)) for cell in column) for column in zip(*rows, strict=True)]
 
 
 def plain(piece: Piece) -> str:

@@ -1,4 +1,4 @@
-"""Notices when rules change on disk. It polls, which works alike on every system and shared folder."""
+"""Notices when rules change on disk. It polls, which works alike on every system and network drive."""
 
 from __future__ import annotations
 

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple, NoReturn
 
 from rondel.api import Scenario, Value
 from rondel.diagnostics import Diagnostic, UsageError
-from rondel.lab.results import in_words, sort_of
+from rondel.lab.results import sort_of
+from rondel.lab.words import in_words
 from rondel.model.types import Type
 from rondel.source import normalise
 from rondel.suggest import closest, listing

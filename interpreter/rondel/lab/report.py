@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 from rondel.api import Scenario
 from rondel.lab import wording
 from rondel.lab.comparing import Comparison
-from rondel.lab.results import in_words
 from rondel.lab.sampling import Simulation
+from rondel.lab.words import in_words, settings_in_words
 
 if TYPE_CHECKING:
     from rondel.lab.charts import Chart
@@ -47,13 +47,13 @@ def of_comparison(comparison: Comparison, scenario: Scenario, charts: Sequence[C
             )
         rows.append(cells)
     failures = dict.fromkeys(
-        f"{wording.settings(entry.cell.scenario.values)}: {problem}"
+        f"{settings_in_words(entry.cell.scenario.values)}: {problem}"
         for entry in comparison.entries
         for problem in entry.cell.failure
     )
     return _page(
         f"{comparison.name}: {comparison.measure}",
-        _note(wording.settings(scenario.values)),
+        _note(settings_in_words(scenario.values)),
         _note(" ".join(wording.methods(comparison))),
         *(f"<p>{_QUOTED.sub(_STRONG, escape(line))}</p>" for line in wording.findings(comparison)),
         *map(_figure, charts),
@@ -78,7 +78,7 @@ def of_simulation(simulation: Simulation, scenario: Scenario, charts: Sequence[C
                 for value, p in result.outcomes.items()
             ]
             parts.append(_table([name, "chance"], rows))
-    notes = wording.settings(scenario.values), wording.sampled(simulation)
+    notes = settings_in_words(scenario.values), wording.sampled(simulation)
     return _page(scenario.name, *map(_note, notes), *parts)
 
 

@@ -85,8 +85,3 @@ def tally(counts: Counter[Any], of: Type) -> Tally:
 
 def _capped(counts: Counter[Any]) -> Counter[Any] | None:
     return counts if len(counts) <= MOST_OUTCOMES else None
-
-
-def in_words(value: Value) -> str:
-    """A value as rules spell it."""
-    return str(value).lower() if value is None or isinstance(value, bool) else str(value)

@@ -6,8 +6,8 @@ from math import floor, isinf, log10
 
 from rondel.lab.comparing import Comparison, Entry
 from rondel.lab.intervals import Estimate
-from rondel.lab.results import in_words
 from rondel.lab.sampling import Simulation
+from rondel.lab.words import in_words
 from rondel.suggest import listing
 
 _MOST_PLACES = 6
@@ -47,10 +47,6 @@ def entry_change(comparison: Comparison, entry: Entry) -> str:
 def gain(comparison: Comparison, entry: Entry) -> int:
     """1 if it is clearly better than the baseline, -1 if clearly worse."""
     return entry.change.sign * comparison.better if entry.change else 0
-
-
-def settings(values: dict[str, str]) -> str:
-    return "; ".join(f"{name} = {value}" for name, value in values.items())
 
 
 def methods(comparison: Comparison) -> list[str]:

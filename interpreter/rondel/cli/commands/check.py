@@ -36,7 +36,7 @@ def command(
 ) -> None:
     """Find the mistakes in rules, without playing them.
 
-    A PATH is a file, a pack, a zip or a folder of packs; by default, this folder.
+    A PATH is a file, a pack, a zip, a folder of packs or a bundled pack's name; by default, this folder.
     """
     from rondel.api import load_all
 

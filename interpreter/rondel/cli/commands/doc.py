@@ -19,7 +19,7 @@ from rondel.cli.terminal import Styled, counted, echo, table
     default="rulebook",
     type=click.Path(readable=False),
     metavar="DIR",
-    help="By default, rulebook.",
+    help="The folder to write in; by default, rulebook.",
 )
 @click.option("--all", "everything", is_flag=True, help="Take in the packs that it uses, as it changes them.")
 @click.option("--source", "unfolded", is_flag=True, help="Unfold each rule's source, so that it prints.")
@@ -27,8 +27,8 @@ from rondel.cli.terminal import Styled, counted, echo, table
 def command(pack: str, output: str, everything: bool, unfolded: bool, as_json: bool) -> None:
     """Write a pack as a rulebook in HTML and Markdown, with printable gear cards.
 
-    PACK is a bundled pack's name, a folder, a zip or a file of rules. A file in DIR is only overwritten if
-    this command wrote it and it has not been edited.
+    PACK is a bundled pack's name, a folder, a zip or a file of rules; by default, this folder. A file in
+    DIR is only overwritten if this command wrote it and it has not been edited.
     """
     from rondel.rulebook.book import make_book
     from rondel.rulebook.index import load_index

@@ -1,3 +1,5 @@
+"""`rondel fmt`."""
+
 from __future__ import annotations
 
 import difflib
@@ -28,7 +30,7 @@ _STDIN = "<stdin>"
 def command(context: click.Context, paths: tuple[str, ...], check: bool, diff: bool, as_json: bool) -> None:
     """Put rules into the one style.
 
-    PATH is a file or folder; without one, the current folder. `-` formats standard input to standard output.
+    A PATH is a file or a folder; by default, this folder. `-` formats standard input to standard output.
     A file that cannot be parsed is left as it is.
     """
     writing = not (check or diff)

@@ -6,8 +6,16 @@ import click
 
 from rondel import limits
 from rondel.cli.documents import print_csv, print_json
-from rondel.cli.options import TARGET_HELP, json_option, set_option, target_argument
+from rondel.cli.options import (
+    TARGET_HELP,
+    check_one_format,
+    csv_option,
+    json_option,
+    set_option,
+    target_argument,
+)
 from rondel.cli.terminal import Styled, echo
+from rondel.lab.words import settings_in_words
 
 
 @click.command(epilog=TARGET_HELP)
@@ -27,8 +35,8 @@ from rondel.cli.terminal import Styled, echo
     help=f"Give up past this many situations at once; by default, {limits.STATES:,}.",
 )
 @click.option("--all", "every_row", is_flag=True, help="List every outcome, however many there are.")
-@click.option("--csv", "as_csv", is_flag=True, help="Print a table for a spreadsheet.")
 @json_option
+@csv_option
 def command(
     target: str,
     values: dict[str, str],
@@ -44,8 +52,7 @@ def command(
     from rondel.cli.progress import progress
     from rondel.cli.target import find_scenario
 
-    if as_csv and as_json:
-        raise click.UsageError("Choose one of `--csv` and `--json`.")
+    check_one_format(as_json, as_csv)
     scenario = find_scenario(target, values)
     with progress("Working out the odds") as update:
         odds = scenario.odds(depth, max_states, lambda done: update(f"Working out the odds: {done:,} states"))
@@ -55,7 +62,7 @@ def command(
     elif as_csv:
         print_csv(odds_rows(odds))
     else:
-        changed = "; ".join(f"{name} = {value}" for name, value in scenario.values.items())
+        changed = settings_in_words(scenario.values)
         echo(
             Styled(scenario.name, "bold"), changed and f" with {changed}", Styled(f" ({odds.method})", "dim")
         )

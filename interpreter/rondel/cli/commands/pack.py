@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import click
 
-from rondel.cli.documents import print_json
+from rondel.cli.documents import diagnostics_json, print_json
+from rondel.cli.frame import FAILED
 from rondel.cli.options import json_option
 from rondel.cli.terminal import Styled, counted, echo
 from rondel.diagnostics import RondelError
@@ -13,14 +14,20 @@ from rondel.diagnostics import RondelError
 @click.command(short_help="Check, test and zip a pack, to share it.")
 @click.argument("folder", default=".", type=click.Path(readable=False), metavar="[DIR]")
 @click.option(
-    "-o", "--output", type=click.Path(readable=False), metavar="FILE", help="By default, NAME-VERSION.zip."
+    "-o",
+    "--output",
+    type=click.Path(readable=False),
+    metavar="FILE",
+    help="The zip to write; by default, NAME-VERSION.zip.",
 )
 @json_option
 @click.pass_context
 def command(context: click.Context, folder: str, output: str | None, as_json: bool) -> None:
-    """Check and test a pack, then zip it with the packs that it needs. The same rules give the same bytes."""
+    """Check and test a pack, then zip it with the packs that it needs.
+
+    DIR is the pack's folder; by default, this one. The same rules give the same bytes.
+    """
     from rondel.cli import testing
-    from rondel.cli.documents import diagnostics_json
     from rondel.cli.problems import show_problems
     from rondel.packs.project import own_pack
     from rondel.packs.sharing import write_archive
@@ -38,7 +45,7 @@ def command(context: click.Context, folder: str, output: str | None, as_json: bo
         testing.show_tally(results)
     if problems:
         echo("Nothing was written, because a pack's tests must pass first.")
-        context.exit(1)
+        context.exit(FAILED)
     archive = write_archive(folder, output)
     if as_json:
         written = {"archive": str(archive.path), "files": archive.files, "carried": archive.carried}

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import click
 
-from rondel.cli.charts import spell
 from rondel.cli.documents import print_json
 from rondel.cli.options import json_option, seed_option
 from rondel.cli.terminal import Styled, echo
+from rondel.lab.words import in_words
 
 
 @click.command()
@@ -30,4 +30,4 @@ def command(target: tuple[str, ...], seed: int | None, as_json: bool) -> None:
     playing.show_readings(readings.items())
     with Teller() as teller:
         run = scenario.run(seed, chance=teller.overhear(Seeded(seed)), on_event=teller.hear)
-    echo("total: ", Styled(spell(run.results["total"]), "bold"))
+    echo("total: ", Styled(in_words(run.results["total"]), "bold"))

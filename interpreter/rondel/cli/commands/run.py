@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import click
 
-from rondel.cli.charts import spell
 from rondel.cli.documents import print_json
 from rondel.cli.options import TARGET_HELP, json_option, seed_option, set_option, target_argument
 from rondel.cli.terminal import Styled, echo, paragraph
+from rondel.lab.words import in_words
 
 
 @click.command(epilog=TARGET_HELP)
@@ -65,4 +65,4 @@ def command(
     if run.results and teller.has_spoken:
         echo()
     for name, value in run.results.items():
-        echo(f"{name}: ", Styled(spell(value), "bold"))
+        echo(f"{name}: ", Styled(in_words(value), "bold"))

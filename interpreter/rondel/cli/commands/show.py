@@ -11,19 +11,23 @@ from rondel.cli.options import json_option
 from rondel.source import normalise
 
 
-@click.command(short_help="List what a pack offers, or what can be hooked in an action.")
+@click.command(short_help="List what a pack offers, or describe one part of it.")
 @click.argument("pack", default=".", type=click.Path(readable=False), metavar="[PACK]")
 @click.argument("words", nargs=-1, metavar="[NAME]")
 @click.option("--all", "everything", is_flag=True, help="Also list what the packs that it uses offer.")
 @click.option(
-    "--source", "with_source", is_flag=True, help="Also print the source of an action, kind or table."
+    "--source",
+    "with_source",
+    is_flag=True,
+    help="Also print the source of an action, procedure, kind or table.",
 )
 @json_option
 def command(pack: str, words: tuple[str, ...], everything: bool, with_source: bool, as_json: bool) -> None:
     """List what a pack offers, or with NAME (or PACK:NAME), describe one part of it.
 
-    PACK is a bundled pack's name, a folder, a zip or a file of rules. For an action you get its roles,
-    values, steps and choices in running order, with the rules attached to each in firing order.
+    PACK is a bundled pack's name, a folder, a zip or a file of rules; by default, this folder. For an
+    action you get its roles, values, steps and choices in running order, with the rules attached to each in
+    firing order.
     """
     from rondel.cli import lookup
     from rondel.rulebook.book import changes

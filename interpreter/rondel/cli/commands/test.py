@@ -26,7 +26,7 @@ def command(
 ) -> None:
     """Run the tests written in rules.
 
-    A PATH is a file, a pack, a zip or a folder of packs; by default, this folder.
+    A PATH is a file, a pack, a zip, a folder of packs or a bundled pack's name; by default, this folder.
     """
     from rondel.analysis.coverage import measure_coverage
     from rondel.cli import testing
