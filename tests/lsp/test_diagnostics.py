@@ -80,3 +80,12 @@ def test_warnings_and_other_files_tests_are_checked_after_a_pause(editor, folder
     assert (warning["code"], warning["severity"]) == ("unused-parameter", 2)
     editor.type(folder / "half.rules", "function half() = 1\n")
     assert editor.problems(folder / "tests.rules", until=bool)[0]["code"] == "wrong-arguments"
+
+
+def test_it_ends_although_a_check_is_still_due(start_editor, tmp_path):
+    leaving = start_editor(tmp_path)
+    leaving.type(tmp_path / "late.rules", "setting size = 1\n")
+    leaving.problems(tmp_path / "late.rules")
+    leaving.type(tmp_path / "late.rules", "setting size = missing\n")
+    leaving.close(tmp_path / "late.rules")
+    assert leaving.stop() == 0

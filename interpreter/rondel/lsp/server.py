@@ -53,6 +53,7 @@ class Server(LanguageServer):
         self.texts = Workspace()
         self.publisher = publishing.Publisher(self.texts, self.text_document_publish_diagnostics)
         self.asked_to_stop = False
+        self._reporting = False
         self._pending: asyncio.TimerHandle | None = None
 
     def places(self) -> Places:
@@ -68,9 +69,21 @@ class Server(LanguageServer):
             self.publisher.publish_all(self.places())
 
         loop = asyncio.get_running_loop()
+        self.drop_pending()
+        self._pending = loop.call_later(_BURST, partial(quickly, edited) if edited else fully)
+
+    def drop_pending(self) -> None:
         if self._pending:
             self._pending.cancel()
-        self._pending = loop.call_later(_BURST, partial(quickly, edited) if edited else fully)
+
+    def report_server_error(self, error: Exception, source: Any) -> None:
+        # Telling an editor that has gone would fail in turn, and so on without end.
+        if not self._reporting:
+            self._reporting = True
+            try:
+                super().report_server_error(error, source)
+            finally:
+                self._reporting = False
 
     def view(self, params: Any) -> View:
         if params.text_document.uri not in self.texts.documents:
@@ -164,6 +177,7 @@ def disk_changed(params: types.DidSaveTextDocumentParams | types.DidChangeWatche
 @server.feature(types.SHUTDOWN)
 def stopping(params: None) -> None:
     server.asked_to_stop = True
+    server.drop_pending()
 
 
 # ---------------------------------------------------------------- asking
