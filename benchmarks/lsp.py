@@ -2,13 +2,16 @@
 
 Each file of the pack is given a mistake and mended several times. The clock runs from sending an edit until
 that file's new diagnostics arrive. Every figure is the best wall time of its tries. The cold check is
-a new process, with the grammar's table already cached.
+a new process, with the grammar's table cached but none of the pack's files.
 """
 
 import asyncio
+import os
+import shutil
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections import defaultdict
 from pathlib import Path
@@ -16,16 +19,20 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.lsp.client import LanguageClient
 
-from rondel.folders import data_folder
+from rondel.folders import cache_folder, data_folder
 
 RONDEL = [sys.executable, "-m", "rondel"]
 TRIES = 3
 
 
 def cold_check(pack):
-    start = time.perf_counter()
-    subprocess.run([*RONDEL, "check", pack], stdout=subprocess.DEVNULL, check=True)
-    return time.perf_counter() - start
+    with tempfile.TemporaryDirectory() as cache:
+        for table in cache_folder().glob("grammar-*"):
+            shutil.copy(table, cache)
+        environment = {**os.environ, "RONDEL_CACHE": cache}
+        start = time.perf_counter()
+        subprocess.run([*RONDEL, "check", pack], stdout=subprocess.DEVNULL, check=True, env=environment)
+        return time.perf_counter() - start
 
 
 async def measure(pack):

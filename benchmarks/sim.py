@@ -1,7 +1,7 @@
 """How fast `rondel sim` plays. Run it on an idle machine:
 
-    python -m venv /tmp/d20 && /tmp/d20/bin/pip install d20
-    python benchmarks/sim.py --d20 /tmp/d20/bin/python [attack] [cores] [duels] [crowds]
+    python -m venv ../d20-env && ../d20-env/bin/pip install d20
+    python benchmarks/sim.py --d20 ../d20-env/bin/python [attack] [cores] [duels] [crowds]
 
 `d20` needs an environment of its own, because it installs an old Lark over the one that Rondel uses.
 Times are CPU seconds, best of several, but for `cores`, which is by the clock. Rondel's are of the whole
