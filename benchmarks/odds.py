@@ -26,12 +26,12 @@ def rondel_cases():
     import rondel.analysis.odds  # noqa: F401
     from rondel import api
 
-    api.dice("1")  # Loads the parser.
+    api.load_dice("1")  # Loads the parser.
 
     def ready(scenario, **options):
         return lambda: scenario.odds(**options)
 
-    cases = {text: lambda text=text: lambda: api.dice(text).odds() for text in DICE}
+    cases = {text: lambda text=text: lambda: api.load_dice(text).odds() for text in DICE}
     return cases | {
         "highest of 5 cards": lambda: ready(api.loads(CARDS).scenario()),
         "heavy attack": lambda: ready(api.load(EXAMPLES / "strike.rules").scenario(values=HEAVY)),

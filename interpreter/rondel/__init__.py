@@ -24,9 +24,7 @@ __all__ = [
 if TYPE_CHECKING:
     from rondel.analysis.odds import Odds
     from rondel.analysis.testing import TestResult
-    from rondel.api import Rules, Run, Scenario, load, loads
-    from rondel.api import check as validate
-    from rondel.api import dice as load_dice
+    from rondel.api import Rules, Run, Scenario, load, load_dice, loads, validate
     from rondel.diagnostics import Diagnostic, RondelError, UsageError
     from rondel.engine.chance import Chance
     from rondel.engine.watcher import Event, Question
@@ -38,14 +36,12 @@ else:
         "Question": "engine.watcher",
         "TestResult": "analysis.testing",
     }
-    # `rondel.check` and `rondel.dice` are packages.
-    _RENAMED = {"validate": "check", "load_dice": "dice"}
 
     def __getattr__(name):
         """Import on first use, so that each command loads only what it needs."""
         if name not in __all__:
             raise AttributeError(f"module 'rondel' has no attribute {name!r}")
-        return getattr(import_module(f"rondel.{_MODULES.get(name, 'api')}"), _RENAMED.get(name, name))
+        return getattr(import_module(f"rondel.{_MODULES.get(name, 'api')}"), name)
 
     def __dir__():
         return __all__

@@ -149,7 +149,7 @@ def load_all(*paths: PathLike) -> tuple[list[Rules], list[Diagnostic]]:
     return found, in_order([*loaded.diagnostics, *(d for rules in found for d in rules.diagnostics)])
 
 
-def check(*paths: PathLike) -> list[Diagnostic]:
+def validate(*paths: PathLike) -> list[Diagnostic]:
     """The errors and warnings in files, packs, or folders of packs."""
     return load_all(*paths)[1]
 
@@ -164,7 +164,7 @@ def loads(text: str, path: str = "<text>") -> Rules:
     return _only(load_text(text, path), path)
 
 
-def dice(expression: str) -> Scenario:
+def load_dice(expression: str) -> Scenario:
     """A dice expression as a scenario whose one result is `total`. Raises RondelError."""
     rules = Rules(Pack("dice", ()))
     return Scenario(rules, requests.dice_scenario(rules._checker, expression), {})

@@ -102,7 +102,7 @@ def test_a_limit_met_in_play(name, text):
 
 @pytest.mark.parametrize(("name", "dice"), [("STATES", "1000d1000"), ("WORK", "1000d100kh500")])
 def test_a_limit_met_by_exact_odds(name, dice):
-    refusal(name, api.dice(dice).odds)
+    refusal(name, api.load_dice(dice).odds)
 
 
 @pytest.mark.parametrize("text", JUST_WITHIN, ids=range(len(JUST_WITHIN)))

@@ -139,7 +139,7 @@ def test_mangled_games(random, monkeypatch):
 @search(150)
 @given(st.lists(st.sampled_from(ODDITIES) | st.text(max_size=3), max_size=8).map(" ".join))
 def test_any_text_as_a_file_or_a_dice_expression(text):
-    for load in (api.loads, lambda text: api.dice(text).run(seed=1)):
+    for load in (api.loads, lambda text: api.load_dice(text).run(seed=1)):
         try:
             load(text)
         except RondelError as error:

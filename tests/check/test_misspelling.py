@@ -9,7 +9,8 @@ import string
 from dataclasses import replace
 
 from rondel import api
-from rondel.packs.loader import load_bundled
+from rondel.folders import data_folder
+from rondel.packs import load_packs
 from rondel.packs.places import bundled_names
 from rondel.source import Source
 from rondel.syntax import ast
@@ -58,7 +59,7 @@ def misspell(name, chance):
 
 def trials(name):
     chance = random.Random(name)
-    [pack] = load_bundled(name).packs
+    [pack] = load_packs([data_folder("stdlib_rules") / name]).packs
     places = [word for source in pack.sources for word in used_names(source)]
     sources = [source for each in pack.with_dependencies() for source in each.sources]
     taken = {

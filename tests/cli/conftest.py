@@ -64,8 +64,7 @@ class Result(NamedTuple):
 def write(tmp_path, monkeypatch):
     """Writes files in an empty working folder."""
     monkeypatch.chdir(tmp_path)
-    for name in ("COLUMNS", "FORCE_COLOR", "NO_COLOR", "RONDEL_DEBUG"):
-        monkeypatch.delenv(name, raising=False)
+    monkeypatch.delenv("RONDEL_DEBUG", raising=False)
 
     def write(path, text):
         Path(path).parent.mkdir(parents=True, exist_ok=True)

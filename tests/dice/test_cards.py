@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rondel.diagnostics import Fault
-from rondel.dice.cards import draw_odds, highest_odds, lowest_odds, remove
+from rondel.dice.cards import draw_odds, highest_odds, lowest_odds
 
 
 def summary(hand):
@@ -23,7 +23,7 @@ def test_odds_equal_a_count_of_every_hand(cards, number):
     assert draw_odds(deck, number) == (Counter(hands), len(hands))
     merged, _ = draw_odds(deck, number, summary)
     assert {summary(hand): weight for hand, weight in merged.items()} == Counter(map(summary, hands))
-    assert all(tuple(sorted(remove(deck, hand) + hand)) == deck for hand in merged)
+    assert all(Counter(hand) <= Counter(deck) for hand in merged)
     if number:
         assert highest_odds(deck, number) == (Counter(map(max, hands)), len(hands))
         assert lowest_odds(deck, number) == (Counter(map(min, hands)), len(hands))
@@ -48,7 +48,6 @@ def test_too_many_hands_are_refused_unless_a_key_merges_them():
         lambda: draw_odds((1, 2), 3),
         lambda: draw_odds((1, 2), -1),
         lambda: highest_odds((1, 2), 0),
-        lambda: remove((1, 2), (1, 1)),
     ],
 )
 def test_impossible_draws(make):

@@ -162,8 +162,8 @@ def test_the_invariants_notice_a_die_that_comes_back():
 def test_two_homebrew_packs_clash_until_a_third_settles_it(tmp_path):
     for name in ("alchemy", "grit", "truce"):
         shutil.copytree(EXAMPLES / "homebrew" / f"xorveil_{name}", tmp_path / f"xorveil_{name}")
-    assert api.check(tmp_path / "xorveil_truce") == []
+    assert api.validate(tmp_path / "xorveil_truce") == []
     (tmp_path / "xorveil_truce" / "truce.rules").unlink()
-    (clash,) = api.check(tmp_path / "xorveil_truce")
+    (clash,) = api.validate(tmp_path / "xorveil_truce")
     assert clash.severity == "error"
     assert "Brutal" in clash.message

@@ -61,4 +61,4 @@ def test_icepool_agrees(left, sign, right):
     if sign:
         text, die = f"{text} {sign} {right[0]}", icepool.map(COMPARISONS[sign], die, right[1], star=False)
     expected = {value: Fraction(ways, die.denominator()) for value, ways in die.items() if ways}
-    assert api.dice(text).odds().results["total"].outcomes == expected
+    assert api.load_dice(text).odds().results["total"].outcomes == expected

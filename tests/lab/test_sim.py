@@ -52,7 +52,7 @@ def test_jobs_never_change_a_result(swing, eager, goal):
 
 
 def test_fractions_add_up_alike_however_they_are_shared(eager):
-    scenario = api.dice("d1000 / d1000")
+    scenario = api.load_dice("d1000 / d1000")
     assert simulate(scenario, 3000, seed=1, jobs=1) == simulate(scenario, 3000, seed=1, jobs=2)
 
 
@@ -70,7 +70,7 @@ def test_workers_that_start_afresh_get_the_rules_and_their_packs(rondel):
 
 
 def test_precision_is_reached_without_much_waste():
-    played = simulate(api.dice("d6"), precision=0.02, seed=1, jobs=1)
+    played = simulate(api.load_dice("d6"), precision=0.02, seed=1, jobs=1)
     needed = 1.96**2 * (35 / 12) / 0.02**2
     assert played.precise
     assert played.results["total"].mean.margin <= 0.02
@@ -88,7 +88,7 @@ def test_precision_of_one_result_and_with_a_cap(rondel):
 def test_memory_does_not_grow_with_the_runs(monkeypatch):
     monkeypatch.setattr("rondel.lab.results.MOST_OUTCOMES", 100)
     monkeypatch.setattr("rondel.lab.sampling._MOST_IN_BATCH", 200)
-    scenario = api.dice("d10000 * 10000 + d10000")
+    scenario = api.load_dice("d10000 * 10000 + d10000")
 
     def peak(runs):
         tracemalloc.start()

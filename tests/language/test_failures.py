@@ -180,7 +180,7 @@ def test_dice_that_never_settle_or_are_ambiguous_are_located_errors(dice):
 def test_a_misspelling_is_located_and_mended(rules, written, meant, start, tmp_path):
     path = tmp_path / "game.rules"
     path.write_text(start + rules + GAME, encoding="utf-8")
-    (problem,) = api.check(path)
+    (problem,) = api.validate(path)
     assert rules.split("\n")[problem.span.line - 1].index(written) + 1 == problem.span.column
     assert meant in problem.hint
 
@@ -188,7 +188,7 @@ def test_a_misspelling_is_located_and_mended(rules, written, meant, start, tmp_p
 def test_a_byte_order_mark_takes_up_no_column(tmp_path):
     path = tmp_path / "game.rules"
     path.write_text("\ufeffkind blade is wepon\nkind weapon\n", encoding="utf-8")
-    (problem,) = api.check(path)
+    (problem,) = api.validate(path)
     assert (problem.span.line, problem.span.column) == (1, 15)
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from rondel import limits
 from rondel.diagnostics import UsageError
-from rondel.packs import bundled_names, load_bundled, load_packs, load_text
+from rondel.packs import bundled_names, load_packs, load_text
 
 
 def paths(sources):
@@ -223,9 +223,6 @@ def test_a_file_that_notepad_renamed_is_not_passed_over(desk):
 def test_bundled_packs(desk):
     desk.pack("duel", rules="# not this one")
     assert bundled_names() == ["core", "duel"]
-    assert load_bundled("duel").packs[0].sources[0].text == "# duel\n"
-    with pytest.raises(UsageError, match="Did you mean `duel`"):
-        load_bundled("dual")
 
 
 def test_loading_a_folder_imports_nothing_heavy(desk):

@@ -147,8 +147,6 @@ class Result(NamedTuple):
 def write(tmp_path, monkeypatch):
     """Writes files in a working folder that holds a game, `arena`, and a pack that changes it, `house`."""
     monkeypatch.chdir(tmp_path)
-    for name in ("COLUMNS", "FORCE_COLOR"):
-        monkeypatch.delenv(name, raising=False)
 
     def write(path, text):
         Path(path).parent.mkdir(parents=True, exist_ok=True)

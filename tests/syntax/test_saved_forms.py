@@ -88,7 +88,7 @@ def test_however_it_is_encoded(form, save):
 
 @pytest.mark.parametrize("form", ENCODED)
 def test_an_error_is_in_the_same_column(form, save):
-    [error] = api.check(save(ENCODED[form]("setting épée = olé\n# café, épée\n")))
+    [error] = api.validate(save(ENCODED[form]("setting épée = olé\n# café, épée\n")))
     assert (error.code, error.span.line, error.span.column) == ("unknown-name", 1, 16)
 
 
@@ -118,5 +118,5 @@ def test_a_text_given_to_a_scenario(typed, save):
     ],
 )
 def test_another_format_is_named_in_one_error(data, cause, save):
-    [error] = api.check(save(data))
+    [error] = api.validate(save(data))
     assert cause in error.message

@@ -78,12 +78,8 @@ def _distinct_tests(checker: Checker, declared: list[sym.Symbol]) -> None:
                 )
 
 
-def _sort_of(node: object) -> str:
-    return getattr(node, "form", type(node).__name__.lower())
-
-
 def _declare(checker: Checker, pack: Pack, node: Any) -> sym.Symbol:
-    sort = _sort_of(node)
+    sort = ast.sort_of(node)
     symbol_class, spaces = _SORTS[sort]
     name = node.name.plain if isinstance(node, ast.Test) else node.name.text
     if getattr(node.name, "pack", None):
@@ -125,7 +121,7 @@ def _apply(checker: Checker, changes: list[tuple[Pack, Any]]) -> None:
                 owner = checker.find("titles", sym.Owner, "tag or rule", node.name, pack)
                 replacements.setdefault(owner, []).append((pack, node))
             else:
-                target = _target(checker, pack, _sort_of(node.new), node.new.name)
+                target = _target(checker, pack, ast.sort_of(node.new), node.new.name)
                 replacements.setdefault(target, []).append((pack, node.new))
         if attempt.failed and isinstance(node, ast.Extend):
             added = (item.name if isinstance(item, ast.Field) else item for item in node.items)

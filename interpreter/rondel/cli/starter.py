@@ -28,6 +28,8 @@ _README = """\
 
 {description} Its rules are in `main.rules`.
 
+## For authors
+
 | In this folder | What it does |
 |---|---|
 | `rondel check` | finds mistakes |

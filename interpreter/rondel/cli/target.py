@@ -29,7 +29,7 @@ def find_scenario(target: str, values: Mapping[str, str] | None = None) -> api.S
         name = (named["name"] or "").strip().strip("`")
         return api.load(named["path"]).scenario(name or None, values)
     try:
-        scenario = api.dice(target)
+        scenario = api.load_dice(target)
     except RondelError:
         if os.path.exists(target) or target in bundled_names():
             return api.load(target).scenario(None, values)

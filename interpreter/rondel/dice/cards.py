@@ -72,14 +72,3 @@ def lowest_odds(deck: tuple[Card, ...], number: int) -> Weights[Card]:
     """The lowest of `number` cards drawn."""
     weights, denominator = highest_odds(deck[::-1], number)
     return dict(reversed(weights.items())), denominator
-
-
-def remove(deck: tuple[Card, ...], hand: tuple[Card, ...]) -> tuple[Card, ...]:
-    """The deck less one copy for each card in `hand`."""
-    cards = list(deck)
-    try:
-        for card in hand:
-            cards.remove(card)
-    except ValueError:
-        raise Fault("bad-dice", "This takes a card that is not in the deck.") from None
-    return tuple(cards)

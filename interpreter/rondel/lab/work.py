@@ -156,7 +156,9 @@ def _keep(texts: bytes, rules: api.Rules) -> None:
 @lru_cache(maxsize=64)
 def _prepared(job: Job) -> tuple[api.Scenario, list[Machine]]:
     """The scenario, and a place for its machine, so that the two are forgotten together."""
-    return _rules(job.texts).scenario(job.name, dict(job.values)) if job.texts else api.dice(job.name), []
+    if job.texts:
+        return _rules(job.texts).scenario(job.name, dict(job.values)), []
+    return api.load_dice(job.name), []
 
 
 def _scenario(job: Job) -> api.Scenario:

@@ -117,7 +117,7 @@ def _listen(view: View, cursor: Cursor, placeholder: str) -> tuple[_Listening, S
 
 def _line_words(around: Surroundings) -> list[str]:
     node = around.declaration
-    sort = getattr(node, "form", type(node).__name__.lower())
+    sort = ast.sort_of(node)
     if len(around.nodes) <= 2 or sort == "table":
         return _LINE_WORDS.get(sort, [])
     return _LINE_WORDS[sort] if sort in ("function", "test") else _PLAYING

@@ -29,7 +29,7 @@ def outline(source: Source) -> list[Entry]:
 
 def _entry(node: Any) -> Entry:
     name = node.name.plain if isinstance(node, ast.Test) else node.name.span.text.strip("`")
-    sort = getattr(node, "form", type(node).__name__.lower())
+    sort = ast.sort_of(node)
     return Entry(name.strip() or sort, sort, node.span, node.name.span, [])
 
 

@@ -31,7 +31,7 @@ from rondel.packs.places import (
 from rondel.packs.reader import Contents, Reader, lone_text, misnamed, real_path
 from rondel.packs.resolver import Resolver
 from rondel.source import Source
-from rondel.suggest import closest, listing
+from rondel.suggest import closest
 
 _WHAT_TO_GIVE = f"Give a .rules file, a pack's folder (it holds {MANIFEST}), a zip or a folder of packs."
 
@@ -66,19 +66,6 @@ def load_text(text: str, path: str = "<text>") -> Loaded:
         if len(text) > limits.FILE_BYTES:
             raise too_much(path, "bytes in one file", limits.FILE_BYTES)
         roots.add(lone_text(Source(path, text), os.path.basename(path), None))
-    return roots.load()
-
-
-def load_bundled(name: str) -> Loaded:
-    """Load a pack that comes with Rondel, whatever the working folder holds."""
-    place = bundled_place(name)
-    if place is None:
-        meant = closest(name, bundled_names())
-        hint = f"Did you mean `{meant}`?" if meant else f"Rondel comes with {listing(bundled_names())}."
-        raise UsageError(Diagnostic("missing-pack", f"No bundled pack is called `{name}`.", hint=hint))
-    roots = _Roots(Reader({}))
-    with roots.reporting():
-        roots.add(roots.reader.pack(place))
     return roots.load()
 
 

@@ -553,3 +553,8 @@ def walk(node: object) -> Iterator[Any]:
 def docs_of(items: tuple[object, ...]) -> str:
     """The quoted lines of a block, as one paragraph."""
     return " ".join(item.plain for item in items if isinstance(item, Text))
+
+
+def sort_of(node: object) -> str:
+    """What a designer calls a declaration: tag, kind, setting and so on."""
+    return getattr(node, "form", type(node).__name__.lower())

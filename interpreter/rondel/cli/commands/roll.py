@@ -22,7 +22,7 @@ def command(target: tuple[str, ...], seed: int | None, as_json: bool) -> None:
     from rondel.engine.chance import Seeded
 
     seed = api.fresh_seed() if seed is None else seed
-    scenario = api.dice(" ".join(target).strip())
+    scenario = api.load_dice(" ".join(target).strip())
     readings = playing.readings(scenario)
     if as_json:
         print_json(playing.run_json(scenario, scenario.run(seed)) | {"read_as": readings})
