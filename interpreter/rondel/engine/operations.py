@@ -73,7 +73,8 @@ TEMPLATES = {
             *("join", "shift_pool", "keep_highest", "keep_lowest", "rerollable", "without"),
             # things, tags, plans and choices
             *("thing", "made_from", "plan_among", "settle", "show"),
-            *("new_copy", "with_copy", "has_copy", "first_copy", "highest_copies", "expired"),
+            *("new_copy", "with_copy", "has_copy", "first_copy", "highest_copies"),
+            *("counted_through", "expired"),
             *("pick_one", "pick_maybe", "pick_some", "pick_order"),
         )
     },

@@ -220,6 +220,17 @@ def highest_copies(pairs: Entries) -> Entries:
     return tuple(sorted(pairs, key=lambda pair: strength(pair[0][0]), reverse=True))
 
 
+def counted_through(state: Mapping[Entries, Any], bearer: int, source: Entries) -> Entries:
+    """The keys of the state that a thing has only because of one copy, through any number of `counts as`."""
+
+    def comes_from_it(copy: Entries) -> bool:
+        while copy[2] != source and isinstance(copy[2][1], tuple):
+            copy = copy[2][1]
+        return bool(copy[2] == source)
+
+    return tuple(sorted(key for key in state if key[0] == bearer and comes_from_it(key[1])))
+
+
 def expired(column: Mapping[int, Entries], event: str, actor: object) -> Entries:
     if not column:
         return ()

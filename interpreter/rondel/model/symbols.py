@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from rondel.model import ir
@@ -382,6 +383,17 @@ class Tag(Owner):
         self.this = ir.Var("this", UNKNOWN)
         self.copy = ir.Var("copy", UNKNOWN)
         """`this` and `copy` as the tag's aliases and the defaults of its state see them."""
+
+    @cached_property
+    def sources(self) -> set[Tag]:
+        """The tags that count as this one, through any number of links. Ask only once all are checked."""
+        found: set[Tag] = set()
+        waiting = [self]
+        while waiting:
+            new = {alias.tag for alias in waiting.pop().counted_by} - found
+            found |= new
+            waiting += new
+        return found
 
     def ignorers(self) -> list[Alias]:
         """The `ignores` lines aimed at this tag, or at a mark that it carries."""

@@ -22,7 +22,7 @@ TAG = Type("tag")
 
 def possible(w: Writer, tag: sym.Tag) -> bool:
     """Can anything carry this tag, or one that counts as it?"""
-    return bool(w.linker.known(("carried", tag))) or any(possible(w, alias.tag) for alias in tag.counted_by)
+    return any(w.linker.known(("carried", each)) for each in (tag, *tag.sources))
 
 
 def label(tag: sym.Tag, arguments: ir.Expr) -> ir.Expr:
@@ -32,6 +32,24 @@ def label(tag: sym.Tag, arguments: ir.Expr) -> ir.Expr:
 def unheld_copy(arguments: ir.Expr) -> ir.Expr:
     """A copy that is in no column: one that a tag counts as, or that an action carries."""
     return ir.op("tuple", arguments, NO_ONE, FOR_GOOD, ir.ZERO)
+
+
+def _counted_copy(w: Writer, tag: sym.Tag, alias: sym.Alias) -> ir.Expr:
+    """State is kept by copy, so one that leads to any state names the copy that it comes from."""
+    if not (tag.state or _counted_state(w, tag)):
+        return unheld_copy(alias.arguments)
+    source = ir.op("tuple", _through(alias.tag), alias.tag.copy)
+    return ir.op("tuple", alias.arguments, NO_ONE, source, ir.Const(tag.counted_by.index(alias)))
+
+
+def _through(tag: sym.Tag) -> ir.Const:
+    return ir.Const(f"through {tag.qualified}")
+
+
+def _counted_state(w: Writer, tag: sym.Tag) -> list[sym.Field]:
+    """The state of the tags that this one counts as."""
+    counted = (other for other in w.linker.program.every(sym.Tag) if other.state and tag in other.sources)
+    return [field for other in counted for field in other.state.values()]
 
 
 def held(tag: sym.Tag, thing: ir.Expr) -> ir.Expr:
@@ -62,7 +80,7 @@ def _copies(tag: sym.Tag, w: Writer) -> ir.Block:
         ir.Assign(tag.span, found, held(tag, thing)),
     ]
     for alias in tag.counted_by:
-        more = ir.op("concat", found, ir.op("tuple", unheld_copy(alias.arguments)))
+        more = ir.op("concat", found, ir.op("tuple", _counted_copy(w, tag, alias)))
         note = ir.Note(alias.span, "fire", ir.Const(f"counts as {tag.name}"), ir.Const(alias.tag.name))
         lines += whenever(alias, note, ir.Assign(alias.span, found, more))
     for alias in tag.ignorers():
@@ -168,8 +186,7 @@ def _attach(w: Writer, s: ir.Give, tag: sym.Tag, arguments: ir.Expr) -> ir.Block
     note = ir.Note(span, "give", ir.text_of((bearer, " gains ", label(tag, arguments), *lasting)))
     parts = arguments, s.giver or NO_ONE, expiry, ir.Const(adds_up)
     # State is cleared here, not when a copy goes, so that a rule can take its tag and still read it.
-    fields = tag.state.values() if w.linker.known(("taken", tag)) else ()
-    clearing = tuple(ir.Store(span, field.column, ir.op("tuple", bearer, copy), None) for field in fields)
+    clearing = _clear_state(w, span, tag, bearer, copy) if w.linker.known(("taken", tag)) else ()
     return (
         ir.Assign(span, copy, ir.op("new_copy", held(tag, bearer), *parts)),
         ir.If(span, ir.op("not in", copy, held(tag, bearer)), clearing),
@@ -177,6 +194,22 @@ def _attach(w: Writer, s: ir.Give, tag: sym.Tag, arguments: ir.Expr) -> ir.Block
         *kept,
         *((note,) if s.told else ()),
     )
+
+
+def _clear_state(w: Writer, span: Span, tag: sym.Tag, bearer: ir.Expr, copy: ir.Expr) -> ir.Block:
+    """A copy's own state, and that of the tags that it counts as."""
+    key, source = ir.Var("key", UNKNOWN), ir.op("tuple", _through(tag), copy)
+    own = (ir.Store(span, field.column, ir.op("tuple", bearer, copy), None) for field in tag.state.values())
+    counted = (
+        ir.For(
+            span,
+            key,
+            ir.op("counted_through", field.column, bearer, source),
+            (ir.Store(span, field.column, key, None),),
+        )
+        for field in _counted_state(w, tag)
+    )
+    return *own, *counted
 
 
 # ---------------------------------------------------------------- taking
