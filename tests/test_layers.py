@@ -18,6 +18,7 @@ LAYERS = [
         "diagnostics",
         "limits",
         "suggest",
+        "words",
         "folders",
         "dice",
         "syntax",

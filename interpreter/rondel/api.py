@@ -15,6 +15,7 @@ from rondel.pack import Pack
 from rondel.packs import Loaded, load_packs, load_text
 from rondel.source import Source
 from rondel.suggest import closest, listing
+from rondel.words import in_words
 
 if TYPE_CHECKING:
     from rondel.analysis.odds import Odds
@@ -130,7 +131,7 @@ class Rules:
         found = [each for each in offered if name is None or each.name.casefold() == name.casefold()]
         if len(found) != 1:
             raise UsageError(_no_such_scenario(name, [each.name for each in offered]))
-        spelled = {key: _spell(value) for key, value in (values or {}).items()}
+        spelled = {key: in_words(value) for key, value in (values or {}).items()}
         return Scenario(self, requests.with_values(self._checker, found[0], spelled), spelled)
 
     def test(self, matching: str = "") -> list[TestResult]:
@@ -193,12 +194,6 @@ def _no_such_scenario(name: str | None, offered: list[str]) -> Diagnostic:
     return Diagnostic(
         "target", message, hint=f"Did you mean `{meant}`?" if meant else f"Name {listing(offered, 'or')}."
     )
-
-
-def _spell(value: object) -> str:
-    if isinstance(value, list | tuple):
-        return ", ".join(map(_spell, value))
-    return str(value).lower() if value is None or isinstance(value, bool) else str(value)
 
 
 def fresh_seed() -> int:

@@ -1,13 +1,12 @@
 import io
-import json
 import os
 import subprocess
 import sys
 from pathlib import Path
-from typing import NamedTuple
 
 import pytest
 
+from cli.result import Result
 from rondel.cli.frame import invoke
 
 GAME = """\
@@ -46,18 +45,6 @@ scenario One Blow:
     do strike(hero, axe, foe)
     report damage = foe.wounds
 """
-
-
-class Result(NamedTuple):
-    status: int
-    out: str
-    err: str
-
-    @property
-    def json(self):
-        document = json.loads(self.out)
-        assert document["format"] == 1
-        return document
 
 
 @pytest.fixture

@@ -139,7 +139,10 @@ def test_check_loads_no_engine_and_nothing_heavy(spawn, game):
     assert not names & {"rich", "pygls", "tomlkit", "pygments", "rondel.engine.machine"}
 
 
-@pytest.mark.parametrize(("typed", "offered"), [("rondel che", "check"), ("rondel run --wh", "--why")])
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [("rondel che", "check"), ("rondel run --wh", "--why"), ("rondel explain unknown-na", "unknown-name")],
+)
 def test_the_shell_completes_commands_and_options(rondel, spawn, typed, offered):
     assert "_RONDEL_COMPLETE=bash_complete" in rondel("completion", "bash").out
     words = {"COMP_WORDS": typed, "COMP_CWORD": str(typed.count(" "))}

@@ -5,21 +5,20 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rondel.diagnostics import Fault
-from rondel.dice.notation import (
+from rondel.dice.notation import parse_dice
+from rondel.dice.terms import (
     Dice,
     Term,
     add,
     bounds,
-    describe,
     is_plain,
     multiply_dice,
     negate,
-    parse_dice,
     plain,
     shift,
-    spell,
     with_number,
 )
+from rondel.dice.wording import describe, spell
 
 
 @pytest.mark.parametrize(

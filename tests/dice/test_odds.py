@@ -7,9 +7,10 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from rondel.diagnostics import Fault
-from rondel.dice.notation import Dice, add, among, bounds, negate, parse_dice, plain
+from rondel.dice.notation import parse_dice
 from rondel.dice.odds import pool_odds, total_odds
 from rondel.dice.pools import throw, without
+from rondel.dice.terms import Dice, add, among, bounds, negate, plain
 
 
 def chances(weights):

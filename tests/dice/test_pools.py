@@ -1,7 +1,7 @@
 import pytest
 
 from rondel.diagnostics import Fault
-from rondel.dice.notation import add, negate, parse_dice, plain, shift
+from rondel.dice.notation import parse_dice
 from rondel.dice.pools import (
     EMPTY,
     join,
@@ -13,6 +13,7 @@ from rondel.dice.pools import (
     throw_plain,
     without,
 )
+from rondel.dice.terms import add, negate, plain, shift
 
 
 def thrown(dice, *faces):

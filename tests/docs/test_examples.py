@@ -1,4 +1,4 @@
-"""Runs the examples in the README and the manual.
+"""Runs the examples in the READMEs and the manual.
 
 - `rules` is a whole file that checks clean and passes its tests. `rules continued` adds to the one before,
   and `rules fragment` is not run. Any of them that starts with a line `# NAME.rules` is saved by that name.
@@ -20,10 +20,15 @@ import pytest
 import rondel
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+FOLDERS = ("docs", "stdlib_rules", "examples")
+PAGES = [ROOT / "README.md", *sorted(page for folder in FOLDERS for page in (ROOT / folder).rglob("*.md"))]
 FENCE = re.compile(r"^( *)```([^\n`]*)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
 PROGRESS = re.compile(r"^.* \(\d+ s\)\n", re.MULTILINE)
 RUNNABLE = ("rondel", "cat", "echo", "printf", "ls", "mkdir")
+
+
+def short_path(page):
+    return page.relative_to(ROOT).as_posix()
 
 
 def blocks(page):
@@ -46,7 +51,7 @@ def whole_files(page):
 
 def pages_with(*languages):
     found = [page for page in PAGES if any(language in languages for language, *_ in blocks(page))]
-    return pytest.mark.parametrize("page", found, ids=lambda page: page.name)
+    return pytest.mark.parametrize("page", found, ids=short_path)
 
 
 def matches(expected, output):
@@ -107,7 +112,7 @@ def test_commands_and_python_do_what_the_page_says(page, tmp_path, monkeypatch):
                 run_command(command, expected, f"{page.name}:{line}")
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=short_path)
 def test_links_lead_somewhere(page):
     prose = re.sub(r"`[^`\n]*`", "", FENCE.sub("", page.read_text("utf-8")))
     for path, anchor in re.findall(r"\]\((?!\w+:)([^)#\s]*)#?([^)\s]*)\)", prose):

@@ -1,9 +1,8 @@
-import json
 from pathlib import Path
-from typing import NamedTuple
 
 import pytest
 
+from cli.result import Result
 from rondel import api
 from rondel.cli.frame import invoke
 
@@ -50,23 +49,13 @@ scenario Swing:
 """
 
 
-class Outcome(NamedTuple):
-    status: int
-    out: str
-    err: str
-
-    @property
-    def json(self):
-        return json.loads(self.out)
-
-
 @pytest.fixture
 def rondel(capsys, tmp_path, monkeypatch):
     """Runs a command in a folder that holds shop.rules."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("RONDEL_DEBUG", "1")
     Path("shop.rules").write_text(SHOP)
-    return lambda *args: Outcome(invoke(list(map(str, args))), *capsys.readouterr())
+    return lambda *args: Result(invoke(list(map(str, args))), *capsys.readouterr())
 
 
 @pytest.fixture(scope="session")

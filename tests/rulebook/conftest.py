@@ -1,9 +1,8 @@
-import json
 from pathlib import Path
-from typing import NamedTuple
 
 import pytest
 
+from cli.result import Result
 from rondel.cli.frame import invoke
 
 GAME = """\
@@ -131,16 +130,6 @@ rule Mud:
 weapon Flail:
     tags Block +6 (1), Axe Edge
 """
-
-
-class Result(NamedTuple):
-    status: int
-    out: str
-    err: str
-
-    @property
-    def json(self):
-        return json.loads(self.out)
 
 
 @pytest.fixture

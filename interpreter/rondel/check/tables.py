@@ -9,7 +9,7 @@ from rondel.check.checker import Checker, fail
 from rondel.check.scope import Scope
 from rondel.check.typing import resolve_type, storable
 from rondel.diagnostics import Label
-from rondel.dice.notation import bounds
+from rondel.dice.terms import bounds
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import NUMBER, UNKNOWN

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from rondel.check.checker import Checker, Mistake, an, fail
-from rondel.dice.notation import Dice
 from rondel.dice.pools import EMPTY
+from rondel.dice.terms import Dice
 from rondel.model import ir, types
 from rondel.model import symbols as sym
 from rondel.model.types import DICE, FLAG, FRACTION, NUMBER, POOL, TEXT, Type, list_of, optional

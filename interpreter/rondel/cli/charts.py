@@ -10,7 +10,7 @@ from math import ceil, lcm
 from typing import Any
 
 from rondel.cli.terminal import Piece, Styled, can_show, columns, shorten, table, table_width
-from rondel.lab.words import in_words
+from rondel.words import in_words
 
 MOST_ROWS = 40
 _TAIL = 2000

@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from rondel import api
 from rondel.cli.documents import events_json, value_json
 from rondel.cli.terminal import Styled, paragraph
-from rondel.dice.notation import Dice, describe, spell
+from rondel.dice.terms import Dice
+from rondel.dice.wording import describe, spell
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.source import Span

@@ -36,7 +36,7 @@ def wait_for_change(paths: list[str], before: Snapshot) -> None:
 
 def _with_its_pack(path: str) -> str:
     real = real_path(path)
-    pack = enclosing_pack(real if real.is_dir() else real.parent)
+    pack = enclosing_pack(real)
     return str(pack.path if pack else real)
 
 

@@ -9,9 +9,9 @@ from collections.abc import Callable, Hashable
 from math import comb
 from operator import itemgetter
 
-from rondel.dice.notation import Dice, Term, among
 from rondel.dice.pools import REROLLED, Pool, join, mark_of, worth
 from rondel.dice.sums import Scored, Totals, accumulate, best, convolve, power, tally
+from rondel.dice.terms import Dice, Term, among
 from rondel.dice.weights import Budget, Weights, check_outcomes, completions, product_steps
 
 __all__ = ["Weights", "pool_odds", "total_odds"]

@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from rondel import limits
 from rondel.diagnostics import Fault
-from rondel.dice.notation import Dice, Term, check_number, gather, plain
+from rondel.dice.terms import Dice, Term, check_number, gather, plain
 
 Pool = tuple[int, tuple[int, ...], tuple[int, ...]]
 """The total (flat part included), the faces in ascending order, and each face's mark."""

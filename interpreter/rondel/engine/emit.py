@@ -14,7 +14,7 @@ from typing import Any, NoReturn
 from rondel import limits
 from rondel.diagnostics import Diagnostic, Fault, Label, RondelError
 from rondel.dice import pools
-from rondel.dice.notation import Dice, is_plain
+from rondel.dice.terms import Dice, is_plain
 from rondel.engine import operations
 from rondel.engine.link import Linked
 from rondel.engine.primitives import NAMESPACE

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from rondel import limits
 from rondel.diagnostics import Fault, Label
-from rondel.dice import notation, pools
+from rondel.dice import pools, terms
 from rondel.source import Span
 
 Exact: TypeAlias = int | Fraction
@@ -52,7 +52,7 @@ def root(number: int) -> int:
 
 
 @lru_cache(maxsize=1024)
-def average(dice: notation.Dice) -> Fraction:
+def average(dice: terms.Dice) -> Fraction:
     from rondel.dice.odds import total_odds
 
     if any(term.explode for term in dice.terms):
@@ -210,7 +210,7 @@ def strength(arguments: Entries) -> Entries:
     """What makes one copy of a tag higher than another. Dice go by their average, explosions aside."""
     return tuple(
         average(each._replace(terms=tuple(term._replace(explode=()) for term in each.terms)))
-        if isinstance(each, notation.Dice)
+        if isinstance(each, terms.Dice)
         else each
         for each in arguments
     )
@@ -309,11 +309,11 @@ NAMESPACE: dict[str, Any] = {
         name: value for name, value in dict(globals()).items() if getattr(value, "__module__", "") == __name__
     },
     **{function.__name__: function for function in (*_BORROWED, *_POOLS)},
-    "dice": lru_cache(1024)(notation.plain),
-    "with_number": lru_cache(1024)(notation.with_number),
-    "add_dice": lru_cache(1024)(notation.add),
-    "negate_dice": notation.negate,
-    "shift_dice": notation.shift,
-    "multiply_dice": notation.multiply_dice,
+    "dice": lru_cache(1024)(terms.plain),
+    "with_number": lru_cache(1024)(terms.with_number),
+    "add_dice": lru_cache(1024)(terms.add),
+    "negate_dice": terms.negate,
+    "shift_dice": terms.shift,
+    "multiply_dice": terms.multiply_dice,
 }
 """All that linked rules can call. Python's own built-ins are not in it."""

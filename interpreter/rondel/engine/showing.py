@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from rondel import limits
-from rondel.dice.notation import spell
+from rondel.dice.wording import spell
 from rondel.model import symbols as sym
 from rondel.model.program import Program
 from rondel.model.types import Type

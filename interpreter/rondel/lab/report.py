@@ -12,7 +12,7 @@ from rondel.api import Scenario
 from rondel.lab import wording
 from rondel.lab.comparing import Comparison
 from rondel.lab.sampling import Simulation
-from rondel.lab.words import in_words, settings_in_words
+from rondel.words import in_words, settings_in_words
 
 if TYPE_CHECKING:
     from rondel.lab.charts import Chart

@@ -7,8 +7,8 @@ from math import floor, isinf, log10
 from rondel.lab.comparing import Comparison, Entry
 from rondel.lab.intervals import Estimate
 from rondel.lab.sampling import Simulation
-from rondel.lab.words import in_words
 from rondel.suggest import listing
+from rondel.words import in_words
 
 _MOST_PLACES = 6
 

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from rondel.check.builtins import FUNCTIONS
 from rondel.diagnostics import Fault
-from rondel.dice import notation
+from rondel.dice import notation, terms, wording
 from rondel.dice.odds import total_odds
 from rondel.lsp.navigation import named_at, nodes_at
 from rondel.model import symbols as sym
@@ -131,33 +131,33 @@ def _describe_dice(node: ast.Expr) -> str | None:
         dice = _dice(node)
         if dice is None or not dice.terms:
             return None
-        low, high = notation.bounds(dice)
+        low, high = terms.bounds(dice)
     except Fault:
         return None
     extent = f"{low} or more" if high is None else f"{high} or less" if low is None else f"{low} to {high}"
     extent = "Any total" if low is None and high is None else extent
-    return f"{_code(notation.spell(dice))}\n\n{_escape(notation.describe(dice))}\n\n**{extent}**{_mean(dice)}"
+    return f"{_code(wording.spell(dice))}\n\n{_escape(wording.describe(dice))}\n\n**{extent}**{_mean(dice)}"
 
 
-def _dice(node: ast.Expr) -> notation.Dice | None:
+def _dice(node: ast.Expr) -> terms.Dice | None:
     match node:
         case ast.DiceLiteral(_, text, None):
             return notation.parse_dice(text)
         case ast.Constant(_, int(value)):
-            return notation.gather((), value)
+            return terms.gather((), value)
         case ast.Unary(_, "()" | "roll", operand):
             return _dice(operand)
         case ast.Binary(_, left, ast.Word(_, "+" | "-" as sign), right):
             if (second := _dice(right)) and (first := _dice(left)):
-                return notation.add(first, second if sign == "+" else notation.negate(second))
+                return terms.add(first, second if sign == "+" else terms.negate(second))
     return None
 
 
-def _mean(dice: notation.Dice) -> str:
+def _mean(dice: terms.Dice) -> str:
     try:
         mean = Fraction(dice.flat)
         for term in dice.terms:
-            weights, denominator = total_odds(notation.gather([term]), _EXPLOSIONS)
+            weights, denominator = total_odds(terms.gather([term]), _EXPLOSIONS)
             mean += Fraction(sum(total * weight for total, weight in weights.items()), denominator)
             if term.explode and sum(weights.values()) * 10**6 < denominator * (10**6 - 1):
                 return ""

@@ -69,8 +69,9 @@ def load_text(text: str, path: str = "<text>") -> Loaded:
     return roots.load()
 
 
-def enclosing_pack(folder: Path) -> Folder | None:
-    """The pack whose files include those in a folder, given by its real path."""
+def enclosing_pack(real: Path) -> Folder | None:
+    """The pack that holds a file or folder, given by its real path."""
+    folder = real if real.is_dir() else real.parent
     for each in (folder, *folder.parents):
         if Folder(each).is_pack():
             return Folder(each)

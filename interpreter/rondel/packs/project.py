@@ -18,7 +18,7 @@ def own_pack(path: str | Path) -> Folder:
     if not os.path.exists(path):
         raise no_such_path(os.fspath(path))
     real = real_path(path)
-    pack = enclosing_pack(real if real.is_dir() else real.parent)
+    pack = enclosing_pack(real)
     if pack is None:
         where = "This folder" if shown(real) == "." else shown(real)
         hint = f"A pack is a folder that holds {MANIFEST}. Go to one, or start one with `rondel new`."

@@ -172,7 +172,8 @@ def _family(symbol: sym.Symbol) -> sym.Symbol | str:
 
 
 def _carrier(symbol: sym.Symbol) -> str:
-    return f"{capitalised(words(symbol.node.on.words[-1].text))} tags"
+    carrier = symbol.node.on.words[-1].text
+    return "Marks on other tags" if carrier == "tag" else f"{capitalised(words(carrier))} tags"
 
 
 def _contents(index: Index, everything: bool) -> list[sym.Symbol]:

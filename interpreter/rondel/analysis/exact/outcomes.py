@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 
 from rondel.analysis.exact.states import States
 from rondel.dice.cards import draw_odds, highest_odds, lowest_odds
-from rondel.dice.notation import Dice, among
 from rondel.dice.odds import pool_odds, total_odds
+from rondel.dice.terms import Dice, among
 from rondel.engine.chance import check_draw
 
 Key: TypeAlias = Callable[[Any], Hashable] | None

@@ -12,7 +12,7 @@ from rondel.check.places import root_of
 from rondel.check.usage import Comparison
 from rondel.check.warnings.constraints import Range, can_hold, conditions_of, contradict
 from rondel.diagnostics import Label
-from rondel.dice.notation import Dice, bounds
+from rondel.dice.terms import Dice, bounds
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import UNKNOWN

@@ -17,4 +17,6 @@ def command(context: click.Context, shell: str) -> None:
     from click.shell_completion import BashComplete, FishComplete, ZshComplete
 
     completer = {"bash": BashComplete, "zsh": ZshComplete, "fish": FishComplete}[shell]
-    print(completer(context.find_root().command, {}, "rondel", "_RONDEL_COMPLETE").source())
+    script = completer(context.find_root().command, {}, "rondel", "_RONDEL_COMPLETE").source()
+    # Click's script for fish would cut each path and description at its first comma.
+    print(script.replace('string split "," ', 'string split --max 1 "," '))

@@ -18,8 +18,14 @@ if TYPE_CHECKING:
     from rondel.catalogue import Entry
 
 
+def _complete(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
+    from rondel.catalogue import entries
+
+    return [code for code in entries() if code.startswith(typed)]
+
+
 @click.command(short_help="Say what an error or warning means.")
-@click.argument("code", required=False)
+@click.argument("code", required=False, shell_complete=_complete)
 @json_option
 def command(code: str | None, as_json: bool) -> None:
     """Say what an error or warning means, with a wrong and a right example.

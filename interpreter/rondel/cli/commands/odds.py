@@ -15,7 +15,7 @@ from rondel.cli.options import (
     target_argument,
 )
 from rondel.cli.terminal import Styled, echo
-from rondel.lab.words import settings_in_words
+from rondel.words import settings_in_words
 
 
 @click.command(epilog=TARGET_HELP)

@@ -7,7 +7,7 @@ import click
 from rondel.cli.documents import print_json
 from rondel.cli.options import json_option, seed_option
 from rondel.cli.terminal import Styled, echo
-from rondel.lab.words import in_words
+from rondel.words import in_words
 
 
 @click.command()

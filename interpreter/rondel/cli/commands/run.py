@@ -7,7 +7,7 @@ import click
 from rondel.cli.documents import print_json
 from rondel.cli.options import TARGET_HELP, json_option, seed_option, set_option, target_argument
 from rondel.cli.terminal import Styled, echo, paragraph
-from rondel.lab.words import in_words
+from rondel.words import in_words
 
 
 @click.command(epilog=TARGET_HELP)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from rondel.dice.notation import bounds
+from rondel.dice.terms import bounds
 from rondel.engine.link import choices, hooks, plans, procedures, tags, things
 from rondel.model import ir
 from rondel.model import symbols as sym

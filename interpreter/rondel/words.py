@@ -1,9 +1,11 @@
-"""Results and inputs as rules spell them. It imports nothing heavy, since most commands use it."""
+"""Results and inputs as rules spell them."""
 
 from collections.abc import Mapping
 
 
 def in_words(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return ", ".join(map(in_words, value))
     return str(value).lower() if value is None or isinstance(value, bool) else str(value)
 
 

@@ -1,0 +1,168 @@
+"""Unrolled dice: what they are, how they combine, and the totals that they can reach."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from rondel import limits
+from rondel.diagnostics import Fault
+
+Faces = tuple[int, ...]
+"""The first and last face that a modifier applies to; empty when the term lacks that modifier."""
+
+
+class Term(NamedTuple):
+    """Some dice of one kind."""
+
+    number: int
+    sides: int
+    fudge: bool = False
+    reroll: Faces = ()
+    reroll_repeats: bool = False
+    explode: Faces = ()
+    keep: str = ""
+    """`kh`, `kl`, `dh`, `dl`, or empty."""
+    keep_number: int = 0
+    success: Faces = ()
+    sign: int = 1
+    rerolled: bool = False
+    """These dice replace others, so they enter a pool already marked as rerolled."""
+
+    @property
+    def faces(self) -> range:
+        return range(-1, 2) if self.fudge else range(1, self.sides + 1)
+
+    @property
+    def die(self) -> str:
+        return "dF" if self.fudge else f"d{self.sides}"
+
+    def kept(self, thrown: int) -> int:
+        """How many of `thrown` dice stay in the pool."""
+        if self.keep in ("kh", "kl"):
+            return min(thrown, self.keep_number)
+        return max(0, thrown - self.keep_number)
+
+    @property
+    def keeps_high(self) -> bool:
+        return self.keep in ("kh", "dl")
+
+    def score(self, face: int) -> int:
+        """What a die showing `face` adds to the total, before the sign."""
+        return int(among(face, self.success)) if self.success else face
+
+
+class Dice(NamedTuple):
+    """An unrolled expression such as 2d6 + d4 - 1. Added terms come first, larger dice before smaller."""
+
+    terms: tuple[Term, ...]
+    flat: int = 0
+
+
+def among(face: int, faces: Faces) -> bool:
+    return bool(faces) and faces[0] <= face <= faces[1]
+
+
+def bad_dice(message: str, hint: str | None = None) -> Fault:
+    return Fault("bad-dice", message, hint)
+
+
+def check_number(number: int) -> None:
+    if number < 0:
+        raise bad_dice(f"{number} dice cannot be rolled.", "Use `max(0, ...)` to stop at no dice.")
+    if number > limits.DICE:
+        raise limits.exceeded("dice in one pool", limits.DICE)
+
+
+def plain(number: int, sides: int) -> Dice:
+    check_number(number)
+    if sides < 1:
+        raise bad_dice(f"A die cannot have {sides} sides.", "A die has at least one side.")
+    if sides > limits.SIDES:
+        raise limits.exceeded("sides on one die", limits.SIDES)
+    return Dice((Term(number, sides),))
+
+
+def is_plain(term: Term) -> bool:
+    return term == Term(term.number, term.sides)
+
+
+def with_number(dice: Dice, number: int) -> Dice:
+    """A literal with its count replaced, as in `(n)d6kh1`."""
+    check_number(number)
+    return Dice(tuple(term._replace(number=number) for term in dice.terms), dice.flat)
+
+
+def gather(terms: Iterable[Term], flat: int = 0) -> Dice:
+    """Merge like terms and order them, so that equal dice compare equal."""
+    alike: dict[Term, int] = {}
+    gathered = []
+    for term in terms:
+        if term.number and term.keep:
+            gathered.append(term)
+        elif term.number:
+            kind = term._replace(number=0)
+            alike[kind] = alike.get(kind, 0) + term.number
+    gathered += [kind._replace(number=number) for kind, number in alike.items()]
+    check_number(sum(term.number for term in gathered))
+    gathered.sort(key=lambda term: (-term.sign, -term.sides, term))
+    return shift(Dice(tuple(gathered)), flat)
+
+
+def add(a: Dice, b: Dice) -> Dice:
+    return gather(a.terms + b.terms, a.flat + b.flat)
+
+
+def negate(dice: Dice) -> Dice:
+    return gather((term._replace(sign=-term.sign) for term in dice.terms), -dice.flat)
+
+
+def shift(dice: Dice, amount: int) -> Dice:
+    flat = dice.flat + amount
+    if abs(flat) >= limits.NUMBER:
+        raise limits.exceeded("for the size of a number", limits.NUMBER)
+    return Dice(dice.terms, flat)
+
+
+def multiply_dice(dice: Dice, times: int) -> Dice:
+    """`times` as many dice, and the same flat part. A term that keeps or drops is repeated whole."""
+    terms = [term for term in dice.terms if term.number]
+    check_number(times * sum(term.number for term in terms))
+    return gather((term for term in terms for _ in range(times)), dice.flat)
+
+
+def bounds(dice: Dice) -> tuple[int | None, int | None]:
+    """The lowest and highest total; None where explosions leave no end.
+
+    For dice that both explode and keep or drop, the ends hold but may not be reachable.
+    """
+
+    def end(direction: int) -> int | None:
+        total = dice.flat
+        for term in dice.terms:
+            furthest = _furthest(term, direction * term.sign)
+            if furthest is None:
+                return None
+            total += direction * furthest
+        return total
+
+    return end(-1), end(1)
+
+
+def _furthest(term: Term, direction: int) -> int | None:
+    """The greatest value of `direction` times the term's unsigned total."""
+    if not term.number:
+        return 0
+    gain = {face: direction * term.score(face) for face in term.faces}
+    first = [face for face in gain if not (term.reroll_repeats and among(face, term.reroll))]
+    if not any(among(face, term.explode) for face in first):
+        return term.kept(term.number) * max(gain[face] for face in first)
+    if term.keep:
+        best = max(gain.values())
+        if best <= 0:
+            return term.kept(term.number) * best
+        return term.keep_number * best if term.keep[0] == "k" else None
+    if any(gain[face] > 0 for face in gain if among(face, term.explode)):
+        return None
+    last = max(gain[face] for face in gain if not among(face, term.explode))
+    return term.number * max(gain[face] + last * among(face, term.explode) for face in first)

@@ -1,0 +1,68 @@
+"""Unrolled dice as text: in notation, and in words."""
+
+from rondel.dice.terms import Dice, Faces, Term
+
+
+def spell(dice: Dice) -> str:
+    """The dice in notation."""
+    parts = [(term.sign, _spell_term(term)) for term in dice.terms]
+    if dice.flat or not parts:
+        parts.append((dice.flat, str(abs(dice.flat))))
+    text = "".join(f" {'-' if sign < 0 else '+'} {part}" for sign, part in parts)
+    return ("-" if parts[0][0] < 0 else "") + text[3:]
+
+
+def _spell_term(term: Term) -> str:
+    text = ("" if term.number == 1 else str(term.number)) + term.die
+    if term.reroll:
+        text += ("rr" if term.reroll_repeats else "ro") + _spell_faces(term, term.reroll)
+    if term.explode:
+        text += "!" if term.explode[0] == term.faces[-1] else "!" + _spell_faces(term, term.explode)
+    if term.keep:
+        text += f"{term.keep}{term.keep_number}"
+    if term.success:
+        text += "cs" + _spell_faces(term, term.success)
+    return text
+
+
+def _spell_faces(term: Term, faces: Faces) -> str:
+    low, high = faces
+    if low == high:
+        return "<0" if low < 0 else str(low)
+    return f"<={high}" if low == term.faces[0] else f">={low}"
+
+
+def describe(dice: Dice) -> str:
+    """How the dice were read, in words."""
+    parts = [(term.sign, _describe_term(term)) for term in dice.terms]
+    if dice.flat or not parts:
+        parts.append((dice.flat, str(abs(dice.flat))))
+    gap = "; " if any("," in part for _, part in parts) else ", "
+    text = "".join(f"{gap}{'minus' if sign < 0 else 'plus'} {part}" for sign, part in parts)
+    return text.removeprefix(gap).removeprefix("plus ")
+
+
+def _describe_term(term: Term) -> str:
+    noun = "die" if term.number == 1 else "dice"
+    words = [f"{term.number} Fudge {noun} (-1, 0 or +1)"]
+    if not term.fudge:
+        words = [f"{term.number} {noun} with {term.sides} side{'' if term.sides == 1 else 's'}"]
+    if term.reroll:
+        how_often = "until it shows something else" if term.reroll_repeats else "once"
+        words.append(f"rerolling any {_describe_faces(term, term.reroll)} {how_often}")
+    if term.explode:
+        extra = "which can explode too" + (" but is not rerolled" if term.reroll else "")
+        words.append(f"adding a separate die for each {_describe_faces(term, term.explode)} ({extra})")
+    if term.keep:
+        verb = "keeping" if term.keep[0] == "k" else "dropping"
+        words.append(f"{verb} the {'highest' if term.keep[1] == 'h' else 'lowest'} {term.keep_number}")
+    if term.success:
+        words.append(f"counting the dice that show {_describe_faces(term, term.success)}")
+    return ", ".join(words)
+
+
+def _describe_faces(term: Term, faces: Faces) -> str:
+    low, high = faces
+    if low == high:
+        return str(low)
+    return f"{high} or less" if low == term.faces[0] else f"{low} or more"
