@@ -114,6 +114,7 @@ def test_a_text_given_to_a_scenario(typed, save):
         (b"PK\x03\x04\x14\x00\n\x06\x00", "word processor"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\n", "Word"),
         (b"%PDF-1.7\n1 0 obj\n", "PDF"),
+        (b"\x1b[32mkind weapon\x1b[0m\n", "colour code"),
         (bytes(range(256)) * 8, "not text"),
     ],
 )

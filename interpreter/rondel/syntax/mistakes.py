@@ -136,6 +136,9 @@ def _unknown(s: Stumble) -> Diagnostic | None:
         return s.problem(
             "This character was damaged when the file was saved.", "Type it again, and save as UTF-8."
         )
+    if text == "\x1b":
+        hint = "It comes with text that is copied from a terminal. Copy the text again without its colours."
+        return s.problem("This is the start of a terminal's colour code.", hint)
     name = unicodedata.name(text, f"U+{ord(text):04X}").lower()
     advice = {"%": "Write `mod(a, b)`, or a fraction.", "{": "A block starts with a colon, and is indented."}
     return s.problem(f"This character ({name}) has no meaning here.", advice.get(text))
