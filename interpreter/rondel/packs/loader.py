@@ -130,16 +130,16 @@ class _Roots:
         elif not is_rules(path.name):
             hint = misnamed(typed).diagnostic.hint if is_misnamed(path.name) else _WHAT_TO_GIVE
             raise UsageError(Diagnostic("path", f"`{typed}` is not a file of rules.", hint=hint))
-        elif is_hidden(path.name) or not self.add_part_of_pack(path, path.parent):
+        elif is_hidden(path.name) or not self.add_part_of_pack(path):
             self.add(self.reader.lone(folder, path.name))
 
     def add_folder(self, folder: Folder, typed: str) -> None:
-        if folder.is_pack() or not self.add_part_of_pack(folder.path, folder.path):
+        if folder.is_pack() or not self.add_part_of_pack(folder.path):
             self.search(folder, typed)
 
-    def add_part_of_pack(self, path: Path, folder: Path) -> bool:
+    def add_part_of_pack(self, path: Path) -> bool:
         """Add the pack around a file or folder, if any of that pack's rules are there."""
-        pack = enclosing_pack(folder)
+        pack = enclosing_pack(path)
         if pack is None:
             return False
         contents = self.reader.pack(pack)

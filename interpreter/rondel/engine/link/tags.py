@@ -34,10 +34,8 @@ def unheld_copy(arguments: ir.Expr) -> ir.Expr:
     return ir.op("tuple", arguments, NO_ONE, FOR_GOOD, ir.ZERO)
 
 
-def _counted_copy(w: Writer, tag: sym.Tag, alias: sym.Alias) -> ir.Expr:
+def _counted_copy(tag: sym.Tag, alias: sym.Alias) -> ir.Expr:
     """State is kept by copy, so one that leads to any state names the copy that it comes from."""
-    if not (tag.state or _counted_state(w, tag)):
-        return unheld_copy(alias.arguments)
     source = ir.op("tuple", _through(alias.tag), alias.tag.copy)
     return ir.op("tuple", alias.arguments, NO_ONE, source, ir.Const(tag.counted_by.index(alias)))
 
@@ -79,8 +77,10 @@ def _copies(tag: sym.Tag, w: Writer) -> ir.Block:
         ir.Assign(tag.span, thing, tag.this),
         ir.Assign(tag.span, found, held(tag, thing)),
     ]
+    leads_to_state = tag.state or _counted_state(w, tag)
     for alias in tag.counted_by:
-        more = ir.op("concat", found, ir.op("tuple", _counted_copy(w, tag, alias)))
+        copy = _counted_copy(tag, alias) if leads_to_state else unheld_copy(alias.arguments)
+        more = ir.op("concat", found, ir.op("tuple", copy))
         note = ir.Note(alias.span, "fire", ir.Const(f"counts as {tag.name}"), ir.Const(alias.tag.name))
         lines += whenever(alias, note, ir.Assign(alias.span, found, more))
     for alias in tag.ignorers():
