@@ -12,23 +12,8 @@ MODULES = sorted(PACKAGE.rglob("*.py"))
 
 # Each may import only itself and those before it.
 LAYERS = [
+    *("base", "dice", "syntax", "model", "check", "engine", "analysis"),
     *(
-        "collector",
-        "source",
-        "diagnostics",
-        "limits",
-        "suggest",
-        "words",
-        "folders",
-        "dice",
-        "syntax",
-        "pack",
-        "model",
-        "check",
-    ),
-    *(
-        "engine",
-        "analysis",
         "packs",
         "api",
         "catalogue",

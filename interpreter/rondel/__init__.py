@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from rondel.analysis.odds import Odds
     from rondel.analysis.testing import TestResult
     from rondel.api import Rules, Run, Scenario, load, load_dice, loads, validate
-    from rondel.diagnostics import Diagnostic, RondelError, UsageError
+    from rondel.base.diagnostics import Diagnostic, RondelError, UsageError
     from rondel.engine.chance import Chance
     from rondel.engine.watcher import Event, Question
 else:

@@ -7,15 +7,15 @@ from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from rondel import limits
+from rondel.base import limits
+from rondel.base.diagnostics import Diagnostic, RondelError, UsageError, in_order
+from rondel.base.source import Source
+from rondel.base.suggest import closest, listing
+from rondel.base.words import in_words
 from rondel.check import check_pack, requests
-from rondel.diagnostics import Diagnostic, RondelError, UsageError, in_order
 from rondel.model import symbols as sym
-from rondel.pack import Pack
+from rondel.model.pack import Pack
 from rondel.packs import Loaded, load_packs, load_text
-from rondel.source import Source
-from rondel.suggest import closest, listing
-from rondel.words import in_words
 
 if TYPE_CHECKING:
     from rondel.analysis.odds import Odds

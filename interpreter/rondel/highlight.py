@@ -9,7 +9,7 @@ from itertools import pairwise
 from pygments.lexer import Lexer
 from pygments.token import Comment, Keyword, Name, Number, Operator, Punctuation, String, Text, _TokenType
 
-from rondel.source import Source
+from rondel.base.source import Source
 from rondel.syntax import ast
 from rondel.syntax.grammar import reserved_words
 from rondel.syntax.lexer import Token

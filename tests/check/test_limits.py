@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from rondel import api, limits
-from rondel.diagnostics import RondelError
+from rondel import api
+from rondel.base import limits
+from rondel.base.diagnostics import RondelError
 
 
 def scenario(*lines):

@@ -12,10 +12,11 @@ from pathlib import Path
 from hypothesis import HealthCheck, given, note, settings
 from hypothesis import strategies as st
 
-from rondel import api, limits
-from rondel.diagnostics import RondelError
+from rondel import api
+from rondel.base import limits
+from rondel.base.diagnostics import RondelError
+from rondel.base.source import Source
 from rondel.packs import load_packs, load_text
-from rondel.source import Source
 
 ROOT = Path(__file__).parents[2]
 LONGER = int(os.environ.get("RONDEL_FUZZ", "0"))

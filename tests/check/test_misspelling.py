@@ -9,10 +9,10 @@ import string
 from dataclasses import replace
 
 from rondel import api
-from rondel.folders import data_folder
+from rondel.base.folders import data_folder
+from rondel.base.source import Source
 from rondel.packs import load_packs
 from rondel.packs.places import bundled_names
-from rondel.source import Source
 from rondel.syntax import ast
 from rondel.syntax.parser import parse
 

@@ -2,10 +2,10 @@
 
 import pytest
 
+from rondel.base.diagnostics import Diagnostic, Label
+from rondel.base.source import Source, Span
 from rondel.cli.problems import annotate, show_problems
 from rondel.cli.terminal import width
-from rondel.diagnostics import Diagnostic, Label
-from rondel.source import Source, Span
 
 HOSTILE = "\x1b[2J\x07\x9b\u202e\u2066"
 

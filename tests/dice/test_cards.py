@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rondel.diagnostics import Fault
+from rondel.base.diagnostics import Fault
 from rondel.dice.cards import draw_odds, highest_odds, lowest_odds
 
 

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rondel.diagnostics import Fault
+from rondel.base.diagnostics import Fault
 from rondel.dice.notation import parse_dice
+from rondel.dice.spelling import describe, spell
 from rondel.dice.terms import (
     Dice,
     Term,
@@ -18,7 +19,6 @@ from rondel.dice.terms import (
     shift,
     with_number,
 )
-from rondel.dice.wording import describe, spell
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from rondel.diagnostics import Fault
+from rondel.base.diagnostics import Fault
 from rondel.dice.notation import parse_dice
 from rondel.dice.odds import pool_odds, total_odds
 from rondel.dice.pools import throw, without

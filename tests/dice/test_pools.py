@@ -1,6 +1,6 @@
 import pytest
 
-from rondel.diagnostics import Fault
+from rondel.base.diagnostics import Fault
 from rondel.dice.notation import parse_dice
 from rondel.dice.pools import (
     EMPTY,

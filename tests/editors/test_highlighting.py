@@ -8,8 +8,8 @@ import pytest
 from pygments.lexers import get_lexer_for_filename
 from pygments.token import Comment, Keyword, Name, Number, String
 
+from rondel.base.source import Source
 from rondel.highlight import RondelLexer
-from rondel.source import Source
 from rondel.syntax.parser import parse, shared_parser
 
 ROOT = Path(__file__).parents[2]

@@ -5,9 +5,9 @@ import re
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rondel.folders import data_folder
+from rondel.base.folders import data_folder
+from rondel.base.source import Source, Span
 from rondel.formatting.lines import laid_out
-from rondel.source import Source, Span
 from rondel.syntax.layout import logical_lines
 from rondel.syntax.parser import parse, shared_parser
 

@@ -1,8 +1,8 @@
 import pytest
 
 from rondel import formatting
-from rondel.diagnostics import RondelError
-from rondel.source import Source
+from rondel.base.diagnostics import RondelError
+from rondel.base.source import Source
 
 
 def formatted(text):

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from rondel import api
-from rondel.diagnostics import RondelError
+from rondel.base.diagnostics import RondelError
 from rondel.engine.chance import Seeded
 from rondel.engine.link import link
 from rondel.engine.machine import Machine

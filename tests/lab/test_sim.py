@@ -13,7 +13,7 @@ from statistics import mean
 import pytest
 
 from rondel import api
-from rondel.diagnostics import RondelError
+from rondel.base.diagnostics import RondelError
 from rondel.lab.sampling import simulate
 
 FRAGILE = """

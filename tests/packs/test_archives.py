@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from rondel.diagnostics import RondelError, UsageError
+from rondel.base.diagnostics import RondelError, UsageError
 from rondel.packs import load_packs
 from rondel.packs.editing import add
 from rondel.packs.sharing import write_archive

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from rondel.diagnostics import RondelError, UsageError
-from rondel.folders import cache_folder
+from rondel.base.diagnostics import RondelError, UsageError
+from rondel.base.folders import cache_folder
 from rondel.packs.editing import add, fetch, remove, update
 from rondel.packs.sharing import write_archive
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from rondel import limits
-from rondel.diagnostics import UsageError
+from rondel.base import limits
+from rondel.base.diagnostics import UsageError
 from rondel.packs import bundled_names, load_packs, load_text
 
 

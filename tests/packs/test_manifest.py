@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rondel.diagnostics import RondelError
+from rondel.base.diagnostics import RondelError
+from rondel.base.source import Source
 from rondel.packs.lock import read_lock
 from rondel.packs.manifest import read_manifest
 from rondel.packs.versions import accepts
-from rondel.source import Source
 
 MANUAL = Path(__file__).parents[2] / "docs/packs.md"
 FULL = """\

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from rondel import limits
-from rondel.diagnostics import RondelError
+from rondel.base import limits
+from rondel.base.diagnostics import RondelError
 from rondel.packs.addresses import check_address, is_remote
 from rondel.packs.editing import add, fetch
 from rondel.packs.sharing import write_archive

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from rondel.source import Source
+from rondel.base.source import Source
 from rondel.syntax import cache, parser
 
 RULES = "kind weapon\n\ntag Ornate on weapon\n"

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
-from rondel import limits
 from rondel.analysis.exact.budget import Budget
 from rondel.analysis.exact.solver import Solver
 from rondel.analysis.exact.states import States
-from rondel.collector import collector_paused
-from rondel.diagnostics import Diagnostic, RondelError
+from rondel.base import limits
+from rondel.base.diagnostics import Diagnostic, RondelError
+from rondel.base.gc import collector_paused
 from rondel.engine.chance import Seeded
 from rondel.engine.link import link
 from rondel.engine.machine import Machine, room_to_recurse

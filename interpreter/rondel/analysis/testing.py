@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from rondel.diagnostics import Diagnostic, RondelError
+from rondel.base.diagnostics import Diagnostic, RondelError
+from rondel.base.source import Span
 from rondel.engine.link import link
 from rondel.engine.machine import Machine
 from rondel.engine.script import Script
 from rondel.engine.watcher import Event
 from rondel.model import symbols as sym
 from rondel.model.program import Program
-from rondel.source import Span
 
 
 class TestResult(NamedTuple):

@@ -12,13 +12,13 @@ that meets it is abandoned in silence, so that one mistake gives one error.
 
 from contextlib import suppress
 
+from rondel.base.diagnostics import Diagnostic, in_order
+from rondel.base.gc import collector_paused
 from rondel.check import declare, procedures, ranking, rules, scenarios, shapes, warnings
 from rondel.check.checker import Abandoned, Checker
 from rondel.check.completing import complete
-from rondel.collector import collector_paused
-from rondel.diagnostics import Diagnostic, in_order
+from rondel.model.pack import Pack
 from rondel.model.symbols import Scenario
-from rondel.pack import Pack
 
 
 def check_pack(pack: Pack, checker_class: type[Checker] = Checker, *, warn: bool = True) -> Checker:

@@ -6,8 +6,8 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from rondel.folders import data_folder
-from rondel.source import Source, decode
+from rondel.base.folders import data_folder
+from rondel.base.source import Source, decode
 from rondel.syntax import ast
 from rondel.syntax.cache import parse_cached
 

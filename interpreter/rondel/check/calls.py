@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from rondel.base.diagnostics import Label
+from rondel.base.suggest import listing
 from rondel.check import builtins, expressions, names
 from rondel.check.checker import Mistake, an, fail
 from rondel.check.scope import Scope
 from rondel.check.typing import is_subtype, noun
-from rondel.diagnostics import Label
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import TEXT, UNKNOWN, Type, list_of, optional
-from rondel.suggest import listing
 from rondel.syntax import ast
 
 

@@ -6,16 +6,16 @@ from collections.abc import Callable, Iterable, Iterator
 from types import TracebackType
 from typing import Literal, NoReturn, TypeVar
 
-from rondel import limits
+from rondel.base import limits
+from rondel.base.diagnostics import Diagnostic, Label, in_order
+from rondel.base.source import Span
+from rondel.base.suggest import closest, listing
 from rondel.check import bundled
 from rondel.check.carrying import Carrying
 from rondel.check.usage import Usage
-from rondel.diagnostics import Diagnostic, Label, in_order
+from rondel.model.pack import Pack
 from rondel.model.program import BUILT_IN, Program, Reference
 from rondel.model.symbols import Point, Symbol
-from rondel.pack import Pack
-from rondel.source import Span
-from rondel.suggest import closest, listing
 from rondel.syntax import ast
 
 S = TypeVar("S", bound=Symbol)

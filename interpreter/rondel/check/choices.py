@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from rondel.base.source import Span
 from rondel.check import expressions, operators, places, statements
 from rondel.check.checker import fail
 from rondel.check.scope import Scope
@@ -11,7 +12,6 @@ from rondel.check.typing import fit, noun
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import DICE, FLAG, FRACTION, NOTHING, NUMBER, POOL, UNKNOWN, Type, list_of, optional
-from rondel.source import Span
 from rondel.syntax import ast
 
 SCORES_ARE_PURE = "A tactic only looks at the state of play."

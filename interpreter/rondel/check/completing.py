@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+from rondel.base.diagnostics import Label
+from rondel.base.source import Span
 from rondel.check import expressions, procedures, rules, statements, tables, things
 from rondel.check.checker import Checker, Mistake, fail
 from rondel.check.declare import lines_of
 from rondel.check.scope import FIXED, Scope
-from rondel.diagnostics import Label
 from rondel.model import ir
 from rondel.model import symbols as sym
-from rondel.pack import Pack
-from rondel.source import Span
+from rondel.model.pack import Pack
 from rondel.syntax import ast
 
 

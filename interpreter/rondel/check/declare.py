@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
-from rondel import limits
+from rondel.base import limits
+from rondel.base.diagnostics import Label
+from rondel.base.source import Span
+from rondel.base.suggest import listing
 from rondel.check.checker import Abandoned, Checker, Space, an, fail
-from rondel.diagnostics import Label
 from rondel.model import symbols as sym
-from rondel.pack import Pack
-from rondel.source import Span
-from rondel.suggest import listing
+from rondel.model.pack import Pack
 from rondel.syntax import ast
 from rondel.syntax.cache import parse_cached
 

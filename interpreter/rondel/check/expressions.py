@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from rondel import limits
+from rondel.base import limits
+from rondel.base.diagnostics import Fault
+from rondel.base.source import Span
 from rondel.check import calls, names, operators, places, things
 from rondel.check.checker import Mistake, fail
 from rondel.check.scope import Scope, common
 from rondel.check.typing import NUMERIC, SEQUENCES, common_type, fit, may_be_none, noun, orderable, settled
-from rondel.diagnostics import Fault
 from rondel.dice.notation import parse_dice
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import DICE, FLAG, NONE, NOTHING, NUMBER, POOL, TEXT, Type, list_of
-from rondel.source import Span
 from rondel.syntax import ast
 
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from rondel.base.source import Span
+from rondel.base.suggest import closest, listing
 from rondel.check import choices, expressions, names, operators, procedures, statements, subjects
 from rondel.check.checker import Mistake, an, fail
 from rondel.check.scope import Scope
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import NUMBER, UNKNOWN, Type
-from rondel.source import Span
-from rondel.suggest import closest, listing
 from rondel.syntax import ast
 
 _PHASES = {"=": "set", "+=": "add", "-=": "add", "*=": "multiply", "/=": "multiply"}

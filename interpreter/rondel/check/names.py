@@ -5,16 +5,16 @@ from __future__ import annotations
 import re
 from typing import NoReturn
 
+from rondel.base.diagnostics import Label
+from rondel.base.suggest import closest, listing
 from rondel.check import bundled, expressions, things
 from rondel.check.checker import Mistake, an, fail
 from rondel.check.scope import Scope
 from rondel.check.typing import noun
-from rondel.diagnostics import Label
 from rondel.model import ir
 from rondel.model import symbols as sym
+from rondel.model.pack import Pack
 from rondel.model.types import NUMBER, UNKNOWN, Type
-from rondel.pack import Pack
-from rondel.suggest import closest, listing
 from rondel.syntax import ast
 
 _RULE_WORDS = {

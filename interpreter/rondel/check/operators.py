@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from rondel.base.diagnostics import Diagnostic
+from rondel.base.source import Span
 from rondel.check import expressions, names, things
 from rondel.check.checker import Mistake, an, fail
 from rondel.check.scope import Known, Scope, common
 from rondel.check.typing import NUMERIC, common_type, convert, fit, is_subtype, noun, orderable, settled
-from rondel.diagnostics import Diagnostic
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import DICE, FLAG, FRACTION, NONE, NUMBER, POOL, Type, list_of
-from rondel.source import Span
 from rondel.syntax import ast
 
 _ARITHMETIC = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide"}

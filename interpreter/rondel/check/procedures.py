@@ -6,16 +6,16 @@ from collections.abc import Callable
 from graphlib import CycleError, TopologicalSorter
 from itertools import takewhile
 
-from rondel import limits
+from rondel.base import limits
+from rondel.base.diagnostics import Label
+from rondel.base.source import Span
 from rondel.check import expressions, operators, statements, things
 from rondel.check.checker import Abandoned, Checker, an, fail
 from rondel.check.scope import FIXED, Scope, common
 from rondel.check.typing import noun, resolve_type, settled, zero_of
-from rondel.diagnostics import Label
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import NOTHING, POOL, UNKNOWN, list_of
-from rondel.source import Span
 from rondel.syntax import ast
 
 _FUNCTION = "A function only works out an answer. To roll or change things, make it a procedure."

@@ -5,10 +5,10 @@ from __future__ import annotations
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 
+from rondel.base.diagnostics import Label
+from rondel.base.source import Span
 from rondel.check.checker import Checker, fail
-from rondel.diagnostics import Label
 from rondel.model import symbols as sym
-from rondel.source import Span
 
 
 def rank_all(checker: Checker) -> None:

@@ -6,16 +6,16 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import partial
 
+from rondel.base.diagnostics import RondelError, UsageError
+from rondel.base.source import Source, Span, normalise
+from rondel.base.suggest import listing
 from rondel.check import completing, expressions, scenarios
 from rondel.check.checker import Abandoned, Checker, fail
 from rondel.check.scope import FIXED, Scope
 from rondel.check.typing import noun
-from rondel.diagnostics import RondelError, UsageError
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import TEXT, Type
-from rondel.source import Source, Span, normalise
-from rondel.suggest import listing
 from rondel.syntax import ast
 
 

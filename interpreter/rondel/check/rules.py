@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+from rondel.base.source import Span
 from rondel.check import expressions, hooks, operators, statements, subjects, things
 from rondel.check.checker import Checker, an, fail
 from rondel.check.declare import lines_of
 from rondel.check.scope import FIXED, Scope
 from rondel.model import ir
 from rondel.model import symbols as sym
-from rondel.pack import Pack
-from rondel.source import Span
+from rondel.model.pack import Pack
 from rondel.syntax import ast
 
 _ALIAS = "Whether a thing has a tag is asked at any time."

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from functools import partial
 
+from rondel.base.source import Span
 from rondel.check import calls, expressions, hooks, operators, statements
 from rondel.check.checker import Checker, Mistake, fail
 from rondel.check.scope import Scope
@@ -12,7 +13,6 @@ from rondel.check.typing import SEQUENCES, fit, is_subtype, noun, settled
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import FLAG, NUMBER, TEXT, UNKNOWN, Type, list_of, optional
-from rondel.source import Span
 from rondel.syntax import ast
 
 _REPORTABLE = ("number", "fraction", "flag", "enum", "text", "thing")

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple, TypeAlias
 
+from rondel.base.diagnostics import Label
+from rondel.base.source import Span
 from rondel.check.checker import Checker, an, fail
 from rondel.check.usage import Comparison
-from rondel.diagnostics import Label
 from rondel.model import ir
+from rondel.model.pack import Pack
 from rondel.model.symbols import Hook, Local, Point, Procedure, Symbol, View
 from rondel.model.types import Type
-from rondel.pack import Pack
-from rondel.source import Span
 from rondel.syntax import ast
 
 FIXED = "This is worked out before anything happens."

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from rondel import limits
+from rondel.base import limits
+from rondel.base.diagnostics import Diagnostic, Label
+from rondel.base.suggest import closest
 from rondel.check.checker import Checker, Mistake, an, fail
 from rondel.check.declare import lines_of
 from rondel.check.typing import NAMED, orderable, resolve_type
-from rondel.diagnostics import Diagnostic, Label
 from rondel.model import ir
 from rondel.model import symbols as sym
+from rondel.model.pack import Pack
 from rondel.model.types import NOTHING, NUMBER, UNKNOWN, Type
-from rondel.pack import Pack
-from rondel.suggest import closest
 from rondel.syntax import ast
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NoReturn
 
+from rondel.base.source import Span
 from rondel.check import calls, choices, expressions, giving, operators, places, scenarios, things
 from rondel.check.checker import Mistake, an, fail
 from rondel.check.scope import Scope
@@ -11,7 +12,6 @@ from rondel.check.typing import noun, resolve_type, storable, zero_of
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import NUMBER, UNKNOWN, list_of
-from rondel.source import Span
 from rondel.syntax import ast
 
 _IN_PROCEDURES = "directly in an action or procedure, not inside a step or another block"

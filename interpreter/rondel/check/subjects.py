@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+from rondel.base.diagnostics import Label
+from rondel.base.source import Span
+from rondel.base.suggest import listing
 from rondel.check import names, operators, things
 from rondel.check.checker import Mistake, an, fail
 from rondel.check.scope import Scope
-from rondel.diagnostics import Label
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import UNKNOWN, Type
-from rondel.source import Span
-from rondel.suggest import listing
 from rondel.syntax import ast
 
 

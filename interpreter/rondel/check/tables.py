@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from itertools import pairwise
 
+from rondel.base.diagnostics import Label
+from rondel.base.suggest import listing
 from rondel.check import expressions, names
 from rondel.check.checker import Checker, fail
 from rondel.check.scope import Scope
 from rondel.check.typing import resolve_type, storable
-from rondel.diagnostics import Label
 from rondel.dice.terms import bounds
 from rondel.model import ir
 from rondel.model import symbols as sym
+from rondel.model.pack import Pack
 from rondel.model.types import NUMBER, UNKNOWN
-from rondel.pack import Pack
-from rondel.suggest import listing
 from rondel.syntax import ast
 
 _PURE = "A row only holds a value. For dice to roll later, write them without `roll`."

@@ -5,17 +5,17 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
+from rondel.base.diagnostics import Diagnostic, Label
+from rondel.base.source import Span
+from rondel.base.suggest import listing
 from rondel.check import expressions, names
 from rondel.check.checker import Mistake, an, fail
 from rondel.check.scope import Scope
 from rondel.check.typing import noun, zero_of
 from rondel.check.usage import TagUse
-from rondel.diagnostics import Diagnostic, Label
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import FLAG, TEXT, UNKNOWN, Type, list_of
-from rondel.source import Span
-from rondel.suggest import listing
 from rondel.syntax import ast
 
 # ---------------------------------------------------------------- things

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+from rondel.base.source import Span
 from rondel.check.checker import Checker, Mistake, an, fail
 from rondel.dice.pools import EMPTY
 from rondel.dice.terms import Dice
 from rondel.model import ir, types
 from rondel.model import symbols as sym
+from rondel.model.pack import Pack
 from rondel.model.types import DICE, FLAG, FRACTION, NUMBER, POOL, TEXT, Type, list_of, optional
-from rondel.pack import Pack
-from rondel.source import Span
 from rondel.syntax import ast
 
 NAMED = {

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from rondel.base.source import Span
 from rondel.model import ir
 from rondel.model import symbols as sym
-from rondel.source import Span
 
 
 class Comparison(NamedTuple):

@@ -8,11 +8,11 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from rondel.base.diagnostics import Fault
+from rondel.base.suggest import listing
 from rondel.cli.terminal import Styled, echo, paragraph
-from rondel.diagnostics import Fault
 from rondel.engine.chance import Chance
 from rondel.engine.watcher import Question
-from rondel.suggest import listing
 
 INSTRUCTIONS = (
     "Type what your dice and cards show. Press Enter alone to leave one roll or choice to Rondel, "

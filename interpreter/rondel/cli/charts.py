@@ -9,8 +9,8 @@ from itertools import accumulate, count, groupby
 from math import ceil, lcm
 from typing import Any
 
+from rondel.base.words import in_words
 from rondel.cli.terminal import Piece, Styled, can_show, columns, shorten, table, table_width
-from rondel.words import in_words
 
 MOST_ROWS = 40
 _TAIL = 2000

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
+from rondel.base.diagnostics import Diagnostic, place_json
 from rondel.cli.terminal import safe
-from rondel.diagnostics import Diagnostic, place_json
 
 if TYPE_CHECKING:
     from rondel.engine.watcher import Event

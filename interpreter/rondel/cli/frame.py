@@ -16,7 +16,7 @@ from typing import NoReturn
 
 import click
 
-from rondel.diagnostics import Diagnostic, Fault, RondelError, UsageError
+from rondel.base.diagnostics import Diagnostic, Fault, RondelError, UsageError
 
 FAILED, MISUSED, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 
@@ -51,7 +51,7 @@ class _Commands(click.Group):
 
 
 def _no_such_command(name: str, names: list[str]) -> UsageError:
-    from rondel.suggest import closest, listing
+    from rondel.base.suggest import closest, listing
 
     meant = closest(name, names)
     hint = f"Did you mean `{meant}`?" if meant else f"The commands are {listing(names, most=len(names))}."

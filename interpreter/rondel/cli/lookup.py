@@ -7,8 +7,8 @@ import textwrap
 from collections.abc import Sequence
 
 from rondel.cli.terminal import Styled, columns, echo, paragraph, shorten, table, width
+from rondel.model.pack import Pack
 from rondel.model.symbols import Symbol
-from rondel.pack import Pack
 from rondel.rulebook.book import Change, plural
 from rondel.rulebook.entries import Entry, Outline, Place
 from rondel.rulebook.index import pack_title

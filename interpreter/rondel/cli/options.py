@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import click
 
-from rondel.source import normalise
+from rondel.base.source import normalise
 
 
 def _join(context: click.Context, parameter: click.Parameter, words: tuple[str, ...]) -> str:

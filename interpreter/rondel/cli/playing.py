@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from rondel import api
+from rondel.base.source import Span
 from rondel.cli.documents import events_json, value_json
 from rondel.cli.terminal import Styled, paragraph
+from rondel.dice.spelling import describe, spell
 from rondel.dice.terms import Dice
-from rondel.dice.wording import describe, spell
 from rondel.model import ir
 from rondel.model import symbols as sym
-from rondel.source import Span
 
 
 def action_places(scenario: api.Scenario) -> set[Span]:

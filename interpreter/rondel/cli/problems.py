@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from rondel.base.diagnostics import Diagnostic
+from rondel.base.source import Span
 from rondel.cli.terminal import Styled, columns, echo, glyph, paragraph, safe, width
-from rondel.diagnostics import Diagnostic
-from rondel.source import Span
 
 _COLOURS = {"error": "red", "warning": "yellow"}
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
+from rondel.base.words import in_words
 from rondel.cli import lab_output
 from rondel.cli.charts import MOST_ROWS, show_chart
 from rondel.cli.documents import diagnostics_json, print_json
 from rondel.cli.problems import show_problems
 from rondel.cli.terminal import Piece, Styled, columns, counted, echo, paragraph, shorten, table
-from rondel.words import in_words
 
 if TYPE_CHECKING:
     from rondel.lab.results import Result

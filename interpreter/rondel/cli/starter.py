@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from rondel.diagnostics import Diagnostic, UsageError
+from rondel.base.diagnostics import Diagnostic, UsageError
+from rondel.base.suggest import closest, listing
 from rondel.packs.manifest import name_from
 from rondel.packs.places import MANIFEST, bundled_names
 from rondel.packs.saving import save
-from rondel.suggest import closest, listing
 from rondel.syntax.grammar import reserved_words
 
 RULES = "main.rules"

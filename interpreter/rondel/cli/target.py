@@ -7,11 +7,11 @@ import re
 from collections.abc import Mapping
 
 from rondel import api
+from rondel.base.diagnostics import Diagnostic, RondelError, UsageError
+from rondel.base.suggest import closest
 from rondel.cli.options import TARGET_HELP
-from rondel.diagnostics import Diagnostic, RondelError, UsageError
 from rondel.packs import bundled_names
 from rondel.packs.loader import no_such_path
-from rondel.suggest import closest
 
 _FILE = re.compile(r"(?P<path>.*\.rules)(?::(?P<name>[^/\\]*))?", re.IGNORECASE | re.DOTALL)
 _PACK = re.compile(r"(?P<path>.+):(?P<name>[^/\\]*)", re.DOTALL)

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from rondel import api
+from rondel.base.diagnostics import RondelError, place_json
 from rondel.cli.documents import diagnostics_json, events_json
 from rondel.cli.problems import show_problems
 from rondel.cli.story import Teller
 from rondel.cli.terminal import Styled, echo
-from rondel.diagnostics import RondelError, place_json
 
 if TYPE_CHECKING:
     from rondel.analysis.testing import TestResult

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Sequence
 from math import comb
 from typing import TypeVar
 
-from rondel.diagnostics import Fault
+from rondel.base.diagnostics import Fault
 from rondel.dice.weights import Budget, Weights, check_outcomes
 
 Card = TypeVar("Card", bound=Hashable)

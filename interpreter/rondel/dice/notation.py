@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 
-from rondel import limits
+from rondel.base import limits
 from rondel.dice.terms import Dice, Faces, Term, bad_dice, check_number, plain
 
 _HEAD = re.compile(r"([0-9]*)d([0-9]+|%|f)")

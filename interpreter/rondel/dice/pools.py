@@ -8,8 +8,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import lru_cache
 
-from rondel import limits
-from rondel.diagnostics import Fault
+from rondel.base import limits
+from rondel.base.diagnostics import Fault
 from rondel.dice.terms import Dice, Term, check_number, gather, plain
 
 Pool = tuple[int, tuple[int, ...], tuple[int, ...]]

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from rondel import limits
-from rondel.diagnostics import Fault
+from rondel.base import limits
+from rondel.base.diagnostics import Fault
 
 Faces = tuple[int, ...]
 """The first and last face that a modifier applies to; empty when the term lacks that modifier."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TypeVar
 
-from rondel import limits
+from rondel.base import limits
 
 T = TypeVar("T")
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from hashlib import blake2s
 from typing import Any, Protocol
 
-from rondel.diagnostics import Fault
+from rondel.base.diagnostics import Fault
 
 
 class Chance(Protocol):

@@ -11,8 +11,9 @@ from collections.abc import Callable, Iterable
 from types import CodeType, TracebackType
 from typing import Any, NoReturn
 
-from rondel import limits
-from rondel.diagnostics import Diagnostic, Fault, Label, RondelError
+from rondel.base import limits
+from rondel.base.diagnostics import Diagnostic, Fault, Label, RondelError
+from rondel.base.source import Span
 from rondel.dice import pools
 from rondel.dice.terms import Dice, is_plain
 from rondel.engine import operations
@@ -23,7 +24,6 @@ from rondel.engine.watcher import Event
 from rondel.model import ir
 from rondel.model.program import NOWHERE
 from rondel.model.types import POOL
-from rondel.source import Span
 
 _PRELUDE = compile(
     """

@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from rondel import limits
-from rondel.diagnostics import Fault, RondelError
+from rondel.base import limits
+from rondel.base.diagnostics import Fault, RondelError
+from rondel.base.source import Span
 from rondel.engine import chance as chances
 from rondel.engine.emit import Module, too_deep
 from rondel.engine.link import Linked
@@ -17,7 +18,6 @@ from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.program import NOWHERE
 from rondel.model.types import Type
-from rondel.source import Span
 
 
 class Machine:

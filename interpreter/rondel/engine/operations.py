@@ -9,7 +9,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeGuard
 
-from rondel.diagnostics import Fault
+from rondel.base.diagnostics import Fault
 from rondel.engine.primitives import NAMESPACE
 from rondel.model import ir
 from rondel.model.types import NUMBER

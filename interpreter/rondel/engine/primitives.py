@@ -10,10 +10,10 @@ from itertools import chain
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias
 
-from rondel import limits
-from rondel.diagnostics import Fault, Label
+from rondel.base import limits
+from rondel.base.diagnostics import Fault, Label
+from rondel.base.source import Span
 from rondel.dice import pools, terms
-from rondel.source import Span
 
 Exact: TypeAlias = int | Fraction
 Entries: TypeAlias = tuple[Any, ...]

@@ -6,12 +6,12 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from rondel.diagnostics import Diagnostic, Fault, Label
+from rondel.base.diagnostics import Diagnostic, Fault, Label
+from rondel.base.source import Span
+from rondel.base.suggest import listing
 from rondel.engine.watcher import Watcher, positions
 from rondel.model import symbols as sym
 from rondel.model.types import list_of
-from rondel.source import Span
-from rondel.suggest import listing
 
 
 class _Entry(NamedTuple):

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from rondel import limits
-from rondel.dice.wording import spell
+from rondel.base import limits
+from rondel.dice.spelling import spell
 from rondel.model import symbols as sym
 from rondel.model.program import Program
 from rondel.model.types import Type

@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from rondel import limits
-from rondel.diagnostics import Fault
+from rondel.base import limits
+from rondel.base.diagnostics import Fault
+from rondel.base.source import Span
 from rondel.model import symbols as sym
 from rondel.model.types import UNKNOWN, Type
-from rondel.source import Span
 
 
 class Event(NamedTuple):

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from rondel.diagnostics import Diagnostic, RondelError
+from rondel.base.diagnostics import Diagnostic, RondelError
+from rondel.base.source import Source, Span
 from rondel.formatting.lines import laid_out
-from rondel.source import Source, Span
 from rondel.syntax.parser import parse, shared_parser
 
 __all__ = ["format_source"]

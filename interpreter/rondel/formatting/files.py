@@ -8,12 +8,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from rondel import limits
-from rondel.diagnostics import Diagnostic, Fault, UsageError
+from rondel.base import limits
+from rondel.base.diagnostics import Diagnostic, Fault, UsageError
+from rondel.base.source import Source, decode
 from rondel.formatting import format_source
 from rondel.packs.loader import no_such_path
 from rondel.packs.places import Folder, is_rules, read_file, shown
-from rondel.source import Source, decode
 
 _ENCODINGS = (
     (b"", "utf-8"),

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate, groupby, pairwise
 
+from rondel.base.source import Source
 from rondel.formatting.spacing import Spacing
-from rondel.source import Source
 from rondel.syntax import layout
 from rondel.syntax.lexer import Token
 from rondel.syntax.parser import parse, shared_parser

@@ -17,11 +17,11 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from rondel.api import Value
+from rondel.base.words import in_words
 from rondel.lab import wording
 from rondel.lab.comparing import Comparison, Entry
 from rondel.lab.intervals import Estimate
 from rondel.lab.results import Result
-from rondel.words import in_words
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")

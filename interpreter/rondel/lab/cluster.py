@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from importlib.metadata import version
 from typing import Any, NoReturn, TypeVar
 
-from rondel.diagnostics import Diagnostic, RondelError, UsageError
+from rondel.base.diagnostics import Diagnostic, RondelError, UsageError
 from rondel.lab.crews import TASKS_EACH, Crew
 
 T = TypeVar("T")

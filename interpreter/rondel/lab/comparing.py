@@ -11,7 +11,7 @@ from hashlib import blake2s
 from typing import NamedTuple
 
 from rondel.api import Scenario, fresh_seed
-from rondel.diagnostics import Diagnostic, RondelError
+from rondel.base.diagnostics import Diagnostic, RondelError
 from rondel.lab import intervals, work
 from rondel.lab.conditions import Condition, read_condition, refuse, result_type, unknown
 from rondel.lab.crews import Crew, hire

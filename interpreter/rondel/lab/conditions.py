@@ -9,12 +9,12 @@ from fractions import Fraction
 from typing import Any, NamedTuple, NoReturn
 
 from rondel.api import Scenario, Value
-from rondel.diagnostics import Diagnostic, UsageError
+from rondel.base.diagnostics import Diagnostic, UsageError
+from rondel.base.source import normalise
+from rondel.base.suggest import closest, listing
+from rondel.base.words import in_words
 from rondel.lab.results import sort_of
 from rondel.model.types import Type
-from rondel.source import normalise
-from rondel.suggest import closest, listing
-from rondel.words import in_words
 
 _SHAPE = re.compile(r"\s*(\w+)\s*(==|!=|<=|>=|=|<|>)\s*(\S.*?)\s*", re.DOTALL)
 _NUMBER = re.compile(r"[-+]?\d{1,30}(\.\d{1,30}|/0*[1-9]\d{0,30})?")

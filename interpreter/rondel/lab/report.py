@@ -9,10 +9,10 @@ from html import escape
 from typing import TYPE_CHECKING
 
 from rondel.api import Scenario
+from rondel.base.words import in_words, settings_in_words
 from rondel.lab import wording
 from rondel.lab.comparing import Comparison
 from rondel.lab.sampling import Simulation
-from rondel.words import in_words, settings_in_words
 
 if TYPE_CHECKING:
     from rondel.lab.charts import Chart

@@ -10,7 +10,7 @@ from math import ceil
 from typing import NamedTuple, TypeAlias
 
 from rondel.api import Scenario, fresh_seed
-from rondel.diagnostics import Diagnostic, RondelError
+from rondel.base.diagnostics import Diagnostic, RondelError
 from rondel.lab import intervals, work
 from rondel.lab.conditions import Condition, read_condition, refuse, result_type
 from rondel.lab.crews import Crew, hire

@@ -10,11 +10,11 @@ from math import prod
 from typing import NamedTuple
 
 from rondel.api import Scenario
+from rondel.base.source import Source, Span, normalise
 from rondel.lab.conditions import refuse, unknown
 from rondel.model import symbols as sym
 from rondel.model.program import Program
 from rondel.model.types import Type
-from rondel.source import Source, Span, normalise
 from rondel.syntax import ast
 from rondel.syntax.parser import parse_values
 

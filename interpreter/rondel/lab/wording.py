@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from math import floor, isinf, log10
 
+from rondel.base.suggest import listing
+from rondel.base.words import in_words
 from rondel.lab.comparing import Comparison, Entry
 from rondel.lab.intervals import Estimate
 from rondel.lab.sampling import Simulation
-from rondel.suggest import listing
-from rondel.words import in_words
 
 _MOST_PLACES = 6
 

@@ -12,15 +12,15 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from rondel import api
-from rondel.diagnostics import Diagnostic, RondelError
+from rondel.base.diagnostics import Diagnostic, RondelError
+from rondel.base.source import Source
 from rondel.engine.chance import Seeded
 from rondel.engine.link import link
 from rondel.engine.machine import Machine
 from rondel.lab.conditions import Condition
 from rondel.lab.intervals import known
 from rondel.lab.results import Result, Tally, sort_of, tally
-from rondel.pack import Pack
-from rondel.source import Source
+from rondel.model.pack import Pack
 
 NEGLIGIBLE = 1e-9
 """Odds that leave out more probability than this, by cutting a depth, are sampled instead."""

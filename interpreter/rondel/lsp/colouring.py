@@ -5,9 +5,9 @@ from __future__ import annotations
 from lsprotocol import types
 from pygments.token import Comment, Keyword, Name, Number, String, is_token_subtype
 
+from rondel.base.source import Source
 from rondel.highlight import styled
 from rondel.lsp.positions import Positions
-from rondel.source import Source
 
 _TYPES = {
     Keyword: "keyword",

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple, NoReturn
 
+from rondel.base.source import Span
 from rondel.check import check_pack
 from rondel.check.builtins import FUNCTIONS
 from rondel.check.checker import Checker, fail
@@ -20,7 +21,6 @@ from rondel.lsp.surroundings import Surroundings
 from rondel.lsp.workspace import View, with_sources, without_tests
 from rondel.model import symbols as sym
 from rondel.packs import bundled_names
-from rondel.source import Span
 from rondel.syntax import ast
 from rondel.syntax.parser import parse, shared_parser
 

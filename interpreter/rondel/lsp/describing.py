@@ -6,15 +6,15 @@ import re
 import textwrap
 from fractions import Fraction
 
+from rondel.base.diagnostics import Fault
+from rondel.base.source import Source, Span
 from rondel.check.builtins import FUNCTIONS
-from rondel.diagnostics import Fault
-from rondel.dice import notation, terms, wording
+from rondel.dice import notation, spelling, terms
 from rondel.dice.odds import total_odds
 from rondel.lsp.navigation import named_at, nodes_at
 from rondel.model import symbols as sym
 from rondel.model.program import BUILT_IN, Program
 from rondel.model.types import UNKNOWN, Type
-from rondel.source import Source, Span
 from rondel.syntax import ast
 from rondel.syntax.parser import parse
 
@@ -136,7 +136,7 @@ def _describe_dice(node: ast.Expr) -> str | None:
         return None
     extent = f"{low} or more" if high is None else f"{high} or less" if low is None else f"{low} to {high}"
     extent = "Any total" if low is None and high is None else extent
-    return f"{_code(wording.spell(dice))}\n\n{_escape(wording.describe(dice))}\n\n**{extent}**{_mean(dice)}"
+    return f"{_code(spelling.spell(dice))}\n\n{_escape(spelling.describe(dice))}\n\n**{extent}**{_mean(dice)}"
 
 
 def _dice(node: ast.Expr) -> terms.Dice | None:

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rondel.diagnostics import RondelError
-from rondel.source import Source, Span
+from rondel.base.diagnostics import RondelError
+from rondel.base.source import Source, Span
 from rondel.syntax import layout
 from rondel.syntax.lexer import Token
 from rondel.syntax.parser import parse, shared_parser

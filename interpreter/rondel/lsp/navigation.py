@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TypeAlias
 
+from rondel.base.source import Source, Span
 from rondel.lsp.workspace import Analysis
 from rondel.model import symbols as sym
 from rondel.model.program import BUILT_IN, Program, Reference
-from rondel.source import Source, Span
 from rondel.syntax import ast
 from rondel.syntax.lexer import plain_title
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from rondel.source import Source, Span
+from rondel.base.source import Source, Span
 from rondel.syntax import ast
 from rondel.syntax.parser import parse
 

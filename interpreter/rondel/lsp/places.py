@@ -10,12 +10,12 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
-from rondel.folders import cache_folder
+from rondel.base.folders import cache_folder
+from rondel.base.source import Source, Span, decode, normalise
 from rondel.lsp.positions import Positions
 from rondel.lsp.workspace import Workspace
 from rondel.packs.reader import real_path
 from rondel.packs.saving import save
-from rondel.source import Source, Span, decode, normalise
 
 
 def path_of(uri: str) -> Path | None:

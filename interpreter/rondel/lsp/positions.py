@@ -11,7 +11,7 @@ from bisect import bisect_right
 
 from lsprotocol import types
 
-from rondel.source import Source, Span, normalise
+from rondel.base.source import Source, Span, normalise
 
 _UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 

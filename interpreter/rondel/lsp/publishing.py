@@ -6,11 +6,11 @@ from collections.abc import Callable
 
 from lsprotocol import types
 
+from rondel.base.diagnostics import Diagnostic
+from rondel.base.source import Span
 from rondel.check import check_pack
-from rondel.diagnostics import Diagnostic
 from rondel.lsp.places import Places, is_copy
 from rondel.lsp.workspace import Workspace, without_tests
-from rondel.source import Span
 
 _SEVERITIES = {"error": types.DiagnosticSeverity.Error, "warning": types.DiagnosticSeverity.Warning}
 

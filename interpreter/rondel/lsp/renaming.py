@@ -6,11 +6,11 @@ from collections import Counter
 from typing import NamedTuple
 
 from rondel.api import Rules
+from rondel.base.source import Source, Span, normalise
 from rondel.lsp.navigation import mentions, occurrences
 from rondel.lsp.workspace import Analysis, with_sources
 from rondel.model import symbols as sym
 from rondel.model.program import Program
-from rondel.source import Source, Span, normalise
 from rondel.syntax import ast
 from rondel.syntax.grammar import reserved_words
 from rondel.syntax.lexer import plain_title

@@ -16,15 +16,15 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
-from rondel.diagnostics import RondelError
-from rondel.folders import data_folder
+from rondel.base.diagnostics import RondelError
+from rondel.base.folders import data_folder
+from rondel.base.source import Source, Span
 from rondel.formatting import format_source
 from rondel.formatting.files import with_endings_of
 from rondel.lsp import colouring, completion, describing, navigation, outline, publishing, renaming
 from rondel.lsp.places import Places, is_copy, path_of
 from rondel.lsp.workspace import Analysis, Document, View, Workspace
 from rondel.model.program import Reference
-from rondel.source import Source, Span
 
 _BURST = 0.005
 """Seconds. Edits that have queued up during a check are all read before the next one."""

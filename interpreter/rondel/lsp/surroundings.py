@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
+from rondel.base.source import Span
 from rondel.check.checker import Checker, Space
 from rondel.lsp.describing import type_of
 from rondel.lsp.navigation import nodes_at
 from rondel.model import symbols as sym
 from rondel.model.types import UNKNOWN, Type
-from rondel.source import Span
 from rondel.syntax import ast
 from rondel.syntax.parser import parse
 

@@ -15,12 +15,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rondel.api import Rules
-from rondel.diagnostics import Diagnostic, RondelError, in_order
+from rondel.base.diagnostics import Diagnostic, RondelError, in_order
+from rondel.base.source import Source
+from rondel.model.pack import Pack
 from rondel.model.program import Program
-from rondel.pack import Pack
 from rondel.packs import load_packs, load_text
 from rondel.packs.places import is_rules, shown
-from rondel.source import Source
 from rondel.syntax import ast
 from rondel.syntax.parser import parse
 

@@ -9,8 +9,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, get_args
 
+from rondel.base.source import Span
 from rondel.model.types import FLAG, NUMBER, UNKNOWN, Type
-from rondel.source import Span
 
 if TYPE_CHECKING:
     from rondel.model.symbols import Choice, Field, Mould, Point, Procedure, Site, Symbol

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import NamedTuple, TypeVar
 
-from rondel.diagnostics import Diagnostic
+from rondel.base.diagnostics import Diagnostic
+from rondel.base.source import Source, Span
+from rondel.model.pack import Pack
 from rondel.model.symbols import Choice, Field, Kind, Point, Symbol
 from rondel.model.types import TEXT
-from rondel.pack import Pack
-from rondel.source import Source, Span
 
 S = TypeVar("S", bound=Symbol)
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
+from rondel.base.source import Span
 from rondel.model import ir
+from rondel.model.pack import Pack
 from rondel.model.types import NOTHING, NUMBER, UNKNOWN, Type
-from rondel.pack import Pack
-from rondel.source import Span
 
 Stacking = Literal["each copy", "once", "once per argument", "highest"]
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from rondel.diagnostics import Fault
+from rondel.base.diagnostics import Fault
 
 TRANSPORTS = ("https", "http", "ssh", "git", "file")
 

@@ -10,8 +10,8 @@ import zipfile
 import zlib
 from collections.abc import Mapping
 
-from rondel import limits
-from rondel.diagnostics import Fault
+from rondel.base import limits
+from rondel.base.diagnostics import Fault
 from rondel.packs.places import is_hidden, is_pack_file, is_zip, leaves_its_folder, link_refused, too_much
 
 FORMAT = 1

@@ -13,7 +13,9 @@ from typing import Any, Literal, NamedTuple
 
 import tomlkit
 
-from rondel.diagnostics import Diagnostic, Fault, RondelError, UsageError
+from rondel.base.diagnostics import Diagnostic, Fault, RondelError, UsageError
+from rondel.base.source import Source, decode
+from rondel.base.suggest import closest, listing
 from rondel.packs import git, store
 from rondel.packs.finder import Finder, Found
 from rondel.packs.lock import Pin, lock_text
@@ -25,8 +27,6 @@ from rondel.packs.reader import Contents, Reader
 from rondel.packs.resolver import Resolver
 from rondel.packs.saving import save
 from rondel.packs.toml import straighten
-from rondel.source import Source, decode
-from rondel.suggest import closest, listing
 
 
 class Change(NamedTuple):

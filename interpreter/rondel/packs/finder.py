@@ -6,7 +6,8 @@ import os
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
-from rondel.diagnostics import Fault, RondelError
+from rondel.base.diagnostics import Fault, RondelError
+from rondel.base.suggest import closest, listing
 from rondel.packs import store
 from rondel.packs.addresses import check_address, check_tag, is_remote
 from rondel.packs.lock import Pin
@@ -24,7 +25,6 @@ from rondel.packs.places import (
     link_refused,
 )
 from rondel.packs.reader import Contents, Reader
-from rondel.suggest import closest, listing
 
 Download = Callable[[str, str, str | None], tuple[str, dict[str, bytes]]]
 """From an address, a tag and perhaps the commit wanted, to the commit found and its files."""

@@ -11,13 +11,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from rondel import limits
-from rondel.diagnostics import Fault
+from rondel.base import limits
+from rondel.base.diagnostics import Fault
+from rondel.base.suggest import closest, listing
 from rondel.packs.addresses import TRANSPORTS, check_address, check_tag, is_tag
 from rondel.packs.archive import Intake
 from rondel.packs.places import too_much
 from rondel.packs.versions import VERSION
-from rondel.suggest import closest, listing
 
 _LINK_MODE = b"120000"
 _SECONDS_BETWEEN_WEIGHINGS = 0.05

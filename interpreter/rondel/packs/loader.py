@@ -10,9 +10,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from types import MappingProxyType
 
-from rondel import limits
-from rondel.diagnostics import Diagnostic, Fault, RondelError, UsageError, in_order
-from rondel.pack import Pack
+from rondel.base import limits
+from rondel.base.diagnostics import Diagnostic, Fault, RondelError, UsageError, in_order
+from rondel.base.source import Source
+from rondel.base.suggest import closest
+from rondel.model.pack import Pack
 from rondel.packs.finder import Finder
 from rondel.packs.places import (
     LOCK,
@@ -30,8 +32,6 @@ from rondel.packs.places import (
 )
 from rondel.packs.reader import Contents, Reader, lone_text, misnamed, real_path
 from rondel.packs.resolver import Resolver
-from rondel.source import Source
-from rondel.suggest import closest
 
 _WHAT_TO_GIVE = f"Give a .rules file, a pack's folder (it holds {MANIFEST}), a zip or a folder of packs."
 

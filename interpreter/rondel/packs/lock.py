@@ -6,9 +6,9 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from rondel.diagnostics import Diagnostic, RondelError
+from rondel.base.diagnostics import Diagnostic, RondelError
+from rondel.base.source import Source
 from rondel.packs.toml import key_span, read_toml
-from rondel.source import Source
 
 FORMAT = 1
 _HEADING = "# Written by Rondel. Keep it with your pack, and change it with `rondel update`.\n"

@@ -7,13 +7,13 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from rondel import limits
-from rondel.diagnostics import Diagnostic, RondelError
+from rondel.base import limits
+from rondel.base.diagnostics import Diagnostic, RondelError
+from rondel.base.source import Source, Span
+from rondel.base.suggest import closest, listing
 from rondel.packs import versions
 from rondel.packs.places import too_much
 from rondel.packs.toml import key_span, read_toml
-from rondel.source import Source, Span
-from rondel.suggest import closest, listing
 
 FORMAT = 1
 EDITION = 1

@@ -6,7 +6,8 @@ import os
 import re
 from pathlib import Path
 
-from rondel.diagnostics import Diagnostic, UsageError
+from rondel.base.diagnostics import Diagnostic, UsageError
+from rondel.base.suggest import listing
 from rondel.packs import git
 from rondel.packs.addresses import check_address, check_tag, is_remote
 from rondel.packs.finder import Finder
@@ -14,7 +15,6 @@ from rondel.packs.loader import no_such_path
 from rondel.packs.manifest import Dependency
 from rondel.packs.places import MANIFEST, Folder, Place, bundled_place, is_zip
 from rondel.packs.reader import Reader
-from rondel.suggest import listing
 
 
 def dependency_on(source: str, tag: str | None, name: str | None, pack: Folder, finder: Finder) -> Dependency:

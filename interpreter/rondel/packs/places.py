@@ -11,9 +11,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from rondel import limits
-from rondel.diagnostics import Fault
-from rondel.folders import data_folder
+from rondel.base import limits
+from rondel.base.diagnostics import Fault
+from rondel.base.folders import data_folder
 
 MANIFEST = "pack.toml"
 LOCK = "pack.lock"

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from rondel.diagnostics import Diagnostic, Fault, RondelError, UsageError
+from rondel.base.diagnostics import Diagnostic, Fault, RondelError, UsageError
 from rondel.packs.loader import enclosing_pack, no_such_path
 from rondel.packs.places import MANIFEST, Folder, shown
 from rondel.packs.reader import real_path

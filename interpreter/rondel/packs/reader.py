@@ -11,8 +11,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from rondel import limits
-from rondel.diagnostics import Fault
+from rondel.base import limits
+from rondel.base.diagnostics import Fault
+from rondel.base.source import Source, Span, decode
 from rondel.packs.lock import Pin, read_lock
 from rondel.packs.manifest import Dependency, Manifest, name_from, read_manifest
 from rondel.packs.places import (
@@ -29,7 +30,6 @@ from rondel.packs.places import (
     read_file,
     too_much,
 )
-from rondel.source import Source, Span, decode
 
 _SPACE = r"(?:[^\S\n]|[\u200b\u2060\ufeff])"
 _WORD = re.compile(r"[^\W\d]\w*")

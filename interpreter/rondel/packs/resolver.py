@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from rondel import limits
-from rondel.diagnostics import Diagnostic, Fault, Label, RondelError, in_order
-from rondel.pack import Pack
+from rondel.base import limits
+from rondel.base.diagnostics import Diagnostic, Fault, Label, RondelError, in_order
+from rondel.base.source import Source
+from rondel.model.pack import Pack
 from rondel.packs import versions
 from rondel.packs.finder import Finder, Found
 from rondel.packs.manifest import Dependency
 from rondel.packs.places import too_much
 from rondel.packs.reader import Contents
-from rondel.source import Source
 
 
 class Resolved(NamedTuple):

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from rondel.diagnostics import Fault
+from rondel.base.diagnostics import Fault
 from rondel.packs.places import shown
 
 

@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from rondel.diagnostics import Diagnostic, UsageError
+from rondel.base.diagnostics import Diagnostic, UsageError
 from rondel.packs.archive import make_zip, unzip
 from rondel.packs.finder import Finder
 from rondel.packs.lock import Pin, lock_text

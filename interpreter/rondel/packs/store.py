@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from rondel import limits
-from rondel.diagnostics import Fault
-from rondel.folders import cache_folder
+from rondel.base import limits
+from rondel.base.diagnostics import Fault
+from rondel.base.folders import cache_folder
 from rondel.packs.places import read_file
 
 

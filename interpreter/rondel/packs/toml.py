@@ -7,10 +7,10 @@ import tomllib
 from functools import lru_cache
 from typing import Any
 
-from rondel import limits
-from rondel.diagnostics import Diagnostic, RondelError
+from rondel.base import limits
+from rondel.base.diagnostics import Diagnostic, RondelError
+from rondel.base.source import Source, Span
 from rondel.packs.places import too_much
-from rondel.source import Source, Span
 
 _ENDS_VALUE = r"(?=[^\S\n]*(?:[,\]}\#=]|$))"
 _PIECE = re.compile(

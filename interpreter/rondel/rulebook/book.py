@@ -8,7 +8,7 @@ from pathlib import PurePath
 from typing import Literal
 
 from rondel.model import symbols as sym
-from rondel.pack import Pack
+from rondel.model.pack import Pack
 from rondel.rulebook import things, wording
 from rondel.rulebook.describe import describe
 from rondel.rulebook.entries import Entry, Phrase

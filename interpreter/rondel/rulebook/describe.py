@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from rondel.base.source import Span
 from rondel.model import symbols as sym
 from rondel.rulebook import things, wording
 from rondel.rulebook.entries import Entry, Excerpt, Fact, Grid, Link, Phrase, Readers, Usage
 from rondel.rulebook.index import Index, nodes_of, pack_title, words
 from rondel.rulebook.outline import outline
 from rondel.rulebook.tables import table_grid
-from rondel.source import Span
 from rondel.syntax import ast
 
 _STACKING = {

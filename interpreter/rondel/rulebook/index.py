@@ -13,13 +13,13 @@ from pathlib import PurePath
 from typing import Any
 
 from rondel import api
-from rondel.diagnostics import Diagnostic, UsageError
+from rondel.base.diagnostics import Diagnostic, UsageError
+from rondel.base.source import Source, Span
+from rondel.base.suggest import closest
 from rondel.model import symbols as sym
+from rondel.model.pack import Pack
 from rondel.model.program import Program, Reference
-from rondel.pack import Pack
 from rondel.rulebook.entries import Link, Phrase
-from rondel.source import Source, Span
-from rondel.suggest import closest
 from rondel.syntax import ast
 
 _WORD = re.compile(r"(?:[A-Z]\.){2,}|[^\W\d_]{2,}")

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from rondel.pack import Pack
+from rondel.model.pack import Pack
 from rondel.rulebook.book import Book, Chapter
 from rondel.rulebook.index import pack_title
 

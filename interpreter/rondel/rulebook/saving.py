@@ -6,7 +6,7 @@ import hashlib
 import re
 from pathlib import Path
 
-from rondel.diagnostics import Fault
+from rondel.base.diagnostics import Fault
 from rondel.packs.saving import save
 from rondel.rulebook import html, markdown
 from rondel.rulebook.book import Book

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from rondel.diagnostics import Diagnostic
-from rondel.source import Span
+from rondel.base.diagnostics import Diagnostic
+from rondel.base.source import Span
 
 # ---------------------------------------------------------------- names and types
 

@@ -6,9 +6,9 @@ import re
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-from rondel import limits
-from rondel.diagnostics import Diagnostic, RondelError
-from rondel.source import Span
+from rondel.base import limits
+from rondel.base.diagnostics import Diagnostic, RondelError
+from rondel.base.source import Span
 from rondel.syntax import ast
 from rondel.syntax.lexer import plain_title
 

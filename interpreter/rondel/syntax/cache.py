@@ -17,8 +17,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from rondel.folders import cache_folder, data_folder
-from rondel.source import Source, Span
+from rondel.base.folders import cache_folder, data_folder
+from rondel.base.source import Source, Span
 from rondel.syntax import ast
 
 _SLOTS = 8192
@@ -51,7 +51,11 @@ def _entry(source: Source) -> Path:
 @cache
 def _parser_digest() -> bytes:
     here = Path(__file__).parent
-    files = [*sorted(here.glob("*.py")), here.parent / "limits.py", data_folder("grammar") / "rondel.lark"]
+    files = [
+        *sorted(here.glob("*.py")),
+        here.parent / "base/limits.py",
+        data_folder("grammar") / "rondel.lark",
+    ]
     return hashlib.sha256(b"".join([sys.version.encode(), *(file.read_bytes() for file in files)])).digest()
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from rondel import limits
-from rondel.diagnostics import Diagnostic, RondelError
-from rondel.source import Source, Span
+from rondel.base import limits
+from rondel.base.diagnostics import Diagnostic, RondelError
+from rondel.base.source import Source, Span
 from rondel.syntax.lexer import Token
 
 CLOSERS = {"(": ")", "[": "]"}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from lark import Lark
 
-from rondel.source import Source
+from rondel.base.source import Source
 
 _PLAIN = {
     **dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212\ufe63\uff0d", "-"),

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import unicodedata
 
-from rondel.diagnostics import Diagnostic
-from rondel.source import Source, Span
-from rondel.suggest import listing
+from rondel.base.diagnostics import Diagnostic
+from rondel.base.source import Source, Span
+from rondel.base.suggest import listing
 from rondel.syntax import slips
 from rondel.syntax.layout import CLOSERS
 from rondel.syntax.stumble import Stumble

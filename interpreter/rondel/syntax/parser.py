@@ -10,10 +10,10 @@ from typing import Any
 
 from lark.exceptions import UnexpectedToken
 
-from rondel import limits
-from rondel.diagnostics import Diagnostic, RondelError
-from rondel.source import Source, Span
-from rondel.suggest import closest
+from rondel.base import limits
+from rondel.base.diagnostics import Diagnostic, RondelError
+from rondel.base.source import Source, Span
+from rondel.base.suggest import closest
 from rondel.syntax import ast, layout, mistakes
 from rondel.syntax.ast import Parsed
 from rondel.syntax.builder import Builder

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from rondel.diagnostics import Diagnostic
-from rondel.suggest import closest
+from rondel.base.diagnostics import Diagnostic
+from rondel.base.suggest import closest
 from rondel.syntax.stumble import Stumble
 
 _OTHER_SPELLINGS = {

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from rondel.diagnostics import Diagnostic
-from rondel.source import Source, Span
+from rondel.base.diagnostics import Diagnostic
+from rondel.base.source import Source, Span
 from rondel.syntax.lexer import Lexer, Token
 from rondel.syntax.lookahead import Lookahead
 

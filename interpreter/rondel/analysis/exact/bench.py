@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
-from rondel import limits
 from rondel.analysis.exact import shortcuts
 from rondel.analysis.exact.budget import Budget
 from rondel.analysis.exact.slicing import (
@@ -15,13 +14,14 @@ from rondel.analysis.exact.slicing import (
     Slicer,
 )
 from rondel.analysis.exact.states import SAMPLE_INSTEAD, Columns, Layout, State, States, picker
-from rondel.diagnostics import Fault, RondelError
+from rondel.base import limits
+from rondel.base.diagnostics import Fault, RondelError
+from rondel.base.source import Span
 from rondel.engine.emit import Module, too_deep
 from rondel.engine.link import Linked
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import UNKNOWN
-from rondel.source import Span
 
 ON, BREAK, RETURN = range(3)
 Leaving: TypeAlias = dict[int, list[States]]

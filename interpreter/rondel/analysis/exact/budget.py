@@ -6,9 +6,9 @@ from collections.abc import Callable, Collection
 from itertools import islice
 
 from rondel.analysis.exact.states import SAMPLE_INSTEAD, Layout, State
-from rondel.diagnostics import Diagnostic, RondelError
-from rondel.source import Span
-from rondel.suggest import listing
+from rondel.base.diagnostics import Diagnostic, RondelError
+from rondel.base.source import Span
+from rondel.base.suggest import listing
 
 _REMEMBERED_PER_STATE = 5
 _FIELDS_PER_STATE = 15

@@ -8,7 +8,6 @@ from functools import cache, partial
 from itertools import groupby
 from typing import Any
 
-from rondel import limits
 from rondel.analysis.exact import shortcuts
 from rondel.analysis.exact.bench import ANSWER, BREAK, RETURN, Bench, Leaving, Place, Step
 from rondel.analysis.exact.budget import Budget
@@ -24,6 +23,7 @@ from rondel.analysis.exact.slicing import (
 )
 from rondel.analysis.exact.spreading import chance_step, spreading_step
 from rondel.analysis.exact.states import Layout, State, States, picker, together
+from rondel.base import limits
 from rondel.engine.cells import split_columns
 from rondel.engine.known import Known
 from rondel.engine.link import Linked

@@ -7,7 +7,7 @@ from math import gcd, lcm
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias
 
-from rondel.diagnostics import Fault
+from rondel.base.diagnostics import Fault
 from rondel.model import ir
 
 State: TypeAlias = tuple[Any, ...]

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from math import inf
 
+from rondel.base.diagnostics import Label
 from rondel.check.checker import Checker
 from rondel.check.choices import is_reroll
 from rondel.check.places import root_of
 from rondel.check.usage import Comparison
 from rondel.check.warnings.constraints import Range, can_hold, conditions_of, contradict
-from rondel.diagnostics import Label
 from rondel.dice.terms import Dice, bounds
 from rondel.model import ir
 from rondel.model import symbols as sym

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from rondel.base.diagnostics import Label
 from rondel.check.checker import Checker
-from rondel.diagnostics import Label
 from rondel.model import symbols as sym
 from rondel.syntax import ast
 

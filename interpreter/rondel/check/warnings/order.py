@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator
 from graphlib import TopologicalSorter
 from itertools import islice
 
+from rondel.base.diagnostics import Label
+from rondel.base.source import Span
+from rondel.base.suggest import listing
 from rondel.check.checker import Checker
 from rondel.check.warnings.constraints import conditions_of, contradict
 from rondel.check.warnings.footprints import OTHER, READ, Touch, footprint
-from rondel.diagnostics import Label
 from rondel.model import ir
 from rondel.model import symbols as sym
-from rondel.source import Span
-from rondel.suggest import listing
 from rondel.syntax import ast
 from rondel.syntax.cache import parse_cached
 

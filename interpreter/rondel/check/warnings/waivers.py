@@ -6,10 +6,10 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
+from rondel.base.diagnostics import Diagnostic
+from rondel.base.source import Source, Span
+from rondel.base.suggest import closest, listing
 from rondel.check.checker import Checker
-from rondel.diagnostics import Diagnostic
-from rondel.source import Source, Span
-from rondel.suggest import closest, listing
 from rondel.syntax.cache import parse_cached
 
 WAIVABLE = (

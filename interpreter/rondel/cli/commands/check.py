@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, NoReturn
 
 import click
 
+from rondel.base.diagnostics import Diagnostic, UsageError
 from rondel.cli.documents import diagnostics_json, print_json
 from rondel.cli.options import json_option, paths_argument
 from rondel.cli.problems import annotate, show_problems
 from rondel.cli.terminal import Styled, counted, echo
-from rondel.diagnostics import Diagnostic, UsageError
 
 if TYPE_CHECKING:
     from rondel.api import Rules

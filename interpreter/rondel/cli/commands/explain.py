@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 import click
 
+from rondel.base.diagnostics import Diagnostic, UsageError
+from rondel.base.suggest import closest
 from rondel.cli.documents import print_json
 from rondel.cli.options import json_option
 from rondel.cli.terminal import Styled, echo, paragraph
-from rondel.diagnostics import Diagnostic, UsageError
-from rondel.suggest import closest
 
 if TYPE_CHECKING:
     from rondel.catalogue import Entry

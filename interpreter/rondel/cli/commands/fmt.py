@@ -7,12 +7,12 @@ import sys
 
 import click
 
-from rondel import limits
+from rondel.base import limits
+from rondel.base.diagnostics import Diagnostic, Fault, RondelError
 from rondel.cli.documents import diagnostics_json, print_json
 from rondel.cli.options import json_option, paths_argument
 from rondel.cli.problems import show_problems
 from rondel.cli.terminal import Styled, counted, echo
-from rondel.diagnostics import Diagnostic, Fault, RondelError
 from rondel.formatting.files import Formatted, format_data, format_file, rules_under
 from rondel.packs.places import too_much
 from rondel.packs.saving import save

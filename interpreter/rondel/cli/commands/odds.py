@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import click
 
-from rondel import limits
+from rondel.base import limits
+from rondel.base.words import settings_in_words
 from rondel.cli.documents import print_csv, print_json
 from rondel.cli.options import (
     TARGET_HELP,
@@ -15,7 +16,6 @@ from rondel.cli.options import (
     target_argument,
 )
 from rondel.cli.terminal import Styled, echo
-from rondel.words import settings_in_words
 
 
 @click.command(epilog=TARGET_HELP)

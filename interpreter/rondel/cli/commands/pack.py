@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import click
 
+from rondel.base.diagnostics import RondelError
 from rondel.cli.documents import diagnostics_json, print_json
 from rondel.cli.frame import FAILED
 from rondel.cli.options import json_option
 from rondel.cli.terminal import Styled, counted, echo
-from rondel.diagnostics import RondelError
 
 
 @click.command(short_help="Check, test and zip a pack, to share it.")
@@ -27,11 +27,11 @@ def command(context: click.Context, folder: str, output: str | None, as_json: bo
 
     DIR is the pack's folder; by default, this one. The same rules give the same bytes.
     """
+    from rondel.base.suggest import listing
     from rondel.cli import testing
     from rondel.cli.problems import show_problems
     from rondel.packs.project import own_pack
     from rondel.packs.sharing import write_archive
-    from rondel.suggest import listing
 
     found = testing.load_sound([str(own_pack(folder).path)])
     warnings = [each for rules in found for each in rules.diagnostics]

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import click
 
+from rondel.base.words import in_words
 from rondel.cli.documents import print_json
 from rondel.cli.options import json_option, seed_option
 from rondel.cli.terminal import Styled, echo
-from rondel.words import in_words
 
 
 @click.command()

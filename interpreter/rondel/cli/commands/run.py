@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import click
 
+from rondel.base.words import in_words
 from rondel.cli.documents import print_json
 from rondel.cli.options import TARGET_HELP, json_option, seed_option, set_option, target_argument
 from rondel.cli.terminal import Styled, echo, paragraph
-from rondel.words import in_words
 
 
 @click.command(epilog=TARGET_HELP)

@@ -6,9 +6,9 @@ import os
 
 import click
 
+from rondel.base.source import normalise
 from rondel.cli.documents import print_json
 from rondel.cli.options import json_option
-from rondel.source import normalise
 
 
 @click.command(short_help="List what a pack offers, or describe one part of it.")

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 import click
 
+from rondel.base.diagnostics import Diagnostic, UsageError
 from rondel.cli.documents import print_json
 from rondel.cli.options import json_option, paths_argument
 from rondel.cli.terminal import echo
-from rondel.diagnostics import Diagnostic, UsageError
 
 
 @click.command(short_help="Run the tests written in rules.")

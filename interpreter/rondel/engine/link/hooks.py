@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from rondel.base.source import Span
 from rondel.engine.link import firing
 from rondel.engine.primitives import Claimant
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import UNKNOWN
-from rondel.source import Span
 
 if TYPE_CHECKING:
     from rondel.engine.link.writer import Writer

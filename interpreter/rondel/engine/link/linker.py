@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from typing import Any
 
+from rondel.base.source import Span
 from rondel.engine.link.writer import Writer
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.program import Program
 from rondel.model.types import Type
-from rondel.source import Span
 
 
 class Linker:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING
 
+from rondel.base.source import Span
 from rondel.engine.link import firing, hooks, tags
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import NUMBER
-from rondel.source import Span
 
 if TYPE_CHECKING:
     from rondel.engine.link.linker import Linker

@@ -5,11 +5,11 @@ from __future__ import annotations
 from functools import partial, reduce
 from typing import TYPE_CHECKING
 
+from rondel.base.source import Span
 from rondel.engine.link import things
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import FLAG, UNKNOWN, Type
-from rondel.source import Span
 
 if TYPE_CHECKING:
     from rondel.engine.link.writer import Writer

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING
 
+from rondel.base.source import Span
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import FLAG, NUMBER, TEXT, UNKNOWN, list_of
-from rondel.source import Span
 
 if TYPE_CHECKING:
     from rondel.engine.link.writer import Writer

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from rondel.source import Source
+from rondel.base.source import Source
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,6 @@
 """Every limit, with its reason. All are counts, so a pack meets them alike on every machine."""
 
-from rondel.diagnostics import Fault
+from rondel.base.diagnostics import Fault
 
 FILE_BYTES = 8_000_000
 """One file; about 200,000 lines."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from rondel.source import Span
+from rondel.base.source import Span
 
 
 class Label(NamedTuple):

@@ -1,0 +1,1 @@
+"""What every other part stands on: sources, diagnostics, limits and suggestions."""
