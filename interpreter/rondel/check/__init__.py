@@ -1,9 +1,9 @@
 """Resolves every name and checks every type, before anything runs.
 
 1. `declare` gives each declaration a symbol, and applies `replace` and `extend`.
-2. `shapes` works out what needs no expression: members, fields, parents and parameters.
+2. `signatures` works out what needs no expression: members, fields, parents and parameters.
 3. Bodies are checked, each on first need, so the order of declarations never matters.
-4. `rules` attaches the rules of tags to the places that procedures offer; `ranking` orders them.
+4. `rules` attaches the rules of tags to the places that procedures offer; `cycles` vets their order.
 5. `warnings` looks over the sound program for rules that cannot do what they seem to.
 
 A mistake abandons one line. Whatever that line would have declared gets the unknown type, and a line
@@ -14,9 +14,10 @@ from contextlib import suppress
 
 from rondel.base.diagnostics import Diagnostic, in_order
 from rondel.base.gc import collector_paused
-from rondel.check import declare, procedures, ranking, rules, scenarios, shapes, warnings
+from rondel.check import warnings
 from rondel.check.checker import Abandoned, Checker
-from rondel.check.completing import complete
+from rondel.check.declarations import cycles, declare, procedures, rules, scenarios, signatures
+from rondel.check.declarations.bodies import complete
 from rondel.model.pack import Pack
 from rondel.model.symbols import Scenario
 
@@ -39,14 +40,14 @@ def check_pack(pack: Pack, checker_class: type[Checker] = Checker, *, warn: bool
 def _check(checker: Checker) -> None:
     program = checker.program
     declare.declare_all(checker)
-    shapes.shape_all(checker)
+    signatures.shape_all(checker)
     for symbol in program.symbols:
         with checker.attempt():
             checker.need(symbol, symbol.span)
     with checker.attempt():
         procedures.defaults_must_end(checker)
     rules.attach_all(checker)
-    ranking.rank_all(checker)
+    cycles.rank_all(checker)
     for scenario in program.every(Scenario):
         scenarios.check_scenario(checker, scenario)
     checker.run_deferred()

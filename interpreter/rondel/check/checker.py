@@ -11,7 +11,7 @@ from rondel.base.diagnostics import Diagnostic, Label, in_order
 from rondel.base.source import Span
 from rondel.base.suggest import closest, listing
 from rondel.check import bundled
-from rondel.check.carrying import Carrying
+from rondel.check.containment import Carrying
 from rondel.check.usage import Usage
 from rondel.model.pack import Pack
 from rondel.model.program import BUILT_IN, Program, Reference

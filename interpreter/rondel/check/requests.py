@@ -9,8 +9,9 @@ from functools import partial
 from rondel.base.diagnostics import RondelError, UsageError
 from rondel.base.source import Source, Span, normalise
 from rondel.base.suggest import listing
-from rondel.check import completing, expressions, scenarios
+from rondel.check import expressions
 from rondel.check.checker import Abandoned, Checker, fail
+from rondel.check.declarations import bodies, scenarios
 from rondel.check.scope import FIXED, Scope
 from rondel.check.typing import noun
 from rondel.model import ir
@@ -60,7 +61,7 @@ def with_values(checker: Checker, scenario: sym.Scenario, values: Mapping[str, s
             path = ast.Path(name_span, tuple(ast.Word(name_span, word) for word in name.split(".")))
             setting = checker.find("values", sym.Global, "setting", path, scope.pack)
             changed.settings[setting] = _value(span, scope.purely(FIXED), setting.var.type)
-            completing.must_be_plain(changed.settings[setting], span)
+            bodies.must_be_plain(changed.settings[setting], span)
         scenarios.check_scenario(checker, changed, given)
     return changed
 

@@ -12,8 +12,8 @@ from typing import NamedTuple, NoReturn
 
 from rondel.base.source import Span
 from rondel.check import check_pack
-from rondel.check.builtins import FUNCTIONS
 from rondel.check.checker import Checker, fail
+from rondel.check.expressions.builtins import FUNCTIONS
 from rondel.lsp.describing import describe, describe_builtin, summary, type_of
 from rondel.lsp.mending import TITLE, WORD, Cursor, could_follow, cursor_at, mended
 from rondel.lsp.renaming import title_spelling

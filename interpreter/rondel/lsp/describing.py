@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from rondel.base.diagnostics import Fault
 from rondel.base.source import Source, Span
-from rondel.check.builtins import FUNCTIONS
+from rondel.check.expressions.builtins import FUNCTIONS
 from rondel.dice import notation, spelling, terms
 from rondel.dice.odds import total_odds
 from rondel.lsp.navigation import named_at, nodes_at

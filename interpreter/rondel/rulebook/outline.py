@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import pairwise
 
-from rondel.check.declare import lines_of
+from rondel.check.declarations.declare import lines_of
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import Type

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rondel.check.declare import lines_of
+from rondel.check.declarations.declare import lines_of
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.rulebook import wording

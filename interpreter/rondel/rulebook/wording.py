@@ -6,7 +6,7 @@ import operator
 import re
 from collections.abc import Callable, Mapping
 
-from rondel.check.declare import lines_of
+from rondel.check.declarations.declare import lines_of
 from rondel.model import symbols as sym
 from rondel.rulebook.entries import Phrase, Usage
 from rondel.rulebook.index import Index, capitalised, words

@@ -14,13 +14,13 @@ from rondel.base import limits
 from rondel.base.diagnostics import Diagnostic, RondelError
 from rondel.base.source import Source, Span
 from rondel.base.suggest import closest
-from rondel.syntax import ast, layout, mistakes
+from rondel.syntax import ast, errors, layout
 from rondel.syntax.ast import Parsed
 from rondel.syntax.builder import Builder
+from rondel.syntax.error_context import Stumble
 from rondel.syntax.grammar import STARTS, load_parser
 from rondel.syntax.lexer import Lexer, Token, plain_title
 from rondel.syntax.lookahead import Lookahead
-from rondel.syntax.stumble import Stumble
 
 
 class _Reading:
@@ -47,7 +47,7 @@ class _Reading:
                 result = state.feed_token(token, token.type == "$END")
             except UnexpectedToken:
                 stumble = Stumble(self.lexer, table, self.source, tokens, at)
-                raise RondelError(mistakes.explain(stumble)) from None
+                raise RondelError(errors.explain(stumble)) from None
             starts[len(state.value_stack) - 1 :] = token.start, token.end
             if token.text:
                 self.end = token.end
@@ -67,7 +67,7 @@ class Parser:
         }
 
     def file(self, source: Source) -> Parsed:
-        if problem := mistakes.not_text(source):
+        if problem := errors.not_text(source):
             return Parsed((), (problem,), frozenset())
         tokens = list(islice(self.lexer.tokens(source), limits.WORDS + 1))
         if len(tokens) > limits.WORDS:

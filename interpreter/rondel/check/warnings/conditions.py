@@ -8,8 +8,8 @@ from math import inf
 
 from rondel.base.diagnostics import Label
 from rondel.check.checker import Checker
-from rondel.check.choices import is_reroll
-from rondel.check.places import root_of
+from rondel.check.statements.choices import is_reroll
+from rondel.check.statements.lvalues import root_of
 from rondel.check.usage import Comparison
 from rondel.check.warnings.constraints import Range, can_hold, conditions_of, contradict
 from rondel.dice.terms import Dice, bounds

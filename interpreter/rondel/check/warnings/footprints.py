@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from rondel.check.choices import is_reroll
 from rondel.check.scope import identity
+from rondel.check.statements.choices import is_reroll
 from rondel.model import ir
 from rondel.model import symbols as sym
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from rondel.base.diagnostics import Diagnostic
 from rondel.base.suggest import closest
-from rondel.syntax.stumble import Stumble
+from rondel.syntax.error_context import Stumble
 
 _OTHER_SPELLINGS = {
     "&&": "and", "&": "and", "||": "or", "|": "or", "!": "not", "=>": ">=", "=<": "<=", "<>": "!=",

@@ -5,9 +5,12 @@ from __future__ import annotations
 from typing import NoReturn
 
 from rondel.base.source import Span
-from rondel.check import calls, choices, expressions, giving, operators, places, scenarios, things
+from rondel.check import expressions
 from rondel.check.checker import Mistake, an, fail
+from rondel.check.declarations import scenarios
+from rondel.check.expressions import calls, operators, things
 from rondel.check.scope import Scope
+from rondel.check.statements import choices, lvalues, tags
 from rondel.check.typing import noun, resolve_type, storable, zero_of
 from rondel.model import ir
 from rondel.model import symbols as sym
@@ -72,7 +75,7 @@ def statement(line: ast.Line, scope: Scope) -> ir.Block:
         case ast.Let(_, "let"):
             return (let(line, scope),)
         case ast.Change():
-            return (places.change(line, scope),)
+            return (lvalues.change(line, scope),)
         case ast.If():
             return _if(line, scope)
         case ast.For():
@@ -82,9 +85,9 @@ def statement(line: ast.Line, scope: Scope) -> ir.Block:
         case ast.Command():
             return _command(line, scope)
         case ast.Give():
-            return (giving.give(line, scope),)
+            return (tags.give(line, scope),)
         case ast.Take():
-            return (giving.take(line, scope),)
+            return (tags.take(line, scope),)
         case ast.Choose():
             return choices.choose(line, scope)
         case ast.May():
@@ -155,7 +158,7 @@ def _for(line: ast.For, scope: Scope) -> ir.Block:
         source = (
             expressions.sequence(line.over.source, scope) if plain else expressions.query(line.over, scope)
         )
-    places.forget_changes(line.body, scope)
+    lvalues.forget_changes(line.body, scope)
     inside = scope.inner()
     var = ir.Var(line.over.name.text, source.type.item)
     inside.declare(line.over.name, "loop entry", var)
@@ -166,7 +169,7 @@ def _loop(line: ast.Loop, scope: Scope) -> ir.Block:
     span = line.span
     stop = (ir.Break(span),)
     if line.form == "while":
-        places.forget_changes(line, scope)
+        lvalues.forget_changes(line, scope)
         test = guarded(line.control, scope)
         inside = scope.inner()
         inside.known = test.if_true
@@ -175,7 +178,7 @@ def _loop(line: ast.Loop, scope: Scope) -> ir.Block:
     times: ir.Expr = ir.ZERO
     with scope.checker.attempt():
         times = expressions.typed(line.control, scope, NUMBER)
-    places.forget_changes(line.body, scope)
+    lvalues.forget_changes(line.body, scope)
     count_down = (
         ir.If(span, ir.op("<=", left, ir.ZERO), stop),
         ir.Assign(span, left, ir.op("subtract", left, ir.ONE, type=NUMBER)),

@@ -7,8 +7,9 @@ from typing import NoReturn
 
 from rondel.base.diagnostics import Label
 from rondel.base.suggest import closest, listing
-from rondel.check import bundled, expressions, things
+from rondel.check import bundled, expressions
 from rondel.check.checker import Mistake, an, fail
+from rondel.check.expressions import things
 from rondel.check.scope import Scope
 from rondel.check.typing import noun
 from rondel.model import ir

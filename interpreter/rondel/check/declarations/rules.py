@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from rondel.base.source import Span
-from rondel.check import expressions, hooks, operators, statements, subjects, things
+from rondel.check import expressions, statements
 from rondel.check.checker import Checker, an, fail
-from rondel.check.declare import lines_of
+from rondel.check.declarations import hooks, roles
+from rondel.check.declarations.declare import lines_of
+from rondel.check.expressions import operators, things
 from rondel.check.scope import FIXED, Scope
 from rondel.model import ir
 from rondel.model import symbols as sym
@@ -41,7 +43,7 @@ def _is_rule(line: ast.Line) -> bool:
 
 
 def _describe_tag(tag: sym.Tag, line: ast.Line, scope: Scope) -> None:
-    subjects.declare_copy(tag, tag.this, tag.copy, scope)
+    roles.declare_copy(tag, tag.this, tag.copy, scope)
     if isinstance(line, ast.Field | ast.CountsAs | ast.Ignores) and tag.goes_on in ("action", "tag"):
         fail("misplaced", line.span, f"A tag on {an(tag.goes_on)} cannot do this; a tag on a kind can.")
     match line:

@@ -8,8 +8,9 @@ from collections.abc import Iterable
 from rondel.base.diagnostics import Diagnostic, Label
 from rondel.base.source import Span
 from rondel.base.suggest import listing
-from rondel.check import expressions, names
+from rondel.check import expressions
 from rondel.check.checker import Mistake, an, fail
+from rondel.check.expressions import names
 from rondel.check.scope import Scope
 from rondel.check.typing import noun, zero_of
 from rondel.check.usage import TagUse

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from rondel.check import expressions, operators
+from rondel.check import expressions
 from rondel.check.checker import Mistake, an, fail
+from rondel.check.expressions import operators
 from rondel.check.scope import Scope
 from rondel.check.typing import fit, is_subtype, may_be_none, storable
 from rondel.model import ir

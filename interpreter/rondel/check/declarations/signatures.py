@@ -6,7 +6,7 @@ from rondel.base import limits
 from rondel.base.diagnostics import Diagnostic, Label
 from rondel.base.suggest import closest
 from rondel.check.checker import Checker, Mistake, an, fail
-from rondel.check.declare import lines_of
+from rondel.check.declarations.declare import lines_of
 from rondel.check.typing import NAMED, orderable, resolve_type
 from rondel.model import ir
 from rondel.model import symbols as sym

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from rondel.base.diagnostics import Label
 from rondel.base.source import Span
-from rondel.check import expressions, procedures, rules, statements, tables, things
+from rondel.check import expressions, statements
 from rondel.check.checker import Checker, Mistake, fail
-from rondel.check.declare import lines_of
+from rondel.check.declarations import procedures, rules, tables
+from rondel.check.declarations.declare import lines_of
+from rondel.check.expressions import things
 from rondel.check.scope import FIXED, Scope
 from rondel.model import ir
 from rondel.model import symbols as sym

@@ -5,8 +5,8 @@ from __future__ import annotations
 from rondel.base.diagnostics import Label
 from rondel.base.source import Span
 from rondel.base.suggest import listing
-from rondel.check import names, operators, things
 from rondel.check.checker import Mistake, an, fail
+from rondel.check.expressions import names, operators, things
 from rondel.check.scope import Scope
 from rondel.model import ir
 from rondel.model import symbols as sym

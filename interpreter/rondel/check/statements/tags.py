@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from rondel.check import expressions, things
+from rondel.check import expressions
 from rondel.check.checker import an, fail
+from rondel.check.expressions import things
 from rondel.check.scope import Scope
 from rondel.check.typing import common_type, is_subtype
 from rondel.model import ir

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from rondel.base.diagnostics import Diagnostic
 from rondel.base.source import Span
-from rondel.check import expressions, names, things
+from rondel.check import expressions
 from rondel.check.checker import Mistake, an, fail
+from rondel.check.expressions import names, things
 from rondel.check.scope import Known, Scope, common
 from rondel.check.typing import NUMERIC, common_type, convert, fit, is_subtype, noun, orderable, settled
 from rondel.model import ir

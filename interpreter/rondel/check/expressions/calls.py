@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from rondel.base.diagnostics import Label
 from rondel.base.suggest import listing
-from rondel.check import builtins, expressions, names
+from rondel.check import expressions
 from rondel.check.checker import Mistake, an, fail
+from rondel.check.expressions import builtins, names
 from rondel.check.scope import Scope
 from rondel.check.typing import is_subtype, noun
 from rondel.model import ir

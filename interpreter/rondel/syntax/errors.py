@@ -7,9 +7,9 @@ import unicodedata
 from rondel.base.diagnostics import Diagnostic
 from rondel.base.source import Source, Span
 from rondel.base.suggest import listing
-from rondel.syntax import slips
+from rondel.syntax import fixits
+from rondel.syntax.error_context import Stumble
 from rondel.syntax.layout import CLOSERS
-from rondel.syntax.stumble import Stumble
 
 _DESCRIPTIONS = {
     "NAME": "a name in lower case",
@@ -45,7 +45,7 @@ def not_text(source: Source) -> Diagnostic | None:
 
 
 def explain(s: Stumble) -> Diagnostic:
-    for guess in (_indentation, _colon, _quotes, _brackets, _reserved, slips.find, _unknown):
+    for guess in (_indentation, _colon, _quotes, _brackets, _reserved, fixits.find, _unknown):
         if problem := guess(s):
             return problem
     found = f"`{s.token.text}` does not belong here." if s.token.text else "This line ends too soon."
@@ -60,11 +60,11 @@ def _indentation(s: Stumble) -> Diagnostic | None:
     if s.token.type == "_INDENT":
         count = len(s.words)
         if count and s.mended_by(count, count, ":"):
-            return slips.missing_colon(s, count - 1)
+            return fixits.missing_colon(s, count - 1)
         hint = "Only the lines after one that ends with a colon are indented further."
         if not count:
             hint = "A declaration starts at the left margin."
-        elif s.is_header and (slip := slips.find(s)):
+        elif s.is_header and (slip := fixits.find(s)):
             return slip
         return Diagnostic("indentation", "This line is indented too far.", s.span(s.at), hint)
     if "_INDENT" in s.expected:
@@ -83,7 +83,7 @@ def _colon(s: Stumble) -> Diagnostic | None:
         return None
     on_next_line = "\n" in s.source.text[s.line[s.at - 1].end : s.token.start]
     if on_next_line or (s.token.type == "_NL" and (s.at > 1 or s.mended_by(s.at, s.at, ":"))):
-        return slips.missing_colon(s, s.at - 1)
+        return fixits.missing_colon(s, s.at - 1)
     return None
 
 
@@ -117,7 +117,7 @@ def _brackets(s: Stumble) -> Diagnostic | None:
 
 def _reserved(s: Stumble) -> Diagnostic | None:
     word = s.token.text
-    if word in s.table.reserved and s.mended_by(s.at, s.at + 1, "a") and not slips.find(s):
+    if word in s.table.reserved and s.mended_by(s.at, s.at + 1, "a") and not fixits.find(s):
         return s.problem(f"`{word}` is a reserved word.", "Choose another name.", code="reserved-word")
     return None
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 from rondel.base import limits
 from rondel.base.diagnostics import Fault
 from rondel.base.source import Span
-from rondel.check import calls, names, operators, places, things
 from rondel.check.checker import Mistake, fail
+from rondel.check.expressions import calls, names, operators, things
 from rondel.check.scope import Scope, common
+from rondel.check.statements import lvalues
 from rondel.check.typing import NUMERIC, SEQUENCES, common_type, fit, may_be_none, noun, orderable, settled
 from rondel.dice.notation import parse_dice
 from rondel.model import ir
@@ -181,8 +182,8 @@ def _draw(node: ast.Draw, scope: Scope) -> ir.Expr:
         fail("wrong-type", node.source.span, f"You cannot draw from {noun(source.type)}.")
     # A deck loses the cards drawn from it; a list is only picked from.
     if source.type.form == "deck":
-        source = places.place(node.source, scope)
-        places.changed(source, scope)
+        source = lvalues.place(node.source, scope)
+        lvalues.changed(source, scope)
     hand = ir.op("draw" if source.type.form == "deck" else "pick", source, number, type=list_of(card))
     return hand if node.number else ir.item(hand, 0, card)
 
@@ -239,7 +240,7 @@ def query(node: ast.Query, scope: Scope, wanted: Type | None = None) -> ir.Each:
     source = sequence(node.source, scope)
     each_turn = node.result, node.where, node.order
     if scope.known and any(isinstance(part, ast.Draw) for part in ast.walk(each_turn)):
-        places.forget_changes(each_turn, scope)
+        lvalues.forget_changes(each_turn, scope)
     inside = scope.inner()
     inside.in_query = True
     inside.names.pop(node.name.text, None)

@@ -6,8 +6,9 @@ from itertools import pairwise
 
 from rondel.base.diagnostics import Label
 from rondel.base.suggest import listing
-from rondel.check import expressions, names
+from rondel.check import expressions
 from rondel.check.checker import Checker, fail
+from rondel.check.expressions import names
 from rondel.check.scope import Scope
 from rondel.check.typing import resolve_type, storable
 from rondel.dice.terms import bounds

@@ -5,9 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from rondel.base.source import Span
-from rondel.check import expressions, operators, places, statements
+from rondel.check import expressions, statements
 from rondel.check.checker import fail
+from rondel.check.expressions import operators
 from rondel.check.scope import Scope
+from rondel.check.statements import lvalues
 from rondel.check.typing import fit, noun
 from rondel.model import ir
 from rondel.model import symbols as sym
@@ -83,7 +85,7 @@ def choose(line: ast.Choose, scope: Scope) -> ir.Block:
     assert isinstance(target, ir.Var)
     if target.type == UNKNOWN:
         target.type = picked.type
-    places.changed(target, scope)
+    lvalues.changed(target, scope)
     return chosen, ir.Assign(line.span, target, fit(picked, target.type, line.name.span))
 
 
@@ -116,7 +118,7 @@ def _alternatives(node: ast.Expr) -> tuple[ast.Expr, ...]:
 def rerollable(line: ast.Reroll, scope: Scope) -> tuple[ir.Expr, ir.Expr]:
     """The pool, and the faces in it that the line could reroll."""
     scope.effect(line.span, "reroll")
-    pool = places.place(line.pool, scope)
+    pool = lvalues.place(line.pool, scope)
     if pool.type != POOL:
         hint = "Only dice kept from a `roll` can be rerolled, such as a step's `gives dice = roll 2d6`."
         fail("wrong-type", line.pool.span, f"`{line.pool.span.text}` is {noun(pool.type)}.", hint)
@@ -163,5 +165,5 @@ def reroll(line: ast.Reroll, scope: Scope) -> ir.Block:
         body = ir.Choose(span, choice, faces, who, faces, default, most), ir.If(span, faces, body)
     elif most is not None:
         candidates = ir.op("first_few", candidates, most, type=_FACES)
-    places.changed(pool, scope)
+    lvalues.changed(pool, scope)
     return ir.Assign(span, faces, candidates), ir.If(span, faces, body)

@@ -6,9 +6,12 @@ from typing import NamedTuple
 
 from rondel.base.source import Span
 from rondel.base.suggest import closest, listing
-from rondel.check import choices, expressions, names, operators, procedures, statements, subjects
+from rondel.check import expressions, statements
 from rondel.check.checker import Mistake, an, fail
+from rondel.check.declarations import procedures, roles
+from rondel.check.expressions import names, operators
 from rondel.check.scope import Scope
+from rondel.check.statements import choices
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import NUMBER, UNKNOWN, Type
@@ -35,7 +38,7 @@ def attach(line: ast.Line, position: int, scope: Scope) -> None:
             _preference(line, position, scope)
         case ast.Requires(span, target, condition, message, guard) if target:
             procedure = _whole(_target(target, scope), "has requirements")
-            hook = subjects.begin(
+            hook = roles.begin(
                 span, "requires", position, procedure, procedure.whole.views["requires"], guard, scope
             )
             hook.message = expressions.text(message, scope)
@@ -43,7 +46,7 @@ def attach(line: ast.Line, position: int, scope: Scope) -> None:
             procedure.whole.hooks.append(hook)
         case ast.Ignores(span, during, other, guard) if during:
             procedure = _whole(_target(during, scope), "ignores rules")
-            hook = subjects.begin(
+            hook = roles.begin(
                 span, "ignores", position, procedure, procedure.whole.views["start"], guard, scope
             )
             hook.ignored = scope.checker.find("titles", sym.Owner, "tag or rule", other, scope.pack)
@@ -150,7 +153,7 @@ def _modifier(line: ast.Change, position: int, scope: Scope) -> None:
     if kept == UNKNOWN:
         raise Mistake
     phase = _PHASES.get(line.op.text, line.op.text)
-    hook = subjects.begin(line.span, phase, position, procedure, site.views["before"], line.guard, scope)
+    hook = roles.begin(line.span, phase, position, procedure, site.views["before"], line.guard, scope)
     if entry:
         hook.operation, hook.value = "become", _with_entry_changed(site.var, entry, line, phase, scope)
     else:
@@ -193,7 +196,7 @@ def _around(line: ast.Hook, position: int, scope: Scope) -> None:
     view = site.views.get("after" if line.timing == "after" else "before")
     if view is None:
         raise Mistake
-    hook = subjects.begin(line.span, line.timing, position, procedure, view, line.guard, scope)
+    hook = roles.begin(line.span, line.timing, position, procedure, view, line.guard, scope)
     if line.timing == "instead":
         # All the conditions are tested before any body runs, so fields may have changed since.
         scope.forget(shared=True)
@@ -214,7 +217,7 @@ def _preference(line: ast.Prefer, position: int, scope: Scope) -> None:
     for procedure, place, view in _preferred(line.target, scope):
         inside = scope.inner()
         view = view._replace(pure=choices.SCORES_ARE_PURE)
-        hook = subjects.begin(line.span, "prefer", position, procedure, view, line.guard, inside)
+        hook = roles.begin(line.span, "prefer", position, procedure, view, line.guard, inside)
         hook.value = _AVOIDED if line.avoid else choices.score(line.by, inside) if line.by else ir.ONE
         place.hooks.append(hook)
 

@@ -6,8 +6,10 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from rondel.base.source import Span
-from rondel.check import calls, expressions, hooks, operators, statements
+from rondel.check import expressions, statements
 from rondel.check.checker import Checker, Mistake, fail
+from rondel.check.declarations import hooks
+from rondel.check.expressions import calls, operators
 from rondel.check.scope import Scope
 from rondel.check.typing import SEQUENCES, fit, is_subtype, noun, settled
 from rondel.model import ir

@@ -9,8 +9,9 @@ from itertools import takewhile
 from rondel.base import limits
 from rondel.base.diagnostics import Label
 from rondel.base.source import Span
-from rondel.check import expressions, operators, statements, things
+from rondel.check import expressions, statements
 from rondel.check.checker import Abandoned, Checker, an, fail
+from rondel.check.expressions import operators, things
 from rondel.check.scope import FIXED, Scope, common
 from rondel.check.typing import noun, resolve_type, settled, zero_of
 from rondel.model import ir

@@ -1,0 +1,1 @@
+"""Checks what stands at the top level of a file."""
