@@ -23,7 +23,7 @@ GOAL, MOST_ATTACKS, TRIES = 28, 100, 5
 
 
 def rondel_cases():
-    import rondel.analysis.odds  # noqa: F401
+    import rondel.odds.results  # noqa: F401
     from rondel import api
 
     api.load_dice("1")  # Loads the parser.

@@ -12,7 +12,7 @@ MODULES = sorted(PACKAGE.rglob("*.py"))
 
 # Each may import only itself and those before it.
 LAYERS = [
-    *("base", "dice", "syntax", "model", "check", "engine", "analysis"),
+    *("base", "dice", "syntax", "model", "check", "runtime", "engine", "compiler", "odds"),
     *(
         "packs",
         "api",

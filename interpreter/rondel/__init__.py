@@ -22,19 +22,19 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from rondel.analysis.odds import Odds
-    from rondel.analysis.testing import TestResult
     from rondel.api import Rules, Run, Scenario, load, load_dice, loads, validate
     from rondel.base.diagnostics import Diagnostic, RondelError, UsageError
-    from rondel.engine.chance import Chance
-    from rondel.engine.watcher import Event, Question
+    from rondel.engine.tracer import Event, Question
+    from rondel.odds.results import Odds
+    from rondel.odds.testing import TestResult
+    from rondel.runtime.chance import Chance
 else:
     _MODULES = {
-        "Chance": "engine.chance",
-        "Event": "engine.watcher",
-        "Odds": "analysis.odds",
-        "Question": "engine.watcher",
-        "TestResult": "analysis.testing",
+        "Chance": "runtime.chance",
+        "Event": "engine.tracer",
+        "Odds": "odds.results",
+        "Question": "engine.tracer",
+        "TestResult": "odds.testing",
     }
 
     def __getattr__(name):

@@ -18,10 +18,10 @@ from rondel.model.pack import Pack
 from rondel.packs import Loaded, load_packs, load_text
 
 if TYPE_CHECKING:
-    from rondel.analysis.odds import Odds
-    from rondel.analysis.testing import TestResult
-    from rondel.engine.chance import Chance
-    from rondel.engine.watcher import Ask, Event
+    from rondel.engine.tracer import Ask, Event
+    from rondel.odds.results import Odds
+    from rondel.odds.testing import TestResult
+    from rondel.runtime.chance import Chance
 
 Value: TypeAlias = int | Fraction | bool | str | None
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -56,10 +56,10 @@ class Scenario:
         on_event: Callable[[Event], None] | None = None,
     ) -> Run:
         """Play it once. `number` picks one run of a simulation with that seed. Raises RondelError."""
-        from rondel.engine.chance import Seeded
-        from rondel.engine.link import link
-        from rondel.engine.machine import Machine
-        from rondel.engine.watcher import Watcher
+        from rondel.compiler.link import link
+        from rondel.compiler.machine import Machine
+        from rondel.engine.tracer import Watcher
+        from rondel.runtime.chance import Seeded
 
         if chance is None:
             seed = fresh_seed() if seed is None else seed
@@ -85,7 +85,7 @@ class Scenario:
 
         `depth` cuts loops, explosions and recursion short. `progress` is told the states handled so far.
         """
-        from rondel.analysis.odds import exact_odds
+        from rondel.odds.results import exact_odds
 
         return exact_odds(self.rules.program, self.symbol, depth, max_states, progress)
 
@@ -136,7 +136,7 @@ class Rules:
 
     def test(self, matching: str = "") -> list[TestResult]:
         """Run the tests whose names hold `matching`. Raises RondelError if the rules have errors."""
-        from rondel.analysis.testing import run_tests
+        from rondel.odds.testing import run_tests
 
         self._must_be_sound()
         tests = [test for test in self._own("test") if matching.casefold() in test.name.casefold()]

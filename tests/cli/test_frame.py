@@ -136,7 +136,7 @@ def test_check_loads_no_engine_and_nothing_heavy(spawn, game):
     imported = spawn("check", game(), PYTHONPROFILEIMPORTTIME="1").communicate()[1]
     names = {line.rpartition("|")[2].strip() for line in imported.splitlines()}
     assert "click" in names
-    assert not names & {"rich", "pygls", "tomlkit", "pygments", "rondel.engine.machine"}
+    assert not names & {"rich", "pygls", "tomlkit", "pygments", "rondel.compiler.machine"}
 
 
 @pytest.mark.parametrize(

@@ -11,9 +11,9 @@ import pytest
 
 from rondel import api
 from rondel.base.diagnostics import RondelError
-from rondel.engine.chance import Seeded
-from rondel.engine.link import link
-from rondel.engine.machine import Machine
+from rondel.compiler.link import link
+from rondel.compiler.machine import Machine
+from rondel.runtime.chance import Seeded
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "beyond_the_veil"
 FIGHTS = int(os.environ.get("RONDEL_FIGHTS", "100"))

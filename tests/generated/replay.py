@@ -6,9 +6,9 @@ The replay is traced, because untraced play shares its optimisations with the ex
 from collections import defaultdict
 from fractions import Fraction
 
-from rondel.engine.link import link
-from rondel.engine.machine import Machine
-from rondel.engine.watcher import Watcher
+from rondel.compiler.link import link
+from rondel.compiler.machine import Machine
+from rondel.engine.tracer import Watcher
 
 
 class Odometer:

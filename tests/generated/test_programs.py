@@ -14,7 +14,7 @@ from generated.hands import hand_programs
 from generated.programs import programs
 from generated.replay import player, replayed_odds
 from rondel import api
-from rondel.engine.chance import Seeded
+from rondel.runtime.chance import Seeded
 
 
 def examples(number):

@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 from rondel import api
-from rondel.analysis.odds import exact_odds
-from rondel.engine.chance import Seeded
-from rondel.engine.link import link
-from rondel.engine.machine import Machine
+from rondel.compiler.link import link
+from rondel.compiler.machine import Machine
 from rondel.model.symbols import Scenario
+from rondel.odds.results import exact_odds
+from rondel.runtime.chance import Seeded
 
 FILES = sorted(Path(__file__).parent.glob("*.rules"))
 NEEDS_A_TEST_RUN = re.compile(r"\b(rolls|draws|picks|fired|fire|mean|chance)\b")

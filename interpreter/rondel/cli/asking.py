@@ -11,8 +11,8 @@ from typing import Any
 from rondel.base.diagnostics import Fault
 from rondel.base.suggest import listing
 from rondel.cli.terminal import Styled, echo, paragraph
-from rondel.engine.chance import Chance
-from rondel.engine.watcher import Question
+from rondel.engine.tracer import Question
+from rondel.runtime.chance import Chance
 
 INSTRUCTIONS = (
     "Type what your dice and cards show. Press Enter alone to leave one roll or choice to Rondel, "

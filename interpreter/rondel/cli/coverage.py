@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from rondel.analysis.coverage import Coverage
 from rondel.base.diagnostics import place_json
 from rondel.cli.terminal import Styled, echo, shorten
+from rondel.odds.coverage import Coverage
 
 _SORTS = {"rule": "rules", "requirement": "requirements", "procedure": "procedures", "branch": "branches"}
 _QUOTED = 70

@@ -12,7 +12,7 @@ from rondel.base.diagnostics import Diagnostic, place_json
 from rondel.cli.terminal import safe
 
 if TYPE_CHECKING:
-    from rondel.engine.watcher import Event
+    from rondel.engine.tracer import Event
 
 FORMAT = 1
 

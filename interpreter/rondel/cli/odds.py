@@ -7,12 +7,12 @@ from fractions import Fraction
 from itertools import accumulate
 from math import sqrt
 
-from rondel.analysis.odds import Distribution, Odds
 from rondel.base.suggest import listing
 from rondel.base.words import in_words
 from rondel.cli.charts import as_weights, is_number, percent, show_chart
 from rondel.cli.documents import value_json
 from rondel.cli.terminal import Styled, counted, echo, paragraph
+from rondel.odds.results import Distribution, Odds
 
 _PERCENTILES = (5, 25, 50, 75, 95)
 _LONGEST_FRACTION = 10**9

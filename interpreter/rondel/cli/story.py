@@ -11,8 +11,8 @@ from typing import Any
 from rondel.base.source import Span
 from rondel.base.suggest import listing
 from rondel.cli.terminal import Piece, Styled, columns, echo, glyph, plain, width
-from rondel.engine.chance import Chance
-from rondel.engine.watcher import Event
+from rondel.engine.tracer import Event
+from rondel.runtime.chance import Chance
 
 _NOTHING = ("0", "false", "none", "[]", "")
 _HIDES_DICE = re.compile("[kd][hl]|r[or]|cs")

@@ -13,7 +13,7 @@ from rondel.cli.story import Teller
 from rondel.cli.terminal import Styled, echo
 
 if TYPE_CHECKING:
-    from rondel.analysis.testing import TestResult
+    from rondel.odds.testing import TestResult
 
 _LAST_EVENTS = 150
 

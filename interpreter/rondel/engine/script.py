@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from rondel.base.diagnostics import Diagnostic, Fault, Label
 from rondel.base.source import Span
 from rondel.base.suggest import listing
-from rondel.engine.watcher import Watcher, positions
+from rondel.engine.tracer import Watcher, positions
 from rondel.model import symbols as sym
 from rondel.model.types import list_of
 

@@ -14,13 +14,13 @@ from typing import Any, NamedTuple
 from rondel import api
 from rondel.base.diagnostics import Diagnostic, RondelError
 from rondel.base.source import Source
-from rondel.engine.chance import Seeded
-from rondel.engine.link import link
-from rondel.engine.machine import Machine
+from rondel.compiler.link import link
+from rondel.compiler.machine import Machine
 from rondel.lab.conditions import Condition
 from rondel.lab.intervals import known
 from rondel.lab.results import Result, Tally, sort_of, tally
 from rondel.model.pack import Pack
+from rondel.runtime.chance import Seeded
 
 NEGLIGIBLE = 1e-9
 """Odds that leave out more probability than this, by cutting a depth, are sampled instead."""

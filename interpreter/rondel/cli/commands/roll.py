@@ -19,7 +19,7 @@ def command(target: tuple[str, ...], seed: int | None, as_json: bool) -> None:
     from rondel import api
     from rondel.cli import playing
     from rondel.cli.story import Teller
-    from rondel.engine.chance import Seeded
+    from rondel.runtime.chance import Seeded
 
     seed = api.fresh_seed() if seed is None else seed
     scenario = api.load_dice(" ".join(target).strip())

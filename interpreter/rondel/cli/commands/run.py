@@ -36,7 +36,7 @@ def command(
     from rondel.cli import asking, playing
     from rondel.cli.story import Teller
     from rondel.cli.target import find_scenario
-    from rondel.engine.chance import Seeded
+    from rondel.runtime.chance import Seeded
 
     if number is not None and seed is None:
         raise click.UsageError("`--number` needs the `--seed` of the simulation to replay.")

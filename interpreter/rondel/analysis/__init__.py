@@ -1,1 +1,0 @@
-"""Questions answered by playing: tests, coverage, exact odds and simulations."""

@@ -1,0 +1,114 @@
+"""Actions held as values: menus of them, and doing or asking about one later."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from rondel.compiler.link import procedures, things
+from rondel.model import ir
+from rondel.model import symbols as sym
+from rondel.model.program import NOWHERE
+from rondel.model.types import FLAG, UNKNOWN, Type, list_of
+
+if TYPE_CHECKING:
+    from rondel.compiler.link.builder import Writer
+
+
+def expression(w: Writer, value: ir.Op) -> ir.Expr:
+    linker = w.linker
+    match value:
+        case ir.Op("do" | "refusal" as verb, (plan,), type_):
+            routine_for = procedures.run if verb == "do" else procedures.refusal
+            if isinstance(plan, ir.Op) and plan.name == "plan" and isinstance(plan.args[0], ir.Const):
+                return ir.Call(routine_for(linker, plan.args[0].value), plan.args[1:], type_)
+            return _dispatch(
+                w, verb, plan, type_, lambda w, action: routine_for(w.linker, action), verb != "do"
+            )
+        case ir.Op("plan", (ir.Const(action), *arguments), type_):
+            linker.learn("actions planned", action)
+            return ir.op("tuple", ir.Const(action.qualified), ir.op("tuple", *arguments), type=type_)
+        case ir.Op("is_plan", (plan, ir.Const(action))):
+            names = frozenset(each.qualified for each in (action, *action.members))
+            return ir.op("plan_among", plan, ir.Const(names), type=FLAG)
+        case ir.Op("plan_value", (plan, ir.Const(family), ir.Const(site)), type_):
+
+            def reader(w: Writer, action: sym.Procedure) -> ir.Routine | None:
+                return procedures.value_of(w.linker, action, site) if action.family is family else None
+
+            return _dispatch(w, site, plan, type_, reader, pure=True)
+        case ir.Op("menu", (actor, ir.Const(actions)), type_):
+            who = ir.Var("who", actor.type)
+            menu = linker.routine(
+                ("menu", actions), w.span, (who,), lambda w: _menu(w, who, actions), pure=True
+            )
+            menu.quiet = True
+            return ir.Call(menu, (actor,), type_)
+    raise AssertionError(value)
+
+
+def score(w: Writer, plan: ir.Expr) -> ir.Expr:
+    def scorer(w: Writer, action: sym.Procedure) -> ir.Routine | None:
+        return procedures.score(w.linker, action) if procedures.preferences(w, action) else None
+
+    return _dispatch(w, "score", plan, UNKNOWN, scorer, pure=True)
+
+
+def _dispatch(
+    w: Writer,
+    purpose: Hashable,
+    plan: ir.Expr,
+    result: Type,
+    routine_for: Callable[[Writer, sym.Procedure], ir.Routine | None],
+    pure: bool,
+) -> ir.Expr:
+    """Call the routine that belongs to the plan's action. An action without one gives 0."""
+    held, name = ir.Var("plan", UNKNOWN), ir.Var("name", UNKNOWN)
+    symbol = plan.type.symbol
+    family = getattr(symbol, "family", None) or symbol
+
+    def build(w: Writer) -> ir.Block:
+        lines: list[ir.Statement] = [ir.Assign(NOWHERE, name, ir.item(held, 0))]
+        for action in w.linker.known("actions planned"):
+            if family in (None, action, action.family) and (routine := routine_for(w, action)):
+                arguments = tuple(ir.item(ir.item(held, 1), at) for at in range(len(action.params)))
+                calling = ir.Return(NOWHERE, ir.Call(routine, arguments, result))
+                lines.append(ir.If(NOWHERE, ir.op("==", name, ir.Const(action.qualified)), (calling,)))
+        return *lines, ir.Return(NOWHERE, ir.ZERO)
+
+    return ir.Call(
+        w.linker.routine(("dispatch", purpose, family), NOWHERE, (held,), build, pure=pure), (plan,), result
+    )
+
+
+def _menu(w: Writer, who: ir.Var, actions: tuple[sym.Procedure, ...]) -> ir.Block:
+    found = ir.Var("menu", UNKNOWN)
+    lines: list[ir.Statement] = [ir.Assign(w.span, found, ir.EMPTY)]
+    for action in actions:
+        span, variables = action.span, [param.var for param in action.params]
+        plan = ir.op("plan", ir.Const(action), *variables)
+        adding = ir.Assign(span, found, ir.op("concat", found, ir.op("tuple", plan)))
+        inner: ir.Statement = ir.If(span, ir.op("is_none", ir.op("refusal", plan)), (adding,))
+        for user, param in reversed(list(pairwise(action.params))):
+            inner = ir.For(span, param.var, _options(w, param, user.var), (inner,))
+        lines += ir.Assign(span, variables[0], who), inner
+    return *lines, ir.Return(w.span, found)
+
+
+def _options(w: Writer, param: sym.Param, user: ir.Var) -> ir.Expr:
+    """The values that a menu offers for one parameter."""
+    wanted = param.var.type.present
+    if param.options is not None:
+        return ir.op("distinct", param.options)
+    if param.default is not None:
+        return ir.op("tuple", param.default)
+    if param.used:
+        item = ir.Var("item", wanted)
+        carried = things.carriers(w, user, user.type.kind, wanted.kind)
+        options: ir.Expr = ir.Each(item, carried, things.is_a(item, wanted.kind), item, None, list_of(wanted))
+    elif wanted.form == "thing":
+        options = ir.op("every", ir.Const(wanted.kind))
+    else:
+        options = ir.Const((False, True) if wanted == FLAG else tuple(range(len(wanted.enum.members))))
+    return ir.op("concat", ir.Const((None,)), options) if param.var.type.form == "optional" else options

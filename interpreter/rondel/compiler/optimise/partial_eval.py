@@ -1,0 +1,290 @@
+"""Works out ahead of time whatever a scenario's set-up has fixed, for runs that are not traced.
+
+Once the set-up has run, its things are known numbers, and so are their fields until chance changes them.
+So most lookups of a field or tag have one answer, and most loops over copies have one turn or none.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import count
+from typing import NamedTuple
+
+from rondel.compiler.optimise.env import UNSURE, Known
+from rondel.model import ir
+from rondel.model.types import UNKNOWN
+from rondel.runtime.operations import folded
+
+_MOST_VERSIONS = 16
+"""Of one routine. Further calls share the version that knows nothing."""
+_MOST_RECURSIVE_VERSIONS = 3
+_MOST_UNROLLED = 4
+_MOST_ATTEMPTS = 4
+_MOST_INLINED = 40
+_MOST_STATEMENTS = 10_000
+"""Past this much work, the rest is left as it is."""
+_ANSWER = ir.Var("answer", UNKNOWN, "shared")
+
+
+class _Version(NamedTuple):
+    routine: ir.Routine
+    exits: list[Known]
+    """What holds at each `return`; empty while it is being made."""
+
+
+class Specialiser:
+    def __init__(self, fixed: dict[ir.Var, ir.Expr]) -> None:
+        """`fixed` holds the shared variables and columns that nothing changes."""
+        self._fixed = fixed
+        self._versions: dict[object, _Version] = {}
+        self._counts: Counter[ir.Routine] = Counter()
+        self._effects = ir.Effects()
+        self._exits: list[Known] = []
+        self._breaks: list[Known] = []
+        self._statements = 0
+        self.assigned: dict[ir.Routine, set[ir.Var | None]] = {}
+        """What each new routine sets, those variables included that it is then rid of."""
+
+    @property
+    def _has_time(self) -> bool:
+        return self._statements < _MOST_STATEMENTS
+
+    def body(self, routine: ir.Routine, block: ir.Block, known: Known) -> list[Known]:
+        """Give a routine this body, with what is known worked into it."""
+        outer, self._exits = self._exits, []
+        setting = [
+            ir.Assign(routine.span, var, value) for var, value in known.values.items() if _is_simple(var)
+        ]
+        ended = (*block, ir.Return(routine.span, ir.NO_VALUE))
+        body = (*setting, *self._block(ended, known))
+        self.assigned[routine] = set(map(ir.target_of, ir.walk(body)))
+        routine.fill(_without_unread(body))
+        exits, self._exits = self._exits, outer
+        return exits
+
+    def _version(
+        self, routine: ir.Routine, args: Sequence[ir.Expr], known: Known
+    ) -> tuple[_Version, tuple[ir.Expr, ...]]:
+        """The routine for what is known here, and the arguments that are still passed."""
+        pattern = tuple(arg if isinstance(arg, ir.Const) else None for arg in args)
+        inside = known.shared(self._effects.mentioned(routine))
+        key = routine, pattern, inside.key()
+        most = _MOST_RECURSIVE_VERSIONS if routine.recursive else _MOST_VERSIONS
+        if key not in self._versions and not (self._has_time and self._counts[routine] < most):
+            pattern, inside = (None,) * len(args), Known({}, {})
+            key = routine, pattern, inside.key()
+        if key not in self._versions:
+            self._counts[routine] += 1
+            pairs = list(zip(routine.params, pattern, strict=True))
+            made = ir.Routine(routine.span, tuple(param for param, arg in pairs if arg is None), routine.pure)
+            made.recursive = routine.recursive
+            self._versions[key] = _Version(made, [])
+            inside.values |= {param: arg for param, arg in pairs if arg is not None}
+            self._versions[key] = _Version(made, self.body(made, routine.body, inside))
+        return self._versions[key], tuple(
+            arg for arg, fixed in zip(args, pattern, strict=True) if fixed is None
+        )
+
+    # ------------------------------------------------------------ statements
+
+    def _block(self, block: ir.Block, known: Known) -> ir.Block:
+        done: list[ir.Statement] = []
+        for statement in block:
+            self._statements += 1
+            done += self._statement(statement, known)
+            if _ends(done):
+                break
+        return tuple(done)
+
+    def _statement(self, s: ir.Statement, known: Known) -> ir.Block:
+        def value(of: ir.Expr) -> ir.Expr:
+            return self._value(of, known)
+
+        match s:
+            case ir.Assign(span, var, assigned):
+                assigned = value(assigned)
+                if assigned is var:
+                    return ()
+                known.forget(var)
+                if isinstance(assigned, ir.Const) or (_is_simple(var) and _is_simple(assigned)):
+                    known.values[var] = assigned
+                return (ir.Assign(span, var, assigned),)
+            case ir.Store():
+                return _store(s._replace(key=value(s.key), value=s.value and value(s.value)), known)
+            case ir.Invoke():
+                return self._invoke(s, known)
+            case ir.If():
+                return self._branch(s, known)
+            case ir.For() | ir.Loop():
+                return self._loop(s, known)
+            case ir.Return():
+                s = s._replace(value=value(s.value))
+                self._exits.append(known.copy())
+                if isinstance(s.value, ir.Const):
+                    self._exits[-1].values[_ANSWER] = s.value
+            case ir.Break():
+                self._breaks.append(known.copy())
+            case ir.Fail():
+                s = s._replace(message=value(s.message))
+            case ir.Throw():
+                s = s._replace(dice=value(s.dice))
+            case ir.Draw():
+                s = s._replace(source=value(s.source), number=value(s.number))
+        known.forget(ir.target_of(s))
+        return (s,)
+
+    def _invoke(self, s: ir.Invoke, known: Known) -> ir.Block:
+        (routine, exits), args = self._version(s.routine, [self._value(arg, known) for arg in s.args], known)
+        changed = self._effects.changed(s.routine)
+        for var in (*changed, s.var):
+            known.forget(var)
+        after = exits[0].shared(changed | {_ANSWER}) if exits else Known({}, {})
+        for other in exits[1:]:
+            after.keep_common(other)
+        answer = after.values.pop(_ANSWER, None)
+        known.values |= after.values
+        known.columns |= after.columns
+        if answer is None:
+            return (ir.Invoke(s.span, s.var, routine, args),)
+        idle = _only_answer(routine) is not None and all(map(_is_simple, args))
+        giving = self._statement(ir.Assign(s.span, s.var, answer), known) if s.var else ()
+        return giving if idle else (ir.Invoke(s.span, None, routine, args), *giving)
+
+    def _branch(self, s: ir.If, known: Known) -> ir.Block:
+        test = self._value(s.condition, known)
+        if isinstance(test, ir.Const):
+            return self._block(s.then if test.value else s.otherwise, known)
+        other = known.copy()
+        then, otherwise = self._block(s.then, known), self._block(s.otherwise, other)
+        if _ends(then):
+            known.values, known.columns = other.values, other.columns
+        elif not _ends(otherwise):
+            known.keep_common(other)
+        return (ir.If(s.span, test, then, otherwise),) if then or otherwise else ()
+
+    def _loop(self, s: ir.For | ir.Loop, known: Known) -> ir.Block:
+        parts = list(ir.walk(s))
+        if isinstance(s, ir.For):
+            source = self._value(s.source, known)
+            small = self._has_time and not any(isinstance(p, ir.Break) for p in parts)
+            if isinstance(source, ir.Const) and len(source.value) <= _MOST_UNROLLED * small:
+                turns = ((ir.Assign(s.span, s.var, ir.Const(e, s.var.type)), *s.body) for e in source.value)
+                return self._block(tuple(line for turn in turns for line in turn), known)
+            s = s._replace(source=source)
+        outer, exits = self._breaks, len(self._exits)
+        # Take all that is known to hold at each turn, and let go of what a turn does not keep.
+        for attempt in count():
+            if attempt >= _MOST_ATTEMPTS or not self._has_time:
+                called = (self._effects.changed(p.routine) for p in parts if isinstance(p, ir.Invoke))
+                for var in set(map(ir.target_of, parts)).union(*called):
+                    known.forget(var)
+            known.forget(ir.target_of(s))
+            self._breaks, self._exits[exits:] = [], []
+            body = self._block(s.body, after := known.copy())
+            before = known.copy()
+            if not _ends(body):
+                known.keep_common(after)
+            if (known.values, known.columns) == (before.values, before.columns):
+                break
+        ends, self._breaks = self._breaks, outer
+        if isinstance(s, ir.Loop) and ends:
+            first = ends.pop()
+            known.values, known.columns = first.values, first.columns
+        for end in ends:
+            known.keep_common(end)
+        return () if body[:1] and isinstance(body[0], ir.Break) else (s._replace(body=body),)
+
+    # ------------------------------------------------------------ expressions
+
+    def _value(self, value: ir.Expr, known: Known) -> ir.Expr:
+        match value:
+            case ir.Var():
+                return known.values.get(value) or self._fixed.get(value) or value
+            case ir.Op(name, args, type_):
+                args = tuple(self._value(arg, known) for arg in args)
+                cells = known.columns.get(args[0]) if args and isinstance(args[0], ir.Var) else None
+                if cells is not None and name in ("field", "get") and isinstance(args[1], ir.Const):
+                    if args[1].value not in cells and name == "get":
+                        return args[2]
+                    if (cell := cells.get(args[1].value, UNSURE)) is not UNSURE:
+                        return ir.Const(cell, type_)
+                return folded(ir.Op(name, args, type_))
+            case ir.Each():
+                return self._each(value, known)
+            case ir.Call(ir.Routine() as routine, args, type_):
+                (version, _), args = self._version(routine, [self._value(arg, known) for arg in args], known)
+                answer = _only_answer(version)
+                if answer is not None and all(map(_is_simple, args)) and _is_small(answer):
+                    return self._value(answer, Known(dict(zip(version.params, args, strict=True)), {}))
+                return ir.Call(version, args, type_)
+        return value
+
+    def _each(self, each: ir.Each, known: Known) -> ir.Expr:
+        source = self._value(each.source, known)
+
+        def parts(entry: ir.Expr) -> list[ir.Expr]:
+            inside = Known({**known.values, each.var: entry}, known.columns)
+            return [self._value(part or ir.TRUE, inside) for part in (each.where, each.result, each.order)]
+
+        if (
+            isinstance(source, ir.Const)
+            and len(source.value) <= 2 * _MOST_UNROLLED * self._has_time
+            and each.order is None
+        ):
+            self._statements += len(source.value)
+            entries = [parts(ir.Const(entry, each.var.type)) for entry in source.value]
+            if all(isinstance(where, ir.Const) for where, _, _ in entries):
+                kept = tuple(result for where, result, _ in entries if getattr(where, "value", False))
+                return folded(ir.Op("tuple", kept, each.type))
+        # A variable of its own, since an inlined function's list may sit inside another use of it.
+        var = ir.Var(each.var.name, each.var.type)
+        where, result, order = parts(var)
+        return ir.Each(var, source, each.where and where, result, each.order and order, each.type)
+
+
+def _store(s: ir.Store, known: Known) -> ir.Block:
+    cells = known.columns.pop(s.column, None)
+    if cells is not None and isinstance(s.key, ir.Const):
+        changed = known.columns[s.column] = dict(cells)
+        if s.value is None:
+            changed.pop(s.key.value, None)
+        else:
+            changed[s.key.value] = s.value.value if isinstance(s.value, ir.Const) else UNSURE
+    return (s,)
+
+
+def _is_simple(value: ir.Expr) -> bool:
+    return isinstance(value, ir.Const) or (isinstance(value, ir.Var) and value.reach == "local")
+
+
+def _is_small(value: ir.Expr) -> bool:
+    return sum(1 for _ in ir.walk(value)) <= _MOST_INLINED
+
+
+def _ends(block: Sequence[ir.Statement]) -> bool:
+    return bool(block) and isinstance(block[-1], ir.Return | ir.Break | ir.Fail)
+
+
+def _only_answer(routine: ir.Routine) -> ir.Expr | None:
+    """What a routine gives, if giving it is all that the routine does."""
+    only = routine.body[0] if len(routine.body) == 1 and not routine.recursive else None
+    return only.value if isinstance(only, ir.Return) else None
+
+
+def _without_unread(body: ir.Block) -> ir.Block:
+    """Drop what only copies a value to a local that nothing reads."""
+    parts = list(ir.walk(body))
+    read = Counter(part for part in parts if isinstance(part, ir.Var))
+    read.subtract(part.var for part in parts if isinstance(part, ir.Assign))
+
+    def pruned(block: ir.Block) -> Iterator[ir.Statement]:
+        for s in block:
+            if isinstance(s, ir.If):
+                yield s._replace(then=tuple(pruned(s.then)), otherwise=tuple(pruned(s.otherwise)))
+            elif isinstance(s, ir.For | ir.Loop):
+                yield s._replace(body=tuple(pruned(s.body)))
+            elif not (isinstance(s, ir.Assign) and _is_simple(s.var) and _is_simple(s.value)) or read[s.var]:
+                yield s
+
+    return tuple(pruned(body))

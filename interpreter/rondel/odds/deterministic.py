@@ -1,0 +1,85 @@
+"""A run of statements without chance, as one function made by the same emitter as in play."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+
+from rondel.model import ir
+from rondel.odds.context import ANSWER, BREAK, ON, RETURN, Bench, Leaving, Place, Step
+from rondel.odds.slicing import Pieces, statements_of
+from rondel.odds.states import State, States, picker
+
+
+def certain_step(bench: Bench, pieces: Pieces, place: Place) -> Step:
+    span, before, body = pieces[0].statement.span, bench.layout(pieces[0].before), statements_of(pieces)
+    written, read = _touched(bench, pieces)
+    written |= {ANSWER}
+    reads = bench.layout(pieces[0].before & (read | written))
+    ends = [pieces[-1].after, place.on_break, place.owner.outputs | {ANSWER}]
+    outputs = [bench.layout(needed & written) for needed in ends]
+
+    def leaving(how: int, answer: ir.Expr = ir.NO_VALUE) -> ir.Return:
+        values = tuple(answer if var is ANSWER else var for var in outputs[how])
+        return ir.Return(span, ir.op("tuple", ir.Const(how), ir.Op("tuple", values)))
+
+    function = bench.function(span, reads, (*_with_exits(body, leaving, True), leaving(ON)))
+    pick = picker(before, reads)
+    rebuild = cache(lambda how: picker(before + outputs[how], bench.layout(ends[how])))
+    known: dict[State, tuple[int, State, Callable[[State], State]]] = {}
+
+    def step(states: States, left: Leaving) -> States:
+        results: tuple[dict[State, int], ...] = ({}, {}, {})
+        for state, weight in states.weights.items():
+            key = pick(state)
+            if (transition := known.get(key)) is None:
+                how, changed = function(key)
+                transition = known[key] = how, changed, rebuild(how)
+                bench.remember(1, span, reads, known)
+            how, changed, build = transition
+            state, merged = build(state + changed), results[how]
+            merged[state] = merged.get(state, 0) + weight
+        bench.budget.spend(len(states.weights), span, before, states.weights)
+        for how in (BREAK, RETURN):
+            if results[how]:
+                left[how].append(States(results[how], states.denominator))
+        return States(results[ON], states.denominator)
+
+    return step
+
+
+def _touched(bench: Bench, pieces: Pieces) -> tuple[set[ir.Var], set[ir.Var]]:
+    """What some statements may write, and what they may read."""
+    written: set[ir.Var] = set()
+    read: set[ir.Var] = set()
+    pending = list(pieces)
+    for piece in pending:
+        s = piece.statement
+        pending += [inner for arm in piece.arms for inner in arm]
+        written.update(filter(None, [ir.target_of(s)]), piece.callee.outputs if piece.callee else ())
+        read |= bench.slicer.uses(
+            *(part for part in s if isinstance(part, ir.Var | ir.Op | ir.Each | ir.Call))
+        )
+        if piece.callee and isinstance(s, ir.Invoke):
+            read |= bench.slicer.uses(*s.args) | {var for var in piece.callee.inputs if var.reach != "local"}
+    return written, read
+
+
+def _with_exits(block: ir.Block, leaving: Callable[..., ir.Return], outermost: bool) -> ir.Block:
+    """The statements, with each way out of them saying which it is."""
+
+    def rewritten(s: ir.Statement) -> ir.Statement:
+        match s:
+            case ir.Return(span, value):
+                return leaving(RETURN, value)._replace(span=span)
+            case ir.Break() if outermost:
+                return leaving(BREAK)
+            case ir.If(span, condition, then, otherwise):
+                return ir.If(
+                    span, condition, *(_with_exits(arm, leaving, outermost) for arm in (then, otherwise))
+                )
+            case ir.For() | ir.Loop():
+                return s._replace(body=_with_exits(s.body, leaving, False))
+        return s
+
+    return tuple(map(rewritten, block))

@@ -1,0 +1,1 @@
+"""What the interpreter and the compiler share: values, operations, chance and events."""
