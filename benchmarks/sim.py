@@ -15,7 +15,7 @@ from pathlib import Path
 from random import random
 
 from rondel import api
-from rondel.lab.crews import cores
+from rondel.lab.executors import cores
 from rondel.lab.sampling import simulate
 
 HERE = Path(__file__).parent

@@ -9,7 +9,7 @@ import pytest
 import rondel
 from rondel.catalogue import entries
 from rondel.check.warnings.waivers import WAIVABLE
-from rondel.cli.frame import invoke
+from rondel.cli.main import invoke
 
 PACKAGE = Path(rondel.__file__).parent
 CAUSED_ELSEWHERE = {"formatter", "internal", "system", "worker"}

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import rondel
-from rondel.cli.frame import invoke
+from rondel.cli.main import invoke
 
 FROZEN = Path(__file__).parent / "edition_1"
 RESULTS = json.loads((FROZEN / "results.json").read_text(encoding="utf-8"))

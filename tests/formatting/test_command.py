@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from rondel.cli.frame import invoke
+from rondel.cli.main import invoke
 
 MESSY, NEAT = "kind  épée :\n\tsize:number # é\n", "kind épée:\n    size: number  # é\n"
 ROOT = Path(__file__).parents[2]

@@ -4,7 +4,7 @@ import pytest
 
 from cli.result import Result
 from rondel import api
-from rondel.cli.frame import invoke
+from rondel.cli.main import invoke
 
 SHOP = """
 enum side: left, right
@@ -66,4 +66,4 @@ def swing():
 @pytest.fixture
 def eager(monkeypatch):
     """Start processes even for little work."""
-    monkeypatch.setattr("rondel.lab.crews._SECONDS_ALONE", -1)
+    monkeypatch.setattr("rondel.lab.executors._SECONDS_ALONE", -1)

@@ -60,7 +60,7 @@ def test_workers_that_start_afresh_get_the_rules_and_their_packs(rondel):
     strike = Path(__file__).parents[2] / "examples" / "xorveil" / "strike.rules"
     args = ["sim", str(strike), "--set", "tags=Dire", "--seed", "1", "--runs", "500", "--json"]
     script = (
-        "import multiprocessing, rondel.cli, rondel.lab.crews as crews; crews._SECONDS_ALONE = -1;"
+        "import multiprocessing, rondel.cli, rondel.lab.executors as ex; ex._SECONDS_ALONE = -1;"
         "multiprocessing.set_start_method('spawn'); rondel.cli.main()"
     )
     done = subprocess.run(

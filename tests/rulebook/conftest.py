@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from cli.result import Result
-from rondel.cli.frame import invoke
+from rondel.cli.main import invoke
 
 GAME = """\
 setting fist = d4 "A bare hand."

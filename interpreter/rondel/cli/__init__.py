@@ -1,5 +1,5 @@
 """The `rondel` command. Each file in `commands` is one of its commands."""
 
-from rondel.cli.frame import main
+from rondel.cli.main import main
 
 __all__ = ["main"]

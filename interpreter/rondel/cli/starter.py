@@ -7,8 +7,8 @@ from pathlib import Path
 
 from rondel.base.diagnostics import Diagnostic, UsageError
 from rondel.base.suggest import closest, listing
+from rondel.packs.files import MANIFEST, bundled_names
 from rondel.packs.manifest import name_from
-from rondel.packs.places import MANIFEST, bundled_names
 from rondel.packs.saving import save
 from rondel.syntax.grammar import reserved_words
 

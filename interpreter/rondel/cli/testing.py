@@ -9,8 +9,8 @@ from rondel import api
 from rondel.base.diagnostics import RondelError, place_json
 from rondel.cli.documents import diagnostics_json, events_json
 from rondel.cli.problems import show_problems
-from rondel.cli.story import Teller
 from rondel.cli.terminal import Styled, echo
+from rondel.cli.trace import Teller
 
 if TYPE_CHECKING:
     from rondel.odds.testing import TestResult

@@ -12,8 +12,8 @@ from rondel.base import limits
 from rondel.base.diagnostics import Diagnostic, Fault, UsageError
 from rondel.base.source import Source, decode
 from rondel.formatting import format_source
+from rondel.packs.files import Folder, is_rules, read_file, shown
 from rondel.packs.loader import no_such_path
-from rondel.packs.places import Folder, is_rules, read_file, shown
 
 _ENCODINGS = (
     (b"", "utf-8"),

@@ -10,7 +10,7 @@ from importlib.metadata import version
 from typing import Any, NoReturn, TypeVar
 
 from rondel.base.diagnostics import Diagnostic, RondelError, UsageError
-from rondel.lab.crews import TASKS_EACH, Crew
+from rondel.lab.executors import TASKS_EACH, Crew
 
 T = TypeVar("T")
 

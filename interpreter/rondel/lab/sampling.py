@@ -13,7 +13,7 @@ from rondel.api import Scenario, fresh_seed
 from rondel.base.diagnostics import Diagnostic, RondelError
 from rondel.lab import intervals, work
 from rondel.lab.conditions import Condition, read_condition, refuse, result_type
-from rondel.lab.crews import Crew, hire
+from rondel.lab.executors import Crew, hire
 from rondel.lab.intervals import Estimate
 from rondel.lab.results import Result
 

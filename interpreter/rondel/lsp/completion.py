@@ -14,8 +14,8 @@ from rondel.base.source import Span
 from rondel.check import check_pack
 from rondel.check.checker import Checker, fail
 from rondel.check.expressions.builtins import FUNCTIONS
-from rondel.lsp.describing import describe, describe_builtin, summary, type_of
-from rondel.lsp.mending import TITLE, WORD, Cursor, could_follow, cursor_at, mended
+from rondel.lsp.hover import describe, describe_builtin, summary, type_of
+from rondel.lsp.recovery import TITLE, WORD, Cursor, could_follow, cursor_at, mended
 from rondel.lsp.renaming import title_spelling
 from rondel.lsp.surroundings import Surroundings
 from rondel.lsp.workspace import View, with_sources, without_tests

@@ -21,8 +21,8 @@ from rondel.base.folders import data_folder
 from rondel.base.source import Source, Span
 from rondel.formatting import format_source
 from rondel.formatting.files import with_endings_of
-from rondel.lsp import colouring, completion, describing, navigation, outline, publishing, renaming
-from rondel.lsp.places import Places, is_copy, path_of
+from rondel.lsp import completion, hover, navigation, outline, publishing, renaming, semantic_tokens
+from rondel.lsp.locations import Places, is_copy, path_of
 from rondel.lsp.workspace import Analysis, Document, View, Workspace
 from rondel.model.program import Reference
 
@@ -201,9 +201,9 @@ def complete(params: types.CompletionParams) -> list[types.CompletionItem]:
 
 
 @server.feature(types.TEXT_DOCUMENT_HOVER)
-def hover(params: types.HoverParams) -> types.Hover | None:
+def describe(params: types.HoverParams) -> types.Hover | None:
     view, offset = server.cursor(params)
-    found = describing.hover(view.analysis.program, view.source, offset)
+    found = hover.hover(view.analysis.program, view.source, offset)
     return types.Hover(_markdown(found[1]), server.places().range(found[0])) if found else None
 
 
@@ -226,10 +226,10 @@ def references(params: types.ReferenceParams) -> list[types.Location]:
     return list(map(server.places().location, wanted))
 
 
-@server.feature(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, colouring.LEGEND)
+@server.feature(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, semantic_tokens.LEGEND)
 def colours(params: types.SemanticTokensParams) -> types.SemanticTokens:
     source = server.view(params).source
-    return colouring.semantic_tokens(source, server.places().positions(source))
+    return semantic_tokens.semantic_tokens(source, server.places().positions(source))
 
 
 @server.feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)

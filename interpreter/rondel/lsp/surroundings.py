@@ -6,7 +6,7 @@ from typing import Any
 
 from rondel.base.source import Span
 from rondel.check.checker import Checker, Space
-from rondel.lsp.describing import type_of
+from rondel.lsp.hover import type_of
 from rondel.lsp.navigation import nodes_at
 from rondel.model import symbols as sym
 from rondel.model.types import UNKNOWN, Type

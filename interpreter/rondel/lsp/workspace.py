@@ -20,7 +20,7 @@ from rondel.base.source import Source
 from rondel.model.pack import Pack
 from rondel.model.program import Program
 from rondel.packs import load_packs, load_text
-from rondel.packs.places import is_rules, shown
+from rondel.packs.files import is_rules, shown
 from rondel.syntax import ast
 from rondel.syntax.parser import parse
 

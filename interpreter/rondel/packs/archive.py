@@ -12,7 +12,7 @@ from collections.abc import Mapping
 
 from rondel.base import limits
 from rondel.base.diagnostics import Fault
-from rondel.packs.places import is_hidden, is_pack_file, is_zip, leaves_its_folder, link_refused, too_much
+from rondel.packs.files import is_hidden, is_pack_file, is_zip, leaves_its_folder, link_refused, too_much
 
 FORMAT = 1
 _UNIX = 3

@@ -17,15 +17,15 @@ from rondel.base.diagnostics import Diagnostic, Fault, RondelError, UsageError
 from rondel.base.source import Source, decode
 from rondel.base.suggest import closest, listing
 from rondel.packs import git, store
+from rondel.packs.files import LOCK, MANIFEST, VENDOR, Folder
 from rondel.packs.finder import Finder, Found
 from rondel.packs.lock import Pin, lock_text
 from rondel.packs.manifest import Dependency, read_manifest
-from rondel.packs.offers import dependency_on
-from rondel.packs.places import LOCK, MANIFEST, VENDOR, Folder
 from rondel.packs.project import faults_as_errors, own_pack
 from rondel.packs.reader import Contents, Reader
 from rondel.packs.resolver import Resolver
 from rondel.packs.saving import save
+from rondel.packs.source_spec import dependency_on
 from rondel.packs.toml import straighten
 
 

@@ -10,9 +10,7 @@ from rondel.base.diagnostics import Fault, RondelError
 from rondel.base.suggest import closest, listing
 from rondel.packs import store
 from rondel.packs.addresses import check_address, check_tag, is_remote
-from rondel.packs.lock import Pin
-from rondel.packs.manifest import NAME, Dependency, name_from
-from rondel.packs.places import (
+from rondel.packs.files import (
     MANIFEST,
     VENDOR,
     Folder,
@@ -24,6 +22,8 @@ from rondel.packs.places import (
     is_zip,
     link_refused,
 )
+from rondel.packs.lock import Pin
+from rondel.packs.manifest import NAME, Dependency, name_from
 from rondel.packs.reader import Contents, Reader
 
 Download = Callable[[str, str, str | None], tuple[str, dict[str, bytes]]]

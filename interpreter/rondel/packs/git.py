@@ -16,7 +16,7 @@ from rondel.base.diagnostics import Fault
 from rondel.base.suggest import closest, listing
 from rondel.packs.addresses import TRANSPORTS, check_address, check_tag, is_tag
 from rondel.packs.archive import Intake
-from rondel.packs.places import too_much
+from rondel.packs.files import too_much
 from rondel.packs.versions import VERSION
 
 _LINK_MODE = b"120000"

@@ -15,8 +15,7 @@ from rondel.base.diagnostics import Diagnostic, Fault, RondelError, UsageError, 
 from rondel.base.source import Source
 from rondel.base.suggest import closest
 from rondel.model.pack import Pack
-from rondel.packs.finder import Finder
-from rondel.packs.places import (
+from rondel.packs.files import (
     LOCK,
     MANIFEST,
     Folder,
@@ -30,6 +29,7 @@ from rondel.packs.places import (
     is_zip,
     too_much,
 )
+from rondel.packs.finder import Finder
 from rondel.packs.reader import Contents, Reader, lone_text, misnamed, real_path
 from rondel.packs.resolver import Resolver
 

@@ -12,7 +12,7 @@ from rondel.base.diagnostics import Diagnostic, RondelError
 from rondel.base.source import Source, Span
 from rondel.base.suggest import closest, listing
 from rondel.packs import versions
-from rondel.packs.places import too_much
+from rondel.packs.files import too_much
 from rondel.packs.toml import key_span, read_toml
 
 FORMAT = 1

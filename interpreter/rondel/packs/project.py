@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from rondel.base.diagnostics import Diagnostic, Fault, RondelError, UsageError
+from rondel.packs.files import MANIFEST, Folder, shown
 from rondel.packs.loader import enclosing_pack, no_such_path
-from rondel.packs.places import MANIFEST, Folder, shown
 from rondel.packs.reader import real_path
 
 

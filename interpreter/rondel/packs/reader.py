@@ -14,9 +14,7 @@ from pathlib import Path
 from rondel.base import limits
 from rondel.base.diagnostics import Fault
 from rondel.base.source import Source, Span, decode
-from rondel.packs.lock import Pin, read_lock
-from rondel.packs.manifest import Dependency, Manifest, name_from, read_manifest
-from rondel.packs.places import (
+from rondel.packs.files import (
     LOCK,
     MANIFEST,
     Folder,
@@ -30,6 +28,8 @@ from rondel.packs.places import (
     read_file,
     too_much,
 )
+from rondel.packs.lock import Pin, read_lock
+from rondel.packs.manifest import Dependency, Manifest, name_from, read_manifest
 
 _SPACE = r"(?:[^\S\n]|[\u200b\u2060\ufeff])"
 _WORD = re.compile(r"[^\W\d]\w*")

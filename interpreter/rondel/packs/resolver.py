@@ -9,9 +9,9 @@ from rondel.base.diagnostics import Diagnostic, Fault, Label, RondelError, in_or
 from rondel.base.source import Source
 from rondel.model.pack import Pack
 from rondel.packs import versions
+from rondel.packs.files import too_much
 from rondel.packs.finder import Finder, Found
 from rondel.packs.manifest import Dependency
-from rondel.packs.places import too_much
 from rondel.packs.reader import Contents
 
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from rondel.base.diagnostics import Fault
-from rondel.packs.places import shown
+from rondel.packs.files import shown
 
 
 def save(files: Mapping[Path, bytes]) -> None:

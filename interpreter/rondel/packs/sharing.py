@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from rondel.base.diagnostics import Diagnostic, UsageError
 from rondel.packs.archive import make_zip, unzip
+from rondel.packs.files import LOCK, VENDOR, Sealed, Tree, bundled_place, is_zip
 from rondel.packs.finder import Finder
 from rondel.packs.lock import Pin, lock_text
-from rondel.packs.places import LOCK, VENDOR, Sealed, Tree, bundled_place, is_zip
 from rondel.packs.project import faults_as_errors, own_pack
 from rondel.packs.reader import Reader
 from rondel.packs.resolver import Resolver

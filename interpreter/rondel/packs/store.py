@@ -7,7 +7,7 @@ from pathlib import Path
 from rondel.base import limits
 from rondel.base.diagnostics import Fault
 from rondel.base.folders import cache_folder
-from rondel.packs.places import read_file
+from rondel.packs.files import read_file
 
 
 def _path(digest: str) -> Path:

@@ -10,7 +10,7 @@ from typing import Any
 from rondel.base import limits
 from rondel.base.diagnostics import Diagnostic, RondelError
 from rondel.base.source import Source, Span
-from rondel.packs.places import too_much
+from rondel.packs.files import too_much
 
 _ENDS_VALUE = r"(?=[^\S\n]*(?:[,\]}\#=]|$))"
 _PIECE = re.compile(

@@ -9,8 +9,8 @@ import click
 from rondel.cli import lab_output
 from rondel.cli.comparison import command_for, comparison_json, comparison_rows, show_comparison
 from rondel.cli.documents import diagnostics_json, print_csv, print_json
-from rondel.cli.frame import FAILED, INTERRUPTED
 from rondel.cli.lab_options import check_options, lab_options
+from rondel.cli.main import FAILED, INTERRUPTED
 from rondel.cli.options import set_option, target_argument
 from rondel.cli.problems import show_problems
 from rondel.cli.terminal import (

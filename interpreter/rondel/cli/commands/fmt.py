@@ -14,7 +14,7 @@ from rondel.cli.options import json_option, paths_argument
 from rondel.cli.problems import show_problems
 from rondel.cli.terminal import Styled, counted, echo
 from rondel.formatting.files import Formatted, format_data, format_file, rules_under
-from rondel.packs.places import too_much
+from rondel.packs.files import too_much
 from rondel.packs.saving import save
 
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}

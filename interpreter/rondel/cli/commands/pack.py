@@ -6,7 +6,7 @@ import click
 
 from rondel.base.diagnostics import RondelError
 from rondel.cli.documents import diagnostics_json, print_json
-from rondel.cli.frame import FAILED
+from rondel.cli.main import FAILED
 from rondel.cli.options import json_option
 from rondel.cli.terminal import Styled, counted, echo
 

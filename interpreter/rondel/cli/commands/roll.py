@@ -18,7 +18,7 @@ def command(target: tuple[str, ...], seed: int | None, as_json: bool) -> None:
     """Roll a dice expression, such as '4d6kh3 + 2'."""
     from rondel import api
     from rondel.cli import playing
-    from rondel.cli.story import Teller
+    from rondel.cli.trace import Teller
     from rondel.runtime.chance import Seeded
 
     seed = api.fresh_seed() if seed is None else seed

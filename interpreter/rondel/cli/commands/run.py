@@ -34,8 +34,8 @@ def command(
     """Play a scenario once, and tell what happens."""
     from rondel.api import fresh_seed
     from rondel.cli import asking, playing
-    from rondel.cli.story import Teller
     from rondel.cli.target import find_scenario
+    from rondel.cli.trace import Teller
     from rondel.runtime.chance import Seeded
 
     if number is not None and seed is None:

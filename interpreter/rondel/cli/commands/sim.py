@@ -8,8 +8,8 @@ import click
 
 from rondel.cli import lab_output
 from rondel.cli.documents import print_csv, print_json
-from rondel.cli.frame import FAILED, INTERRUPTED
 from rondel.cli.lab_options import check_options, lab_options
+from rondel.cli.main import FAILED, INTERRUPTED
 from rondel.cli.options import TARGET_HELP, set_option, target_argument
 from rondel.cli.simulation import show_failure, show_found, show_simulation, simulation_json, simulation_rows
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from rondel import api
-from rondel.cli.frame import rondel as group
+from rondel.cli.main import rondel as group
 
 COMMANDS = group.list_commands(None)
 

@@ -10,10 +10,10 @@ from rondel.base.diagnostics import Diagnostic, UsageError
 from rondel.base.suggest import listing
 from rondel.packs import git
 from rondel.packs.addresses import check_address, check_tag, is_remote
+from rondel.packs.files import MANIFEST, Folder, Place, bundled_place, is_zip
 from rondel.packs.finder import Finder
 from rondel.packs.loader import no_such_path
 from rondel.packs.manifest import Dependency
-from rondel.packs.places import MANIFEST, Folder, Place, bundled_place, is_zip
 from rondel.packs.reader import Reader
 
 
