@@ -58,20 +58,18 @@ class Scenario:
         """Play it once. `number` picks one run of a simulation with that seed. Raises RondelError."""
         from rondel.compiler.link import link
         from rondel.compiler.machine import Machine
-        from rondel.engine.tracer import Watcher
+        from rondel.engine.tracer import Tracer
         from rondel.runtime.chance import Seeded
 
         if chance is None:
             seed = fresh_seed() if seed is None else seed
             chance = Seeded(seed, number)
-        watcher = Watcher(ask, on_event)
-        raw = Machine(link(self.rules.program, [self.symbol], tracing=True)).play(
-            self.symbol, chance, watcher
-        )
+        tracer = Tracer(ask, on_event)
+        raw = Machine(link(self.rules.program, [self.symbol], tracing=True)).play(self.symbol, chance, tracer)
         reports = zip(self.symbol.reports.items(), raw, strict=True)
         return Run(
             {name: var.type.result(value) for (name, var), value in reports},
-            tuple(watcher.events),
+            tuple(tracer.events),
             seed,
         )
 

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from rondel.compiler.link import link
 from rondel.compiler.machine import Machine
-from rondel.engine.tracer import Watcher
+from rondel.engine.tracer import Tracer
 
 
 class Odometer:
@@ -47,7 +47,7 @@ def player(scenario, tracing):
     machine = Machine(link(scenario.rules.program, [scenario.symbol], tracing=tracing))
 
     def play(chance):
-        values = machine.play(scenario.symbol, chance, Watcher() if tracing else None)
+        values = machine.play(scenario.symbol, chance, Tracer() if tracing else None)
         reports = zip(scenario.symbol.reports.items(), values, strict=True)
         return {name: var.type.result(value) for (name, var), value in reports}
 

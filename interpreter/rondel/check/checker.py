@@ -11,7 +11,7 @@ from rondel.base.diagnostics import Diagnostic, Label, in_order
 from rondel.base.source import Span
 from rondel.base.suggest import closest, listing
 from rondel.check import bundled
-from rondel.check.containment import Carrying
+from rondel.check.containment import Containment
 from rondel.check.usage import Usage
 from rondel.model.pack import Pack
 from rondel.model.program import BUILT_IN, Program, Reference
@@ -79,7 +79,7 @@ class Checker:
         self.deferred: list[Callable[[], None]] = []
         self.skipped_a_line = False
         self.usage = Usage()
-        self.carrying = Carrying(self.program)
+        self.containment = Containment(self.program)
         self._own = frozenset(pack.sources)
         self._errors: set[object] = set()
         self._suggested: set[str] = set()

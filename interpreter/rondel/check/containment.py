@@ -8,7 +8,7 @@ from rondel.model import symbols as sym
 from rondel.model.program import Program
 
 
-class Carrying:
+class Containment:
     """Asked only once every kind has its parent and fields."""
 
     def __init__(self, program: Program) -> None:

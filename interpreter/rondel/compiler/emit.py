@@ -23,7 +23,7 @@ from rondel.model.program import NOWHERE
 from rondel.model.types import POOL
 from rondel.runtime import operations
 from rondel.runtime.primitives import NAMESPACE
-from rondel.runtime.printer import Shower
+from rondel.runtime.printer import Printer
 
 _PRELUDE = compile(
     """
@@ -68,9 +68,9 @@ class Module:
     def __init__(self, linked: Linked, copying: bool = False) -> None:
         self.linked = linked
         self.copying = copying
-        self.shower = Shower(linked.program)
+        self.printer = Printer(linked.program)
         self.globals: dict[str, Any] = NAMESPACE | {
-            "show": self.shower.text,
+            "show": self.printer.text,
             "throw_with": pools.throw,
             "throw_plain": pools.throw_plain,
             "out_of_steps": _out_of_steps,
@@ -167,11 +167,11 @@ class _Function:
             self.line("depth += 1")
             self.leaving.append("depth -= 1")
         if self.tracing:
-            self.line("base = watcher.depth")
-            self.leaving.append("watcher.depth = base")
+            self.line("base = tracer.depth")
+            self.leaving.append("tracer.depth = base")
             if routine.quiet:
-                self.line("watcher.muted += 1")
-                self.leaving.append("watcher.muted -= 1")
+                self.line("tracer.muted += 1")
+                self.leaving.append("tracer.muted -= 1")
         self.statements((*routine.body, ir.Return(routine.span, ir.NO_VALUE)))
 
     def line(self, text: str) -> None:
@@ -199,7 +199,7 @@ class _Function:
         for statement in block:
             self.span = statement.span
             if self.tracing and not isinstance(statement, ir.Note | ir.Nested | ir.Break):
-                self.line(f"watcher.depth = base + {self.level}")
+                self.line(f"tracer.depth = base + {self.level}")
             self.statement(statement)
 
     def statement(self, s: ir.Statement) -> None:
@@ -244,9 +244,9 @@ class _Function:
                     "None" if part is None else value(part) for part in (text, rule, before, after)
                 )
                 event = f"Event(base + {self.level}, {constant(span)}, {constant(kind)}, {parts})"
-                self.line(f"if not watcher.muted: watcher.note({event})")
+                self.line(f"if not tracer.muted: tracer.note({event})")
             case ir.Signal(_, method, args, result):
-                call = f"watcher.{method}({', '.join(map(value, args))})"
+                call = f"tracer.{method}({', '.join(map(value, args))})"
                 self.line(f"{self.target(result)} = {call}" if result else call)
             case ir.Nested(_, body):
                 self.level += 1

@@ -12,7 +12,7 @@ from rondel.base.diagnostics import Fault, RondelError
 from rondel.base.source import Span
 from rondel.compiler.emit import Module, too_deep
 from rondel.compiler.link import Linked
-from rondel.engine.tracer import Watcher
+from rondel.engine.tracer import Tracer
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.program import NOWHERE
@@ -31,10 +31,10 @@ class Machine:
         self._start = self.module.define(starting_routine(linked))
         self._after_set_up: dict[sym.Scenario, Callable[[], Any]] = {}
 
-    def play(self, scenario: sym.Scenario, chance: chances.Chance, watcher: Watcher | None = None) -> Any:
-        """The raw values of the scenario's reports. A traced program needs a watcher. Raises RondelError."""
-        if watcher:
-            return self.call(self.linked.entries[scenario], (), chance, watcher)
+    def play(self, scenario: sym.Scenario, chance: chances.Chance, tracer: Tracer | None = None) -> Any:
+        """The raw values of the scenario's reports. A traced program needs a tracer. Raises RondelError."""
+        if tracer:
+            return self.call(self.linked.entries[scenario], (), chance, tracer)
         run = self._after_set_up.get(scenario) or self._set_up(scenario, chance)
         state, self._chance = self._state, chance
         state["steps"], state["depth"], state["die"] = limits.STEPS, 0, chance.die
@@ -44,15 +44,15 @@ class Machine:
             raise self._located(error) from None
 
     def call(
-        self, routine: ir.Routine, args: tuple[Any, ...], chance: chances.Chance, watcher: Watcher | None
+        self, routine: ir.Routine, args: tuple[Any, ...], chance: chances.Chance, tracer: Tracer | None
     ) -> Any:
         """Run one routine from the state in which nothing has happened yet."""
         function = self.module.define(routine)
         self._chance = chance
-        self._state.update(steps=limits.STEPS, depth=0, die=chance.die, watcher=watcher)
+        self._state.update(steps=limits.STEPS, depth=0, die=chance.die, tracer=tracer)
         self._state.update({self.module.name(column): {} for column in self.module.columns})
-        if watcher:
-            watcher.show = self.show
+        if tracer:
+            tracer.show = self.show
         try:
             self._start()
             return function(*args)
@@ -77,7 +77,7 @@ class Machine:
 
     def show(self, value: object, of: Type) -> str:
         names = self._state.get(self.module.name(self.linked.program.name_field.column), {})
-        return self.module.shower.value(value, of, names)
+        return self.module.printer.value(value, of, names)
 
     def _draw(self, cards: tuple[Any, ...], number: int, card: Type) -> tuple[Any, ...]:
         return chances.draw(self._chance, cards, number, lambda value: self.show(value, card))

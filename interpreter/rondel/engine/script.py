@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from rondel.base.diagnostics import Diagnostic, Fault, Label
 from rondel.base.source import Span
 from rondel.base.suggest import listing
-from rondel.engine.tracer import Watcher, positions
+from rondel.engine.tracer import Tracer, positions
 from rondel.model import symbols as sym
 from rondel.model.types import list_of
 
@@ -24,8 +24,8 @@ class _Entry(NamedTuple):
         return Fault("script", message, None, Label(self.span, "scripted here"))
 
 
-class Script(Watcher):
-    """Both the watcher and the chance of a test."""
+class Script(Tracer):
+    """Both the tracer and the chance of a test."""
 
     def __init__(self) -> None:
         super().__init__()

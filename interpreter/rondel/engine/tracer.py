@@ -47,7 +47,7 @@ class Question(NamedTuple):
 Ask = Callable[[Question], Sequence[int]]
 
 
-class Watcher:
+class Tracer:
     def __init__(self, ask: Ask | None = None, on_event: Callable[[Event], None] | None = None) -> None:
         self.events: list[Event] = []
         self.reached: set[sym.Point] = set()

@@ -1,4 +1,4 @@
-"""A Dask cluster as a crew. The scheduler hands a lost worker's tasks to the others."""
+"""A Dask cluster as a executor. The scheduler hands a lost worker's tasks to the others."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from importlib.metadata import version
 from typing import Any, NoReturn, TypeVar
 
 from rondel.base.diagnostics import Diagnostic, RondelError, UsageError
-from rondel.lab.executors import TASKS_EACH, Crew
+from rondel.lab.executors import TASKS_EACH, Executor
 
 T = TypeVar("T")
 
@@ -55,7 +55,7 @@ def _without_tracebacks() -> Iterator[None]:
 
 
 @contextmanager
-def connect(address: str) -> Iterator[Crew]:
+def connect(address: str) -> Iterator[Executor]:
     try:
         import distributed
     except ImportError:

@@ -14,7 +14,7 @@ from rondel.api import Scenario, fresh_seed
 from rondel.base.diagnostics import Diagnostic, RondelError
 from rondel.lab import intervals, work
 from rondel.lab.conditions import Condition, read_condition, refuse, result_type, unknown
-from rondel.lab.executors import Crew, hire
+from rondel.lab.executors import Executor, hire
 from rondel.lab.intervals import Estimate
 from rondel.lab.results import Result, sort_of
 from rondel.lab.sampling import Progress, Sampling, carry_out
@@ -151,15 +151,15 @@ def compare(
     cells = [Cell(labels, each, "skipped", {}) for labels, each in sweep.cells()]
     samplings: dict[int, Sampling] = {}
     interrupted = True
-    with suppress(KeyboardInterrupt), hire(jobs, scheduler) as crew:
-        done = _solve(cells, crew, max_states, progress) if max_states else 0
+    with suppress(KeyboardInterrupt), hire(jobs, scheduler) as executor:
+        done = _solve(cells, executor, max_states, progress) if max_states else 0
         for index, cell in enumerate(cells):
             if cell.method == "skipped":
                 own_seed = _seed_of(seed, cell.scenario)
                 samplings[index] = Sampling(
                     cell.scenario, own_seed, runs, precision, measure.condition or measure.result
                 )
-        carry_out(list(samplings.values()), crew, lambda share: progress(done + (1 - done) * share))
+        carry_out(list(samplings.values()), executor, lambda share: progress(done + (1 - done) * share))
         interrupted = False
     for index, sampling in samplings.items():
         cells[index] = _sampled(cells[index], sampling)
@@ -198,15 +198,17 @@ def _seed_of(seed: int, scenario: Scenario) -> int:
     return int.from_bytes(blake2s(key, digest_size=5).digest())
 
 
-def _solve(cells: list[Cell], crew: Crew, max_states: int, progress: Progress) -> float:
+def _solve(cells: list[Cell], executor: Executor, max_states: int, progress: Progress) -> float:
     """Fill the cells that are affordable. Gives the share of all the work that is then done."""
     untried = deque(range(len(cells)))
     waiting: deque[tuple[int, Future[work.Solution]]] = deque()
     done = 0.0
     while untried or waiting:
-        while untried and len(waiting) < crew.room:
+        while untried and len(waiting) < executor.room:
             index = untried.popleft()
-            waiting.append((index, crew.submit(work.solve, work.job_for(cells[index].scenario), max_states)))
+            waiting.append(
+                (index, executor.submit(work.solve, work.job_for(cells[index].scenario), max_states))
+            )
         index, future = waiting.popleft()
         method, results = future.result()
         if method != "unaffordable":

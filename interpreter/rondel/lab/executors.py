@@ -6,11 +6,14 @@ import os
 import signal
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future
+from concurrent.futures import BrokenExecutor, Future
 from contextlib import ExitStack, contextmanager
-from typing import Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from rondel.base.diagnostics import Diagnostic, RondelError
+
+if TYPE_CHECKING:
+    from concurrent.futures import ProcessPoolExecutor
 
 T = TypeVar("T")
 
@@ -24,7 +27,7 @@ TASKS_EACH = 3
 """Tasks handed out per worker, so that none waits for its next."""
 
 
-class Crew(Protocol):
+class Executor(Protocol):
     @property
     def room(self) -> int:
         """How many tasks to keep handed out."""
@@ -38,13 +41,13 @@ def cores() -> int:
 
 
 @contextmanager
-def hire(jobs: int | None = None, scheduler: str | None = None) -> Iterator[Crew]:
+def hire(jobs: int | None = None, scheduler: str | None = None) -> Iterator[Executor]:
     """A cluster if a scheduler's address is given, else `jobs` processes: by default one for each core."""
     if scheduler is not None:
         from rondel.lab.cluster import connect
 
-        with connect(scheduler) as crew:
-            yield crew
+        with connect(scheduler) as executor:
+            yield executor
         return
     try:
         with ExitStack() as cleanup:
@@ -59,7 +62,7 @@ class _Local:
     def __init__(self, jobs: int, cleanup: ExitStack) -> None:
         self._jobs = min(jobs, _MOST_PROCESSES) if os.name == "nt" else jobs
         self._cleanup = cleanup
-        self._pool: Executor | None = None
+        self._pool: ProcessPoolExecutor | None = None
         self._alone_until = time.perf_counter() + _SECONDS_ALONE
 
     @property
@@ -77,7 +80,7 @@ class _Local:
 
 
 @contextmanager
-def _processes(jobs: int) -> Iterator[Executor]:
+def _processes(jobs: int) -> Iterator[ProcessPoolExecutor]:
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import active_children
 

@@ -13,7 +13,7 @@ from rondel.api import Scenario, fresh_seed
 from rondel.base.diagnostics import Diagnostic, RondelError
 from rondel.lab import intervals, work
 from rondel.lab.conditions import Condition, read_condition, refuse, result_type
-from rondel.lab.executors import Crew, hire
+from rondel.lab.executors import Executor, hire
 from rondel.lab.intervals import Estimate
 from rondel.lab.results import Result
 
@@ -94,10 +94,10 @@ class Sampling:
     def share_done(self) -> float:
         return 1.0 if self._played.failed else self._played.runs / self._expected
 
-    def hand_out(self, crew: Crew) -> Future[tuple[work.Batch, float]]:
+    def hand_out(self, executor: Executor) -> Future[tuple[work.Batch, float]]:
         numbers = range(self._handed_out, min(self._handed_out + self._batch_size, self._goal))
         self._handed_out = numbers.stop
-        return crew.submit(work.play, self._job, self._seed, numbers, self._wanted)
+        return executor.submit(work.play, self._job, self._seed, numbers, self._wanted)
 
     def take_in(self, batch: work.Batch, seconds: float) -> None:
         """Batches come in the order they were handed out."""
@@ -145,13 +145,13 @@ class Sampling:
         return (work.NOT_REPEATED,)
 
 
-def carry_out(samplings: Sequence[Sampling], crew: Crew, progress: Progress) -> None:
-    """Keep the crew busy until every sampling has reached its goal or failed."""
+def carry_out(samplings: Sequence[Sampling], executor: Executor, progress: Progress) -> None:
+    """Keep the executor busy until every sampling has reached its goal or failed."""
     waiting: deque[tuple[Sampling, Future[tuple[work.Batch, float]]]] = deque()
     while True:
         for sampling in samplings:
-            while sampling.has_more and len(waiting) < crew.room:
-                waiting.append((sampling, sampling.hand_out(crew)))
+            while sampling.has_more and len(waiting) < executor.room:
+                waiting.append((sampling, sampling.hand_out(executor)))
         if not waiting:
             return
         sampling, future = waiting.popleft()
@@ -180,6 +180,6 @@ def simulate(
         result_type(scenario, result)
     wanted = tuple(read_condition(text, scenario) for text in find)
     sampling = Sampling(scenario, fresh_seed() if seed is None else seed, runs, precision, result, wanted)
-    with suppress(KeyboardInterrupt), hire(jobs, scheduler) as crew:
-        carry_out([sampling], crew, progress)
+    with suppress(KeyboardInterrupt), hire(jobs, scheduler) as executor:
+        carry_out([sampling], executor, progress)
     return sampling.simulation()

@@ -198,7 +198,7 @@ def _all_values(of: Type, program: Program) -> dict[str, str]:
 
 
 def _things(kind: sym.Kind, program: Program, pack: str | None) -> dict[str, str]:
-    return _titles([thing for thing in program.every(sym.Template) if thing.is_a(kind)], program, pack)
+    return _titles([thing for thing in program.every(sym.Thing) if thing.is_a(kind)], program, pack)
 
 
 def _tags(of: Type, program: Program, pack: str | None) -> dict[str, str]:

@@ -154,7 +154,7 @@ def _names(
         )
         if isinstance(around.nodes[-1], ast.Let | ast.WithFields):
             yield from (_item(n, s) for n, s in around.visible("types").items() if isinstance(s, sym.Kind))
-        yield from _titles(around, {n: s for n, s in titles.items() if isinstance(s, sym.Tag | sym.Template)})
+        yield from _titles(around, {n: s for n, s in titles.items() if isinstance(s, sym.Tag | sym.Thing)})
 
 
 def _titles(around: Surroundings, titles: dict[str, sym.Symbol]) -> Iterator[Item]:

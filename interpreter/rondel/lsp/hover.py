@@ -47,7 +47,7 @@ def type_of(symbol: sym.Symbol | None) -> Type:
             return symbol.value.type
         case sym.Global():
             return symbol.var.type
-        case sym.Field() | sym.Mould() | sym.Record():
+        case sym.Field() | sym.Template() | sym.Record():
             return symbol.type
         case sym.Procedure() | sym.Table():
             return symbol.result
@@ -114,7 +114,7 @@ def _contents(symbol: sym.Symbol) -> str:
             return names("Fields", list(symbol.fields))
         case sym.Global():
             return _code(f"= {symbol.node.value.span.text}")
-        case sym.Owner() | sym.Template():
+        case sym.Owner() | sym.Thing():
             return _quoted([line.span for line in symbol.node.body if not isinstance(line, ast.Text)])
     return ""
 

@@ -114,7 +114,7 @@ class Surroundings:
         if isinstance(outer, ast.WithFields):
             name = outer.base.span.text
             return type_of(self.visible("types").get(name) or self.visible("titles").get(name))
-        return type_of(self.holder) if isinstance(self.holder, sym.Mould) else UNKNOWN
+        return type_of(self.holder) if isinstance(self.holder, sym.Template) else UNKNOWN
 
     def _type(self, node: ast.Expr) -> Type:
         """Read from the names alone, because the checker gave up on this line at the placeholder."""
@@ -151,5 +151,5 @@ def _is_of(symbol: sym.Symbol, wanted: Type) -> bool:
     if wanted.form == "tag":
         return _is_tag_for(symbol, wanted.kind.type)
     if wanted.form == "thing":
-        return isinstance(symbol, sym.Template) and symbol.is_a(wanted.kind)
+        return isinstance(symbol, sym.Thing) and symbol.is_a(wanted.kind)
     return wanted == UNKNOWN

@@ -13,7 +13,7 @@ from rondel.base.source import Span
 from rondel.model.types import FLAG, NUMBER, UNKNOWN, Type
 
 if TYPE_CHECKING:
-    from rondel.model.symbols import Choice, Field, Mould, Point, Procedure, Site, Symbol
+    from rondel.model.symbols import Choice, Field, Point, Procedure, Site, Symbol, Template
 
 
 class Var:
@@ -86,7 +86,7 @@ class Call(NamedTuple):
 class New(NamedTuple):
     """Before linking only."""
 
-    mould: Mould
+    template: Template
     values: tuple[tuple[Field, Expr], ...]
     entries: tuple[tuple[Field, Expr, Expr], ...]
     tags: tuple[Expr, ...]
@@ -176,7 +176,7 @@ class Note(NamedTuple):
 
 
 class Signal(NamedTuple):
-    """Calls a method of the run's `Watcher`. Linked only when tracing."""
+    """Calls a method of the run's `Tracer`. Linked only when tracing."""
 
     span: Span
     method: str

@@ -111,54 +111,54 @@ class Record(Symbol):
         self.type = Type("record", None, self)
 
 
-class Mould(Symbol):
-    """What things are made from. A thing is its mould's `number` and a count, packed in one int."""
+class Template(Symbol):
+    """What things are made from. A thing is its template's `number` and a count, packed in one int."""
 
     def prepare(self) -> None:
-        self.parent: Mould | None = None
-        self.children: list[Mould] = []
+        self.parent: Template | None = None
+        self.children: list[Template] = []
         self.number = 0
         self.values: dict[Field, ir.Expr] = {}
         self.entries: list[tuple[Field, ir.Expr, ir.Expr]] = []
         self.tags: list[ir.Expr] = []
 
-    def lineage(self) -> list[Mould]:
+    def lineage(self) -> list[Template]:
         """This and its ancestors, nearest first."""
-        found: list[Mould] = [self]
+        found: list[Template] = [self]
         while found[-1].parent:
             found.append(found[-1].parent)
         return found
 
-    def descendants(self) -> list[Mould]:
+    def descendants(self) -> list[Template]:
         """This and all that is made from it."""
-        found: list[Mould] = [self]
-        for mould in found:
-            found += mould.children
+        found: list[Template] = [self]
+        for template in found:
+            found += template.children
         return found
 
     def is_a(self, other: Symbol | None) -> bool:
         return other in self.lineage()
 
     def is_broken(self) -> bool:
-        return any(mould.broken for mould in self.lineage())
+        return any(template.broken for template in self.lineage())
 
-    def overlaps(self, other: Mould) -> bool:
+    def overlaps(self, other: Template) -> bool:
         return self.is_a(other) or other.is_a(self)
 
     @property
     def kind(self) -> Kind:
-        return next(mould for mould in self.lineage() if isinstance(mould, Kind))
+        return next(template for template in self.lineage() if isinstance(template, Kind))
 
     @property
     def type(self) -> Type:
         return Type("thing", None, self.kind)
 
     def all_fields(self) -> dict[str, Field]:
-        kinds = [mould for mould in reversed(self.lineage()) if isinstance(mould, Kind)]
+        kinds = [template for template in reversed(self.lineage()) if isinstance(template, Kind)]
         return {name: field for kind in kinds for name, field in kind.fields.items()}
 
 
-class Kind(Mould):
+class Kind(Template):
     sort = "kind"
 
     def prepare(self) -> None:
@@ -187,7 +187,7 @@ class Kind(Mould):
         return False
 
 
-class Template(Mould):
+class Thing(Template):
     sort = "thing"
 
 

@@ -1,7 +1,7 @@
 """The types of values, and how each is held while playing.
 
 number: int · fraction: int or Fraction · flag: bool · text: str · enum: its member's position from 0 ·
-thing: an int (see `symbols.Mould`) · record, list, per: a tuple · deck: an ascending tuple ·
+thing: an int (see `symbols.Template`) · record, list, per: a tuple · deck: an ascending tuple ·
 dice, pool: see `rondel.dice` · tag, plan: (qualified name, arguments) · none: None
 """
 

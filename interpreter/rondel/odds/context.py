@@ -33,7 +33,7 @@ class Place(NamedTuple):
     of_answer: shortcuts.Folds
 
 
-class Bench:
+class Context:
     def __init__(self, linked: Linked, depth: int | None, budget: Budget) -> None:
         self.linked = linked
         self.depth = depth

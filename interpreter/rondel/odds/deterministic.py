@@ -6,26 +6,26 @@ from collections.abc import Callable
 from functools import cache
 
 from rondel.model import ir
-from rondel.odds.context import ANSWER, BREAK, ON, RETURN, Bench, Leaving, Place, Step
+from rondel.odds.context import ANSWER, BREAK, ON, RETURN, Context, Leaving, Place, Step
 from rondel.odds.slicing import Pieces, statements_of
 from rondel.odds.states import State, States, picker
 
 
-def certain_step(bench: Bench, pieces: Pieces, place: Place) -> Step:
-    span, before, body = pieces[0].statement.span, bench.layout(pieces[0].before), statements_of(pieces)
-    written, read = _touched(bench, pieces)
+def deterministic_step(context: Context, pieces: Pieces, place: Place) -> Step:
+    span, before, body = pieces[0].statement.span, context.layout(pieces[0].before), statements_of(pieces)
+    written, read = _touched(context, pieces)
     written |= {ANSWER}
-    reads = bench.layout(pieces[0].before & (read | written))
+    reads = context.layout(pieces[0].before & (read | written))
     ends = [pieces[-1].after, place.on_break, place.owner.outputs | {ANSWER}]
-    outputs = [bench.layout(needed & written) for needed in ends]
+    outputs = [context.layout(needed & written) for needed in ends]
 
     def leaving(how: int, answer: ir.Expr = ir.NO_VALUE) -> ir.Return:
         values = tuple(answer if var is ANSWER else var for var in outputs[how])
         return ir.Return(span, ir.op("tuple", ir.Const(how), ir.Op("tuple", values)))
 
-    function = bench.function(span, reads, (*_with_exits(body, leaving, True), leaving(ON)))
+    function = context.function(span, reads, (*_with_exits(body, leaving, True), leaving(ON)))
     pick = picker(before, reads)
-    rebuild = cache(lambda how: picker(before + outputs[how], bench.layout(ends[how])))
+    rebuild = cache(lambda how: picker(before + outputs[how], context.layout(ends[how])))
     known: dict[State, tuple[int, State, Callable[[State], State]]] = {}
 
     def step(states: States, left: Leaving) -> States:
@@ -35,11 +35,11 @@ def certain_step(bench: Bench, pieces: Pieces, place: Place) -> Step:
             if (transition := known.get(key)) is None:
                 how, changed = function(key)
                 transition = known[key] = how, changed, rebuild(how)
-                bench.remember(1, span, reads, known)
+                context.remember(1, span, reads, known)
             how, changed, build = transition
             state, merged = build(state + changed), results[how]
             merged[state] = merged.get(state, 0) + weight
-        bench.budget.spend(len(states.weights), span, before, states.weights)
+        context.budget.spend(len(states.weights), span, before, states.weights)
         for how in (BREAK, RETURN):
             if results[how]:
                 left[how].append(States(results[how], states.denominator))
@@ -48,7 +48,7 @@ def certain_step(bench: Bench, pieces: Pieces, place: Place) -> Step:
     return step
 
 
-def _touched(bench: Bench, pieces: Pieces) -> tuple[set[ir.Var], set[ir.Var]]:
+def _touched(context: Context, pieces: Pieces) -> tuple[set[ir.Var], set[ir.Var]]:
     """What some statements may write, and what they may read."""
     written: set[ir.Var] = set()
     read: set[ir.Var] = set()
@@ -57,11 +57,13 @@ def _touched(bench: Bench, pieces: Pieces) -> tuple[set[ir.Var], set[ir.Var]]:
         s = piece.statement
         pending += [inner for arm in piece.arms for inner in arm]
         written.update(filter(None, [ir.target_of(s)]), piece.callee.outputs if piece.callee else ())
-        read |= bench.slicer.uses(
+        read |= context.slicer.uses(
             *(part for part in s if isinstance(part, ir.Var | ir.Op | ir.Each | ir.Call))
         )
         if piece.callee and isinstance(s, ir.Invoke):
-            read |= bench.slicer.uses(*s.args) | {var for var in piece.callee.inputs if var.reach != "local"}
+            read |= context.slicer.uses(*s.args) | {
+                var for var in piece.callee.inputs if var.reach != "local"
+            }
     return written, read
 
 

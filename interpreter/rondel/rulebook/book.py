@@ -109,7 +109,7 @@ def make_book(index: Index, *, everything: bool = False) -> Book:
         return lambda symbol: symbol.sort in sorts
 
     def of_kinds(kinds: set[sym.Kind]) -> Callable[[sym.Symbol], bool]:
-        return lambda symbol: isinstance(symbol, sym.Template) and symbol.kind in kinds
+        return lambda symbol: isinstance(symbol, sym.Thing) and symbol.kind in kinds
 
     def is_rule(symbol: sym.Symbol) -> bool:
         explained = symbol.sort in ("procedure", "function") and bool(symbol.docs)
@@ -164,7 +164,7 @@ def _topic(symbol: sym.Symbol) -> str:
 
 
 def _kind(symbol: sym.Symbol) -> sym.Symbol | str:
-    return symbol.kind if isinstance(symbol, sym.Mould) else ""
+    return symbol.kind if isinstance(symbol, sym.Template) else ""
 
 
 def _family(symbol: sym.Symbol) -> sym.Symbol | str:
@@ -188,9 +188,9 @@ def _contents(index: Index, everything: bool) -> list[sym.Symbol]:
     ]
     seen = set(chosen)
     for symbol in chosen:
-        if isinstance(symbol, sym.Owner | sym.Template):
+        if isinstance(symbol, sym.Owner | sym.Thing):
             for _, named in index.named_by(symbol):
-                if isinstance(named, sym.Tag | sym.Template) and named not in seen:
+                if isinstance(named, sym.Tag | sym.Thing) and named not in seen:
                     seen.add(named)
                     chosen.append(named)
     return sorted(chosen, key=lambda symbol: (symbol.name.casefold(), symbol.qualified))

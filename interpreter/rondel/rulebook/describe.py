@@ -38,7 +38,7 @@ def describe(index: Index, symbol: sym.Symbol) -> Entry:
             describer.owner(symbol)
         case sym.Procedure():
             describer.procedure(symbol)
-        case sym.Template():
+        case sym.Thing():
             describer.thing(symbol)
         case sym.Kind() | sym.Record():
             describer.shape(symbol)
@@ -220,7 +220,7 @@ class _Describer:
         links = Phrase.joined(map(self.index.link, tables))
         return Phrase.of("varies, see ", links) if tables else Phrase.of("varies")
 
-    def thing(self, thing: sym.Template) -> None:
+    def thing(self, thing: sym.Thing) -> None:
         self.entry.stats = things.stats(self.index, thing)
         self.entry.tags = wording.carried(self.index, list(reversed(thing.lineage())))
 

@@ -61,9 +61,9 @@ def nodes_of(symbol: sym.Symbol) -> list[tuple[Pack, Any]]:
     return [(symbol.home, symbol.node), *symbol.extensions]
 
 
-def given_fields(thing: sym.Mould) -> set[sym.Field]:
-    moulds = thing.lineage()
-    return {field for each in moulds for field in (*each.values, *(entry[0] for entry in each.entries))}
+def given_fields(thing: sym.Template) -> set[sym.Field]:
+    templates = thing.lineage()
+    return {field for each in templates for field in (*each.values, *(entry[0] for entry in each.entries))}
 
 
 class Index:
@@ -110,7 +110,7 @@ class Index:
     def varying_fields(self) -> dict[sym.Kind, set[sym.Field]]:
         """For each kind, the fields that some thing of it is given a value for."""
         found: dict[sym.Kind, set[sym.Field]] = defaultdict(set)
-        for thing in self.program.every(sym.Template):
+        for thing in self.program.every(sym.Thing):
             found[thing.kind] |= given_fields(thing)
         return found
 

@@ -18,7 +18,7 @@ def is_blank(value: Phrase) -> bool:
     return str(value) in _BLANK
 
 
-def stats(index: Index, thing: sym.Mould) -> dict[str, Phrase]:
+def stats(index: Index, thing: sym.Template) -> dict[str, Phrase]:
     """Its value for each field that things of its kind differ in. The rest only matter in play."""
     telling = index.varying_fields[thing.kind]
     own = given_fields(thing)
@@ -41,15 +41,15 @@ def default(index: Index, field: sym.Field) -> Phrase:
     return Phrase.of("" if field.default is None or of.form == "text" else _ZEROS.get(of.form, "none"))
 
 
-def value_of(index: Index, thing: sym.Mould, field: sym.Field) -> Phrase:
+def value_of(index: Index, thing: sym.Template, field: sym.Field) -> Phrase:
     whole = default(index, field)
     entries: dict[str, Phrase] = {}
-    for mould in (each for each in reversed(thing.lineage()) if each.node):
-        changes = [line for _, line in lines_of(mould) if isinstance(line, ast.Change)]
+    for template in (each for each in reversed(thing.lineage()) if each.node):
+        changes = [line for _, line in lines_of(template) if isinstance(line, ast.Change)]
         for line in changes:
             if isinstance(line.target, ast.Word) and line.target.text == field.name:
                 whole, entries = wording.value(index, line.value), {}
-        keys = (key for changed, key, _ in mould.entries if changed is field)
+        keys = (key for changed, key, _ in template.entries if changed is field)
         for line in changes:
             if isinstance(line.target, ast.Index) and line.target.owner.span.text == field.name:
                 key = next(keys)

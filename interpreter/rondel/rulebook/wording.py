@@ -131,7 +131,7 @@ def _unknown(part: ast.Expr, condition: ast.Expr, procedure: sym.Procedure, afte
 
 
 def description(index: Index, symbol: sym.Symbol, arguments: Arguments | None = None) -> Phrase:
-    if isinstance(symbol, sym.Owner | sym.Mould):
+    if isinstance(symbol, sym.Owner | sym.Template):
         return text(index, tuple(line for _, line in lines_of(symbol)), arguments)
     return Phrase.of(symbol.docs)
 

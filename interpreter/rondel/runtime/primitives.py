@@ -169,17 +169,17 @@ def by_key(pairs: Entries) -> Entries:
 
 # ---------------------------------------------------------------- things and their tags
 
-_PER_MOULD = limits.THINGS + 1
+_PER_TEMPLATE = limits.THINGS + 1
 
 
-def thing(mould: int, count: int) -> int:
+def thing(template: int, count: int) -> int:
     if count > limits.THINGS:
         raise limits.exceeded("things of one sort", limits.THINGS)
-    return mould * _PER_MOULD + count
+    return template * _PER_TEMPLATE + count
 
 
-def made_from(thing: int | None, moulds: frozenset[int]) -> bool:
-    return thing is not None and thing // _PER_MOULD in moulds
+def made_from(thing: int | None, templates: frozenset[int]) -> bool:
+    return thing is not None and thing // _PER_TEMPLATE in templates
 
 
 def plan_among(plan: Entries | None, actions: frozenset[str]) -> bool:
@@ -243,7 +243,7 @@ def expired(column: Mapping[int, Entries], event: str, actor: object) -> Entries
 # ---------------------------------------------------------------- clashes and choices
 
 
-class Claimant(NamedTuple):
+class Candidate(NamedTuple):
     """A rule that sets a value or replaces a step."""
 
     name: str
@@ -251,7 +251,7 @@ class Claimant(NamedTuple):
     outranks: frozenset[int]
 
 
-def settle(claims: Entries, rules: tuple[Claimant, ...], deed: str) -> Any:
+def settle(claims: Entries, rules: tuple[Candidate, ...], deed: str) -> Any:
     """The claim, a (rule's number, value, ...), that has the last word."""
     standing = [
         claim for claim in claims if not any(claim[0] in rules[other[0]].outranks for other in claims)

@@ -14,7 +14,7 @@ from rondel.model.types import Type
 _MOST_ENTRIES = 60
 
 
-class Shower:
+class Printer:
     def __init__(self, program: Program) -> None:
         self._declared = {s.qualified: s for s in program.symbols if isinstance(s, sym.Tag | sym.Procedure)}
 

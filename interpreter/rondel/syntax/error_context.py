@@ -8,7 +8,7 @@ from rondel.syntax.lexer import Lexer, Token
 from rondel.syntax.lookahead import Lookahead
 
 
-class Stumble:
+class ErrorContext:
     def __init__(self, lexer: Lexer, table: Lookahead, source: Source, tokens: list[Token], at: int) -> None:
         self.lexer, self.table, self.source = lexer, table, source
         # An indent belongs to the line before it, whose colon it may show to be missing.

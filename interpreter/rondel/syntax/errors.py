@@ -8,7 +8,7 @@ from rondel.base.diagnostics import Diagnostic
 from rondel.base.source import Source, Span
 from rondel.base.suggest import listing
 from rondel.syntax import fixits
-from rondel.syntax.error_context import Stumble
+from rondel.syntax.error_context import ErrorContext
 from rondel.syntax.layout import CLOSERS
 
 _DESCRIPTIONS = {
@@ -44,7 +44,7 @@ def not_text(source: Source) -> Diagnostic | None:
     return Diagnostic("unreadable", message, Span(source, 0, 1), "Save it as plain text, in UTF-8.")
 
 
-def explain(s: Stumble) -> Diagnostic:
+def explain(s: ErrorContext) -> Diagnostic:
     for guess in (_indentation, _colon, _quotes, _brackets, _reserved, fixits.find, _unknown):
         if problem := guess(s):
             return problem
@@ -56,7 +56,7 @@ def explain(s: Stumble) -> Diagnostic:
     return s.problem(found, f"Expected {_describe(s)}.")
 
 
-def _indentation(s: Stumble) -> Diagnostic | None:
+def _indentation(s: ErrorContext) -> Diagnostic | None:
     if s.token.type == "_INDENT":
         count = len(s.words)
         if count and s.mended_by(count, count, ":"):
@@ -78,7 +78,7 @@ def _indentation(s: Stumble) -> Diagnostic | None:
     return None
 
 
-def _colon(s: Stumble) -> Diagnostic | None:
+def _colon(s: ErrorContext) -> Diagnostic | None:
     if not s.at or "COLON" not in s.expected:
         return None
     on_next_line = "\n" in s.source.text[s.line[s.at - 1].end : s.token.start]
@@ -87,7 +87,7 @@ def _colon(s: Stumble) -> Diagnostic | None:
     return None
 
 
-def _quotes(s: Stumble) -> Diagnostic | None:
+def _quotes(s: ErrorContext) -> Diagnostic | None:
     if s.token.type == "UNKNOWN" and s.token.text in '"“”„`':
         hint = "Close it on the same line. Long text can go on in new quotes on the next line."
         return s.problem("This quote is never closed.", hint, code="unclosed")
@@ -96,7 +96,7 @@ def _quotes(s: Stumble) -> Diagnostic | None:
     return None
 
 
-def _brackets(s: Stumble) -> Diagnostic | None:
+def _brackets(s: ErrorContext) -> Diagnostic | None:
     opened: list[int] = []
     for at, earlier in enumerate(s.line[: s.at]):
         if earlier.text in CLOSERS:
@@ -115,14 +115,14 @@ def _brackets(s: Stumble) -> Diagnostic | None:
     return None
 
 
-def _reserved(s: Stumble) -> Diagnostic | None:
+def _reserved(s: ErrorContext) -> Diagnostic | None:
     word = s.token.text
     if word in s.table.reserved and s.mended_by(s.at, s.at + 1, "a") and not fixits.find(s):
         return s.problem(f"`{word}` is a reserved word.", "Choose another name.", code="reserved-word")
     return None
 
 
-def _unknown(s: Stumble) -> Diagnostic | None:
+def _unknown(s: ErrorContext) -> Diagnostic | None:
     text = s.token.text
     if s.token.type == "DECIMAL":
         hint = "Write a fraction, such as 3/2, and round it with floor, ceil or round."
@@ -144,7 +144,7 @@ def _unknown(s: Stumble) -> Diagnostic | None:
     return s.problem(f"This character ({name}) has no meaning here.", advice.get(text))
 
 
-def _describe(s: Stumble) -> str:
+def _describe(s: ErrorContext) -> str:
     if {"NUMBER", "LSQB"} <= s.expected:
         return "a value"
     words, expected = s.keywords_at(s.at), s.expected

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from rondel.base.diagnostics import Diagnostic
 from rondel.base.suggest import closest
-from rondel.syntax.error_context import Stumble
+from rondel.syntax.error_context import ErrorContext
 
 _OTHER_SPELLINGS = {
     "&&": "and", "&": "and", "||": "or", "|": "or", "!": "not", "=>": ">=", "=<": "<=", "<>": "!=",
@@ -23,25 +23,25 @@ _NEARBY = 12
 """How many tokens before the refused one may be the real slip."""
 
 
-def find(stumble: Stumble) -> Diagnostic | None:
+def find(context: ErrorContext) -> Diagnostic | None:
     guesses = (_whole_line, _equals, _other_spelling, _keyword, _odd_title, _letter_case, _left_out)
-    return next((problem for guess in guesses for problem in guess(stumble)), None)
+    return next((problem for guess in guesses for problem in guess(context)), None)
 
 
-def _suspects(s: Stumble) -> range:
+def _suspects(s: ErrorContext) -> range:
     """The refused token and those before it, nearest first."""
     last = min(s.at, len(s.words) - 1)
     return range(last, max(last - _NEARBY, -1), -1)
 
 
 def _rewrite(
-    s: Stumble, start: int, end: int, fix: str, message: str, code: str = "syntax"
+    s: ErrorContext, start: int, end: int, fix: str, message: str, code: str = "syntax"
 ) -> Iterator[Diagnostic]:
     if s.mended_by(start, end, fix):
         yield Diagnostic(code, message, s.span(start, end), f"Write `{fix}`.", fix=fix)
 
 
-def _whole_line(s: Stumble) -> Iterator[Diagnostic]:
+def _whole_line(s: ErrorContext) -> Iterator[Diagnostic]:
     texts, count = [token.text for token in s.words], len(s.words)
     if texts[:2] in (["/", "/"], ["/", "*"], ["-", "-"]) or texts[s.at - 1 : s.at + 1] == ["/", "/"]:
         yield s.problem("This is not how a comment starts.", "Start it with `#`.")
@@ -71,7 +71,7 @@ def _whole_line(s: Stumble) -> Iterator[Diagnostic]:
         yield s.problem("Two comparisons cannot share a side.", "Join them with `and`: `1 < x and x < 4`.")
 
 
-def _equals(s: Stumble) -> Iterator[Diagnostic]:
+def _equals(s: ErrorContext) -> Iterator[Diagnostic]:
     if s.token.text == "=" and s.line[s.at + 1].text not in (">", "<", "!", "=") and "STAR" in s.expected:
         hint = "Write `==` to compare; `=` changes a value."
         if "IN" in s.expected and s.line[s.at - 1].text not in ("<", ">"):
@@ -81,7 +81,7 @@ def _equals(s: Stumble) -> Iterator[Diagnostic]:
         yield Diagnostic("equals", "This `==` is where a value is given.", s.here(), hint, fix="=")
 
 
-def _other_spelling(s: Stumble) -> Iterator[Diagnostic]:
+def _other_spelling(s: ErrorContext) -> Iterator[Diagnostic]:
     for start in _suspects(s):
         for end in (start + 2, start + 1):
             written = s.span(start, end).text if end <= len(s.words) else ""
@@ -89,7 +89,7 @@ def _other_spelling(s: Stumble) -> Iterator[Diagnostic]:
                 yield from _rewrite(s, start, end, fix, f"`{written}` is not understood here.")
 
 
-def _keyword(s: Stumble) -> Iterator[Diagnostic]:
+def _keyword(s: ErrorContext) -> Iterator[Diagnostic]:
     for at in _suspects(s):
         token = s.line[at]
         # A capital on a keyword joins it to the name after it.
@@ -102,7 +102,7 @@ def _keyword(s: Stumble) -> Iterator[Diagnostic]:
             )
 
 
-def _odd_title(s: Stumble) -> Iterator[Diagnostic]:
+def _odd_title(s: ErrorContext) -> Iterator[Diagnostic]:
     """`Hold A Door` or `Lay on Hands`: a name that has more in it than Capitalised Words."""
     for start in range(max(s.at - 3, 0), s.at + 1):
         for end in range(max(start + 2, s.at + 1), min(start + 5, len(s.words)) + 1):
@@ -116,7 +116,7 @@ def _odd_title(s: Stumble) -> Iterator[Diagnostic]:
                     yield Diagnostic("syntax", f"This name has {odd} in it.", name, hint, fix=fix)
 
 
-def _letter_case(s: Stumble) -> Iterator[Diagnostic]:
+def _letter_case(s: ErrorContext) -> Iterator[Diagnostic]:
     at, token = s.at, s.token
     if token.type == "LETTER" and s.mended_by(at, at + 1, fix := f"`{token.text}`"):
         message = "A lone capital is a tag's parameter, so it cannot be a name."
@@ -138,7 +138,7 @@ def _letter_case(s: Stumble) -> Iterator[Diagnostic]:
                     yield from _rewrite(s, start, end, fix, "Each word of this name starts with a capital.")
 
 
-def _left_out(s: Stumble) -> Iterator[Diagnostic]:
+def _left_out(s: ErrorContext) -> Iterator[Diagnostic]:
     if s.token.text and s.at and s.mended_by(s.at, s.at, ":") and s.line[0].text in s.keywords_at(0):
         yield missing_colon(s, s.at - 1)
     if s.token.text and s.at and s.mended_by(s.at, s.at, ","):
@@ -152,7 +152,7 @@ def _left_out(s: Stumble) -> Iterator[Diagnostic]:
         yield s.problem("The parameters are missing.", "List them in brackets, or write `()` for none.")
 
 
-def missing_colon(s: Stumble, after: int) -> Diagnostic:
+def missing_colon(s: ErrorContext, after: int) -> Diagnostic:
     last = s.span(after)
     hint = "A line that starts a block ends with a colon."
     return Diagnostic("missing-colon", "A colon is missing here.", last, hint, fix=f"{last.text}:")

@@ -17,7 +17,7 @@ from rondel.base.suggest import closest
 from rondel.syntax import ast, errors, layout
 from rondel.syntax.ast import Parsed
 from rondel.syntax.builder import Builder
-from rondel.syntax.error_context import Stumble
+from rondel.syntax.error_context import ErrorContext
 from rondel.syntax.grammar import STARTS, load_parser
 from rondel.syntax.lexer import Lexer, Token, plain_title
 from rondel.syntax.lookahead import Lookahead
@@ -46,8 +46,8 @@ class _Reading:
             try:
                 result = state.feed_token(token, token.type == "$END")
             except UnexpectedToken:
-                stumble = Stumble(self.lexer, table, self.source, tokens, at)
-                raise RondelError(errors.explain(stumble)) from None
+                context = ErrorContext(self.lexer, table, self.source, tokens, at)
+                raise RondelError(errors.explain(context)) from None
             starts[len(state.value_stack) - 1 :] = token.start, token.end
             if token.text:
                 self.end = token.end

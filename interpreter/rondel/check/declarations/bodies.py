@@ -26,8 +26,8 @@ def complete(checker: Checker, symbol: sym.Symbol) -> None:
             procedures.check_procedure(checker, symbol)
         case sym.Record():
             _record(checker, symbol)
-        case sym.Mould():
-            _mould(checker, symbol)
+        case sym.Template():
+            _template(checker, symbol)
         case sym.Owner():
             rules.describe(checker, symbol)
 
@@ -68,59 +68,59 @@ def _record(checker: Checker, record: sym.Record) -> None:
                 must_be_plain(field.default, field.node.default.span)
 
 
-def _mould(checker: Checker, mould: sym.Mould) -> None:
-    mould.docs = ast.docs_of(tuple(line for _, line in lines_of(mould)))
-    if isinstance(mould, sym.Template) and mould.is_broken():
+def _template(checker: Checker, template: sym.Template) -> None:
+    template.docs = ast.docs_of(tuple(line for _, line in lines_of(template)))
+    if isinstance(template, sym.Thing) and template.is_broken():
         return
     setters: dict[str, tuple[Pack, ast.Change]] = {}
-    for pack, line in lines_of(mould):
-        scope = Scope(checker, mould, pack)
+    for pack, line in lines_of(template):
+        scope = Scope(checker, template, pack)
         with checker.attempt():
             match line:
                 case ast.Text():
                     pass
-                case ast.Field() if isinstance(mould, sym.Kind):
-                    if (field := mould.fields.get(line.name.text)) and field.node is line:
+                case ast.Field() if isinstance(template, sym.Kind):
+                    if (field := template.fields.get(line.name.text)) and field.node is line:
                         things.field_default(field, scope)
-                case ast.Stacks() if isinstance(mould, sym.Kind):
-                    mould.stacking = line.how.text  # type: ignore[assignment]
+                case ast.Stacks() if isinstance(template, sym.Kind):
+                    template.stacking = line.how.text  # type: ignore[assignment]
                 case ast.Tags():
-                    if mould.is_broken():
+                    if template.is_broken():
                         raise Mistake
                     for use in line.uses:
                         with checker.attempt():
-                            mould.tags.append(things.tag_value(use, scope, mould.kind))
+                            template.tags.append(things.tag_value(use, scope, template.kind))
                 case ast.Change(_, _, ast.Word(_, "="), _, None, ast.Guard(None, None)):
-                    _set_field(mould, line, scope, setters)
+                    _set_field(template, line, scope, setters)
                 case ast.Field():
                     hint = f"Write `{line.name.text} = ...`. New fields are declared in the kind."
                     fail("misplaced", line.span, "A thing gives its fields values with `=`.", hint)
                 case ast.Change() | ast.Hook() | ast.Requires() | ast.Prefer():
                     hint = "Declare a tag that holds the rule, and list it after `tags`."
-                    fail("misplaced", line.span.first_line, f"A {mould.sort} holds no rules.", hint)
+                    fail("misplaced", line.span.first_line, f"A {template.sort} holds no rules.", hint)
                 case _:
-                    statements.misplaced(line, mould.sort)
+                    statements.misplaced(line, template.sort)
 
 
 def _set_field(
-    mould: sym.Mould, line: ast.Change, scope: Scope, setters: dict[str, tuple[Pack, ast.Change]]
+    template: sym.Template, line: ast.Change, scope: Scope, setters: dict[str, tuple[Pack, ast.Change]]
 ) -> None:
     """A pack's `extend` outweighs the packs that it uses."""
-    if mould.is_broken():
+    if template.is_broken():
         raise Mistake
-    own = sym.Mould(mould.name, mould.span, scope.pack)
+    own = sym.Template(template.name, template.span, scope.pack)
     key = line.target.span.text
     try:
-        things.fill(own, mould, line.target, line.value, scope)
+        things.fill(own, template, line.target, line.value, scope)
     finally:
-        mould.values |= own.values
-    mould.entries += own.entries
+        template.values |= own.values
+    template.entries += own.entries
     pack, earlier = setters.get(key, (None, line))
     setters[key] = scope.pack, line
     if pack is None:
         return
     setting = [
-        p for p, each in lines_of(mould) if isinstance(each, ast.Change) and each.target.span.text == key
+        p for p, each in lines_of(template) if isinstance(each, ast.Change) and each.target.span.text == key
     ]
     settled = any({pack, scope.pack} <= scope.checker.reach[p] for p in setting)
     if pack is scope.pack or not settled:

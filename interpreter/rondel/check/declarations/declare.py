@@ -25,7 +25,7 @@ _SORTS: dict[str, tuple[type[sym.Symbol], tuple[Space, ...]]] = {
     "procedure": (sym.Procedure, ("calls",)),
     "action": (sym.Procedure, ("calls",)),
     "action kind": (sym.Procedure, ("calls", "types")),
-    "thing": (sym.Template, ("titles",)),
+    "thing": (sym.Thing, ("titles",)),
     "tag": (sym.Tag, ("titles",)),
     "rule": (sym.Owner, ("titles",)),
     "tactic": (sym.Owner, ("titles",)),

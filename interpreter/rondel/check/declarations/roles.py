@@ -101,7 +101,7 @@ def _subject(
     carriers = [
         role
         for role in procedure.roles.values()
-        if scope.checker.carrying.may_carry(_filler(role).kind, kind)
+        if scope.checker.containment.may_carry(_filler(role).kind, kind)
     ]
     if word:
         if word.text not in procedure.roles:
@@ -123,7 +123,7 @@ def _subject(
     hook.bearer.type = _filler(hook.role)
     if hook.user:
         _name(scope, "bearer", hook.user.value, hook.span)
-    elif word or not scope.checker.carrying.is_item(kind):
+    elif word or not scope.checker.containment.is_item(kind):
         _name(scope, "bearer", hook.bearer, hook.span)
     if hook.role.sort == "parameter" and hook.role.value.type.form == "optional":
         scope.known = scope.knowing(hook.role.value, hook.bearer.type)

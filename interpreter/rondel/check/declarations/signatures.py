@@ -19,14 +19,14 @@ def shape_all(checker: Checker) -> None:
     program = checker.program
     for enum in program.every(sym.Enum):
         _members(checker, enum)
-    for number, mould in enumerate(program.every(sym.Mould), 1):
-        mould.number = number
-    heights: dict[sym.Mould, int] = {}
-    for mould in (*program.every(sym.Kind), *program.every(sym.Template)):
-        _parent(checker, mould, heights)
-    for template in program.every(sym.Template):
+    for number, template in enumerate(program.every(sym.Template), 1):
+        template.number = number
+    heights: dict[sym.Template, int] = {}
+    for template in (*program.every(sym.Kind), *program.every(sym.Thing)):
+        _parent(checker, template, heights)
+    for thing in program.every(sym.Thing):
         with checker.attempt():
-            _same_kind_as_parent(checker, template)
+            _same_kind_as_parent(checker, thing)
     for kind in sorted(program.every(sym.Kind), key=lambda kind: len(kind.lineage())):
         _fields(checker, kind)
     for record in program.every(sym.Record):
@@ -60,29 +60,29 @@ def _must_be_new(word: ast.Word, earlier: sym.Symbol | None, holder: sym.Symbol)
         fail("duplicate", word.span, f"`{holder.name}` already has `{word.text}`.", None, *labels)
 
 
-def _parent(checker: Checker, mould: sym.Mould, heights: dict[sym.Mould, int]) -> None:
-    """`heights` holds the longest line of heirs that each mould has so far."""
-    node = mould.node
-    parent: sym.Mould = checker.program.thing
+def _parent(checker: Checker, template: sym.Template, heights: dict[sym.Template, int]) -> None:
+    """`heights` holds the longest line of heirs that each template has so far."""
+    node = template.node
+    parent: sym.Template = checker.program.thing
     with checker.attempt() as attempt:
         if isinstance(node, ast.Thing):
-            _must_be_a_thing(checker, node, mould.home)
+            _must_be_a_thing(checker, node, template.home)
         if isinstance(node, ast.Thing) and node.parent:
-            found: sym.Mould = checker.find("titles", sym.Template, "thing", node.parent, mould.home)
+            found: sym.Template = checker.find("titles", sym.Thing, "thing", node.parent, template.home)
         elif written := node.kind if isinstance(node, ast.Thing) else node.parent:
-            found = checker.find("types", sym.Kind, "kind", written, mould.home)
+            found = checker.find("types", sym.Kind, "kind", written, template.home)
         else:
             found = parent
-        if found.is_a(mould):
-            fail("cycle", node.parent.span, f"`{mould.name}` would be a sort of itself.")
-        depth = len(found.lineage()) + heights.get(mould, 0)
+        if found.is_a(template):
+            fail("cycle", node.parent.span, f"`{template.name}` would be a sort of itself.")
+        depth = len(found.lineage()) + heights.get(template, 0)
         if depth > limits.NESTING:
-            raise Mistake(limits.exceeded("kinds within kinds", limits.NESTING).at(mould.span))
+            raise Mistake(limits.exceeded("kinds within kinds", limits.NESTING).at(template.span))
         parent = found
-    mould.broken = attempt.failed
-    mould.parent = parent
-    parent.children.append(mould)
-    for height, ancestor in enumerate(parent.lineage(), heights.get(mould, 0) + 1):
+    template.broken = attempt.failed
+    template.parent = parent
+    parent.children.append(template)
+    for height, ancestor in enumerate(parent.lineage(), heights.get(template, 0) + 1):
         heights[ancestor] = max(heights.get(ancestor, 0), height)
 
 
@@ -106,12 +106,12 @@ def _must_be_a_thing(checker: Checker, node: ast.Thing, pack: Pack) -> None:
     checker.missing("types", "kind called", word, [*kinds, keyword] if keyword else kinds)
 
 
-def _same_kind_as_parent(checker: Checker, template: sym.Template) -> None:
-    if template.node.parent and not template.is_broken():
-        kind = checker.find("types", sym.Kind, "kind", template.node.kind, template.home)
-        if kind is not template.kind:
-            message = f"{template.node.parent.text} is {an(template.kind.name)}, not {an(kind.name)}."
-            fail("wrong-type", template.node.kind.span, message)
+def _same_kind_as_parent(checker: Checker, thing: sym.Thing) -> None:
+    if thing.node.parent and not thing.is_broken():
+        kind = checker.find("types", sym.Kind, "kind", thing.node.kind, thing.home)
+        if kind is not thing.kind:
+            message = f"{thing.node.parent.text} is {an(thing.kind.name)}, not {an(kind.name)}."
+            fail("wrong-type", thing.node.kind.span, message)
 
 
 def _fields(checker: Checker, holder: sym.Kind | sym.Record | sym.Tag) -> None:

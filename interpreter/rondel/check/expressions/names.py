@@ -191,13 +191,13 @@ def member_of(enum: sym.Enum, name: ast.Word, scope: Scope) -> ir.Const:
     return scope.checker.refer(name.span, enum.members[name.text]).value
 
 
-def field_of(mould: sym.Mould, name: ast.Word, scope: Scope) -> sym.Field:
-    fields = mould.all_fields()
+def field_of(template: sym.Template, name: ast.Word, scope: Scope) -> sym.Field:
+    fields = template.all_fields()
     if name.text in fields:
         return scope.checker.refer(name.span, fields[name.text])
-    if mould.is_broken():
+    if template.is_broken():
         raise Mistake
-    kind = mould.kind
+    kind = template.kind
     for narrower in kind.descendants():
         if isinstance(narrower, sym.Kind) and name.text in narrower.fields:
             if scope.lenient:

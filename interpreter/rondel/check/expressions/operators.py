@@ -285,7 +285,7 @@ def _is(node: ast.Binary, scope: Scope) -> ir.Expr:
         if isinstance(checker.lookup("titles", title.text, title.span, scope.pack), sym.Tag):
             hint = f"Write `{node.left.span.text} has {'no ' * negate}{title.text}`."
             fail("wrong-sort", node.op.span, f"{title.text} is a tag.", hint)
-        symbol: sym.Mould | sym.Procedure = things.template(node.right, scope)
+        symbol: sym.Template | sym.Procedure = things.named_thing(node.right, scope)
     elif path and tested.form == "plan":
         symbol = checker.find("calls", sym.Procedure, "action", path, scope.pack)
     elif path and tested.form == "thing":

@@ -31,9 +31,7 @@ def _title(node: ast.TagUse, scope: Scope) -> sym.Symbol:
         )
     checker = scope.checker
     if not name.pack and not checker.lookup("titles", name.text, name.span, scope.pack):
-        known = [
-            s.name for s in checker.visible("titles", scope.pack) if isinstance(s, sym.Tag | sym.Template)
-        ]
+        known = [s.name for s in checker.visible("titles", scope.pack) if isinstance(s, sym.Tag | sym.Thing)]
         lower = [*scope.names, "true", "false", "none"]
         lower += [s.name for space in ("members", "values") for s in checker.visible(space, scope.pack)]
         known += [each for each in lower if each == name.text.lower().replace(" ", "_")]
@@ -45,11 +43,11 @@ def titled(node: ast.TagUse, scope: Scope) -> ir.Expr:
     symbol = _title(node, scope)
     if isinstance(symbol, sym.Tag):
         return tag_value(node, scope)
-    return new(template(node, scope), (), node.span, scope)
+    return new(named_thing(node, scope), (), node.span, scope)
 
 
-def template(node: ast.TagUse, scope: Scope) -> sym.Template:
-    found = scope.checker.find("titles", sym.Template, "thing", node.name, scope.pack)
+def named_thing(node: ast.TagUse, scope: Scope) -> sym.Thing:
+    found = scope.checker.find("titles", sym.Thing, "thing", node.name, scope.pack)
     if node.arguments:
         fail("wrong-arguments", node.arguments[0].span, f"{found.name} is a thing, and takes no arguments.")
     return found
@@ -57,7 +55,7 @@ def template(node: ast.TagUse, scope: Scope) -> sym.Template:
 
 def must_exist(node: ast.Expr, scope: Scope) -> None:
     """Refuse a thing's name where the new thing that it makes would be of no use."""
-    if isinstance(node, ast.TagUse) and isinstance(_title(node, scope), sym.Template):
+    if isinstance(node, ast.TagUse) and isinstance(_title(node, scope), sym.Thing):
         name = node.name.text
         hint = f"Make one first, with `let one = {name}`. To ask what something is, write `... is {name}`."
         fail("new-thing", node.span, f"`{name}` is a template: each use of it makes a new thing.", hint)
@@ -75,7 +73,7 @@ def names_a_kind(node: ast.Expr, scope: Scope) -> bool:
 
 def with_fields(node: ast.WithFields, scope: Scope) -> ir.Expr:
     if isinstance(node.base, ast.TagUse):
-        return new(template(node.base, scope), node.inits, node.span, scope)
+        return new(named_thing(node.base, scope), node.inits, node.span, scope)
     path = names.as_path(node.base)
     if not path:
         fail("wrong-sort", node.base.span, "`with` follows the name of a kind or a thing.")
@@ -85,19 +83,19 @@ def with_fields(node: ast.WithFields, scope: Scope) -> ir.Expr:
     return new(scope.checker.find("types", sym.Kind, "kind", path, scope.pack), node.inits, node.span, scope)
 
 
-def new(mould: sym.Mould, inits: Iterable[ast.Init], span: Span, scope: Scope) -> ir.New:
+def new(template: sym.Template, inits: Iterable[ast.Init], span: Span, scope: Scope) -> ir.New:
     scope.effect(span, "make a new thing")
-    if mould.is_broken():
+    if template.is_broken():
         raise Mistake
-    made = sym.Mould(mould.name, span, scope.pack)
+    made = sym.Template(template.name, span, scope.pack)
     for init in inits:
-        if init.target.span.text == "tags" and "tags" not in mould.all_fields():
-            made.tags.append(tags_value(init.value, mould.kind, scope))
+        if init.target.span.text == "tags" and "tags" not in template.all_fields():
+            made.tags.append(tags_value(init.value, template.kind, scope))
         else:
-            fill(made, mould, init.target, init.value, scope)
+            fill(made, template, init.target, init.value, scope)
     scope.known = {key: fact for key, fact in scope.known.items() if not fact.calls}
-    scope.checker.deferred.append(lambda: _must_be_whole(mould, made, span))
-    return ir.New(mould, tuple(made.values.items()), tuple(made.entries), tuple(made.tags), mould.type)
+    scope.checker.deferred.append(lambda: _must_be_whole(template, made, span))
+    return ir.New(template, tuple(made.values.items()), tuple(made.entries), tuple(made.tags), template.type)
 
 
 def named(value: ir.Expr, name: str, scope: Scope) -> ir.Expr:
@@ -108,12 +106,12 @@ def named(value: ir.Expr, name: str, scope: Scope) -> ir.Expr:
     return value
 
 
-def fill(into: sym.Mould, mould: sym.Mould, target: ast.Expr, value: ast.Expr, scope: Scope) -> None:
+def fill(into: sym.Template, template: sym.Template, target: ast.Expr, value: ast.Expr, scope: Scope) -> None:
     """Record `field = value` or `field[member] = value`."""
     name = target.owner if isinstance(target, ast.Index) else target
     if not isinstance(name, ast.Word):
         fail("misplaced", target.span, "Expected a field here, such as `size` or `size[head]`.")
-    field = names.field_of(mould, name, scope)
+    field = names.field_of(template, name, scope)
     if field.type == UNKNOWN:
         raise Mistake
     if not isinstance(target, ast.Index):
@@ -137,16 +135,16 @@ def field_default(field: sym.Field, scope: Scope) -> None:
             field.default = expressions.typed(field.node.default, scope, field.type)
 
 
-def _must_be_whole(mould: sym.Mould, made: sym.Mould, span: Span) -> None:
-    given = {field for each in (made, *mould.lineage()) for field in each.values}
+def _must_be_whole(template: sym.Template, made: sym.Template, span: Span) -> None:
+    given = {field for each in (made, *template.lineage()) for field in each.values}
     missing = [
         field
-        for field in mould.all_fields().values()
+        for field in template.all_fields().values()
         if field.default is None and field not in given and field.node and not field.node.default
     ]
-    if missing and not mould.is_broken():
+    if missing and not template.is_broken():
         hint = f"Add `with {missing[0].name} = ...`, or give the field a default."
-        message = f"This {mould.kind.name} has no {listing((field.name for field in missing), 'or')}."
+        message = f"This {template.kind.name} has no {listing((field.name for field in missing), 'or')}."
         fail("missing-field", span, message, hint, Label(missing[0].span, "declared without a default"))
 
 
@@ -269,7 +267,7 @@ def has(node: ast.Binary, scope: Scope) -> ir.Expr:
         fits = tag.goes_on != "thing"
     else:
         fits = tag.goes_on == "tag" or (
-            isinstance(tag.on, sym.Kind) and scope.checker.carrying.may_carry(owner.type.kind, tag.on)
+            isinstance(tag.on, sym.Kind) and scope.checker.containment.may_carry(owner.type.kind, tag.on)
         )
     if not fits:
         raise wrong_place(tag, use.span, str(owner.type))

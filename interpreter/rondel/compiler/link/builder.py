@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _GROWING = frozenset({"tuple", "concat", "merge", "filled", "with_item", "with_nth"})
 
 
-class Writer:
+class Builder:
     def __init__(self, linker: Linker, routine: ir.Routine) -> None:
         self.linker = linker
         self.routine = routine

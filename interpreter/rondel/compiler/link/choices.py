@@ -9,10 +9,10 @@ from rondel.model import ir
 from rondel.model.types import FRACTION, UNKNOWN, list_of
 
 if TYPE_CHECKING:
-    from rondel.compiler.link.builder import Writer
+    from rondel.compiler.link.builder import Builder
 
 
-def choose(w: Writer, s: ir.Choose) -> ir.Block:
+def choose(w: Builder, s: ir.Choose) -> ir.Block:
     span, choice = s.span, s.choice
     chooser = w.keep(w.value(s.chooser)) if w.tracing else w.value(s.chooser)
     most = ir.NO_VALUE if s.most is None else w.keep(w.value(s.most))

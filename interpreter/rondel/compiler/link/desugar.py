@@ -11,12 +11,12 @@ from rondel.model import symbols as sym
 from rondel.model.types import NUMBER, TEXT, Type
 
 if TYPE_CHECKING:
-    from rondel.compiler.link.builder import Writer
+    from rondel.compiler.link.builder import Builder
 
 _MOST_LISTED = 100
 
 
-def statement(w: Writer, s: ir.Statement) -> ir.Block:
+def statement(w: Builder, s: ir.Statement) -> ir.Block:
     match s:
         case ir.Update():
             return _update(w, s)
@@ -40,7 +40,7 @@ def statement(w: Writer, s: ir.Statement) -> ir.Block:
     raise AssertionError(s)
 
 
-def expression(w: Writer, value: ir.Expr) -> ir.Expr:
+def expression(w: Builder, value: ir.Expr) -> ir.Expr:
     match value:
         case ir.New():
             return things.new(w, value)
@@ -99,7 +99,7 @@ def _every_key(table: sym.Table, key: ir.Expr) -> range:
     return range(0)
 
 
-def _look_up(w: Writer, table: sym.Table, key: ir.Expr) -> ir.Expr:
+def _look_up(w: Builder, table: sym.Table, key: ir.Expr) -> ir.Expr:
     keys = _every_key(table, key)
     cells = [next(row.value for row in table.rows if row.matches(each)) for each in keys]
     if cells and all(isinstance(cell, ir.Const) for cell in cells):
@@ -107,7 +107,7 @@ def _look_up(w: Writer, table: sym.Table, key: ir.Expr) -> ir.Expr:
         return ir.op("at", ir.Op("tuple", tuple(cells)), place, type=table.result)
     asked = ir.Var(table.name, table.key)
 
-    def rows(_: Writer) -> ir.Block:
+    def rows(_: Builder) -> ir.Block:
         lines: list[ir.Statement] = []
         for span, low, high, cell in table.rows:
             above = ir.TRUE if low is None else ir.op(">=", asked, ir.Const(low))
@@ -122,7 +122,7 @@ def _look_up(w: Writer, table: sym.Table, key: ir.Expr) -> ir.Expr:
 # ---------------------------------------------------------------- places
 
 
-def _pin(w: Writer, place: ir.Expr) -> ir.Expr:
+def _pin(w: Builder, place: ir.Expr) -> ir.Expr:
     """The same place, with whose field and which entry worked out once."""
     match place:
         case ir.Op("same", (inner,)):
@@ -134,7 +134,7 @@ def _pin(w: Writer, place: ir.Expr) -> ir.Expr:
     return place
 
 
-def _store(w: Writer, place: ir.Expr, value: ir.Expr) -> ir.Statement:
+def _store(w: Builder, place: ir.Expr, value: ir.Expr) -> ir.Statement:
     match place:
         case ir.Op("field" | "get", (ir.Var() as column, key, *_)):
             return ir.Store(w.span, column, key, value)
@@ -161,7 +161,7 @@ def _name_of(place: ir.Expr) -> ir.Words:
     return (place.name,)
 
 
-def _update(w: Writer, update: ir.Update) -> ir.Block:
+def _update(w: Builder, update: ir.Update) -> ir.Block:
     """The new value is worked out first, then the place, so `-=` sees what a procedure in it did."""
     span, place, operation, value, told = update
     value = w.value(value)

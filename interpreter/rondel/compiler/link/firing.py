@@ -12,7 +12,7 @@ from rondel.model.types import FLAG, UNKNOWN
 from rondel.runtime.primitives import strength
 
 if TYPE_CHECKING:
-    from rondel.compiler.link.builder import Writer
+    from rondel.compiler.link.builder import Builder
 
 _REPEATS = {
     "once": "it counts only once",
@@ -21,7 +21,7 @@ _REPEATS = {
 }
 
 
-def in_play(w: Writer, hooks: Iterable[sym.Hook], *forms: str) -> list[sym.Hook]:
+def in_play(w: Builder, hooks: Iterable[sym.Hook], *forms: str) -> list[sym.Hook]:
     """The rules of these forms that could fire in this procedure, in firing order."""
     procedure = w.procedure
     wanted = [hook for hook in hooks if hook.form in forms]
@@ -36,7 +36,7 @@ def in_play(w: Writer, hooks: Iterable[sym.Hook], *forms: str) -> list[sym.Hook]
     return [hook for hook in procedure.firing_order(wanted) if could_fire(hook.owner)]
 
 
-def on_whole(w: Writer, form: str) -> list[sym.Hook]:
+def on_whole(w: Builder, form: str) -> list[sym.Hook]:
     related = filter(None, (w.procedure.family, w.procedure)) if w.procedure else ()
     return in_play(w, (hook for each in related for hook in each.whole.hooks), form)
 
@@ -56,12 +56,12 @@ def skipped(hook: sym.Hook, *why: str | ir.Expr) -> ir.Note:
     return ir.Note(hook.span, "skip", ir.text_of(why), label(hook))
 
 
-def ignoring(w: Writer, hook: sym.Hook) -> ir.Var:
+def ignoring(w: Builder, hook: sym.Hook) -> ir.Var:
     """Whether an `ignores` rule holds in this call."""
     return w.linker.variable(("ignoring", hook), FLAG)
 
 
-def busy(w: Writer, hook: sym.Hook) -> ir.Var | None:
+def busy(w: Builder, hook: sym.Hook) -> ir.Var | None:
     """Whether the rule is running now; None for a rule that starts no procedure."""
     for part in ir.walk(hook.body):
         if isinstance(part, ir.Do) or (
@@ -71,7 +71,7 @@ def busy(w: Writer, hook: sym.Hook) -> ir.Var | None:
     return None
 
 
-def whenever(w: Writer, hook: sym.Hook, *action: ir.Statement) -> ir.Block:
+def whenever(w: Builder, hook: sym.Hook, *action: ir.Statement) -> ir.Block:
     span, tag = hook.span, hook.owner
     if not isinstance(tag, sym.Tag):
         return _tested(w, hook, action)
@@ -100,7 +100,7 @@ def whenever(w: Writer, hook: sym.Hook, *action: ir.Statement) -> ir.Block:
     return *looped, *(_unused_items(w, hook, tag) if w.tracing else ())
 
 
-def _each_copy(w: Writer, hook: sym.Hook, tag: sym.Tag, each: ir.Block) -> ir.Block:
+def _each_copy(w: Builder, hook: sym.Hook, tag: sym.Tag, each: ir.Block) -> ir.Block:
     span, kind, wanted = hook.span, hook.bearer.type.kind, tag.this.type.kind
     copies = tags.copies(w, tag, hook.this)
     if hook.body and w.linker.known(("taken", tag)):
@@ -122,7 +122,7 @@ def _each_copy(w: Writer, hook: sym.Hook, tag: sym.Tag, each: ir.Block) -> ir.Bl
     )
 
 
-def _unused_items(w: Writer, hook: sym.Hook, tag: sym.Tag) -> ir.Block:
+def _unused_items(w: Builder, hook: sym.Hook, tag: sym.Tag) -> ir.Block:
     """Tell of the tag on the user's other items, which is the commonest surprise."""
     if not (hook.user and hook.role) or things.holds(hook.bearer.type.kind, tag.this.type.kind):
         return ()
@@ -138,7 +138,7 @@ def _rolls(tests: object) -> bool:
     return any(isinstance(part, ir.Op) and part.name in ("roll", "draw", "pick") for part in ir.walk(tests))
 
 
-def _tested(w: Writer, hook: sym.Hook, action: ir.Block, *counting: ir.Statement) -> ir.Block:
+def _tested(w: Builder, hook: sym.Hook, action: ir.Block, *counting: ir.Statement) -> ir.Block:
     """A copy counts when it fires or, if sooner, when it rolls: a duplicate gives no second try."""
     span = hook.span
     first_roll = next((test for test in hook.tests if _rolls(test)), None)

@@ -10,32 +10,32 @@ from rondel.compiler.link import firing
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import UNKNOWN
-from rondel.runtime.primitives import Claimant
+from rondel.runtime.primitives import Candidate
 
 if TYPE_CHECKING:
-    from rondel.compiler.link.builder import Writer
+    from rondel.compiler.link.builder import Builder
 
 _BOUNDS = {"at least": "max", "at most": "min"}
 
 
-def _sites(w: Writer, site: sym.Site) -> list[sym.Site]:
+def _sites(w: Builder, site: sym.Site) -> list[sym.Site]:
     return w.procedure.sites_for(site) if w.procedure else [site]
 
 
-def _attached(w: Writer, site: sym.Site, *forms: str) -> list[sym.Hook]:
+def _attached(w: Builder, site: sym.Site, *forms: str) -> list[sym.Hook]:
     return firing.in_play(w, (hook for each in _sites(w, site) for hook in each.hooks), *forms)
 
 
 # ---------------------------------------------------------------- values
 
 
-def set_value(w: Writer, span: Span, site: sym.Site) -> ir.Block:
+def set_value(w: Builder, span: Span, site: sym.Site) -> ir.Block:
     base = next(each.base for each in reversed(_sites(w, site)) if each.base is not None)
     note = ir.Note(span, "value", ir.Const(site.name), after=ir.text_of((site.var,)))
     return ir.Assign(span, site.var, base), note, ir.Nested(span, modify(w, site, ir.Const(site.name)))
 
 
-def modify(w: Writer, site: sym.Site, name: ir.Expr) -> ir.Block:
+def modify(w: Builder, site: sym.Site, name: ir.Expr) -> ir.Block:
     """Apply every modifier to a variable that holds its starting value, phase by phase."""
     var, before = site.var, ir.Var("before", site.var.type)
 
@@ -66,7 +66,7 @@ def modify(w: Writer, site: sym.Site, name: ir.Expr) -> ir.Block:
     return tuple(lines)
 
 
-def _claimants(hooks: list[sym.Hook]) -> ir.Const:
+def _candidates(hooks: list[sym.Hook]) -> ir.Const:
     def outranks(hook: sym.Hook, other: sym.Hook) -> bool:
         return (
             hook.position > other.position
@@ -76,7 +76,7 @@ def _claimants(hooks: list[sym.Hook]) -> ir.Const:
 
     return ir.Const(
         tuple(
-            Claimant(
+            Candidate(
                 hook.owner.name,
                 hook.span,
                 frozenset(at for at, other in enumerate(hooks) if outranks(hook, other)),
@@ -99,7 +99,7 @@ def _fires_at_most_once(hook: sym.Hook) -> bool:
 
 
 def _sets(
-    w: Writer, site: sym.Site, hooks: list[sym.Hook], become: Callable[[Span, ir.Expr, sym.Hook], ir.Block]
+    w: Builder, site: sym.Site, hooks: list[sym.Hook], become: Callable[[Span, ir.Expr, sym.Hook], ir.Block]
 ) -> ir.Block:
     """Rules that set one value must agree, unless one of them follows the others."""
     if not hooks:
@@ -113,14 +113,14 @@ def _sets(
         lines += firing.whenever(
             w, hook, *become(hook.span, hook.value, hook), _claim(claims, hook, number, var)
         )
-    winner = ir.op("settle", claims, _claimants(hooks), ir.Const(f"set `{site.name}` differently"))
+    winner = ir.op("settle", claims, _candidates(hooks), ir.Const(f"set `{site.name}` differently"))
     return *lines, ir.If(site.span, claims, (ir.Assign(site.span, var, ir.item(winner, 1)),))
 
 
 # ---------------------------------------------------------------- steps
 
 
-def _body(w: Writer, hook: sym.Hook, place: str) -> ir.Block:
+def _body(w: Builder, hook: sym.Hook, place: str) -> ir.Block:
     span, flag = hook.span, firing.busy(w, hook)
     note = ir.Note(
         span, "fire", ir.Const(f"{hook.form}{' of' * (hook.form == 'instead')} {place}"), firing.label(hook)
@@ -132,11 +132,11 @@ def _body(w: Writer, hook: sym.Hook, place: str) -> ir.Block:
     )
 
 
-def around(w: Writer, hooks: list[sym.Hook], place: str) -> ir.Block:
+def around(w: Builder, hooks: list[sym.Hook], place: str) -> ir.Block:
     return tuple(line for hook in hooks for line in firing.whenever(w, hook, *_body(w, hook, place)))
 
 
-def run_step(w: Writer, step: ir.RunStep) -> ir.Block:
+def run_step(w: Builder, step: ir.RunStep) -> ir.Block:
     span, site = step.span, step.site
     outputs = (
         ir.Note(span, "output", ir.Const(output.name), after=ir.text_of((output.value,)))
@@ -151,7 +151,7 @@ def run_step(w: Writer, step: ir.RunStep) -> ir.Block:
     return (ir.If(span, step.when, (ir.Note(span, "step", ir.Const(site.name)), ir.Nested(span, lines))),)
 
 
-def _or_instead(w: Writer, step: ir.RunStep) -> ir.Block:
+def _or_instead(w: Builder, step: ir.RunStep) -> ir.Block:
     span, site = step.span, step.site
     hooks = _attached(w, site, "instead")
     if not hooks:
@@ -167,5 +167,5 @@ def _or_instead(w: Writer, step: ir.RunStep) -> ir.Block:
         restore = (ir.Assign(span, var, ir.item(winner, at)) for at, var in enumerate(held, 2))
         chosen = ir.op("==", ir.item(winner, 0), ir.Const(number))
         cases.append(ir.If(span, chosen, (*restore, *_body(w, hook, site.name))))
-    settle = ir.op("settle", claims, _claimants(hooks), ir.Const(f"replace the step `{site.name}`"))
+    settle = ir.op("settle", claims, _candidates(hooks), ir.Const(f"replace the step `{site.name}`"))
     return *lines, ir.If(span, claims, (ir.Assign(span, winner, settle), *cases), step.body)

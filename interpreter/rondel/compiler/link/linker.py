@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable
 from typing import Any
 
 from rondel.base.source import Span
-from rondel.compiler.link.builder import Writer
+from rondel.compiler.link.builder import Builder
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.program import Program
@@ -22,7 +22,7 @@ class Linker:
         self.choices: dict[sym.Choice, tuple[ir.Var, list[sym.Owner]]] = {}
         self._variables: dict[Hashable, ir.Var] = {}
         self._routines: dict[Hashable, ir.Routine] = {}
-        self._builders: dict[ir.Routine, Callable[[Writer], ir.Block]] = {}
+        self._builders: dict[ir.Routine, Callable[[Builder], ir.Block]] = {}
         self._stale: dict[ir.Routine, None] = {}
         self._facts: dict[Hashable, dict[Any, None]] = {}
         self._askers: dict[Hashable, dict[ir.Routine, None]] = {}
@@ -35,7 +35,7 @@ class Linker:
         key: Hashable,
         span: Span,
         params: tuple[ir.Var, ...],
-        build: Callable[[Writer], ir.Block],
+        build: Callable[[Builder], ir.Block],
         *,
         pure: bool,
     ) -> ir.Routine:
@@ -69,7 +69,7 @@ class Linker:
         while self._stale:
             routine = self._building = next(iter(self._stale))
             del self._stale[routine]
-            writer = Writer(self, routine)
+            writer = Builder(self, routine)
             routine.body = writer.block(self._builders[routine](writer))
             routine.calls = list(writer.calls)
         routines = list(self._routines.values())

@@ -13,10 +13,10 @@ from rondel.model.program import NOWHERE
 from rondel.model.types import FLAG, UNKNOWN, Type, list_of
 
 if TYPE_CHECKING:
-    from rondel.compiler.link.builder import Writer
+    from rondel.compiler.link.builder import Builder
 
 
-def expression(w: Writer, value: ir.Op) -> ir.Expr:
+def expression(w: Builder, value: ir.Op) -> ir.Expr:
     linker = w.linker
     match value:
         case ir.Op("do" | "refusal" as verb, (plan,), type_):
@@ -34,7 +34,7 @@ def expression(w: Writer, value: ir.Op) -> ir.Expr:
             return ir.op("plan_among", plan, ir.Const(names), type=FLAG)
         case ir.Op("plan_value", (plan, ir.Const(family), ir.Const(site)), type_):
 
-            def reader(w: Writer, action: sym.Procedure) -> ir.Routine | None:
+            def reader(w: Builder, action: sym.Procedure) -> ir.Routine | None:
                 return procedures.value_of(w.linker, action, site) if action.family is family else None
 
             return _dispatch(w, site, plan, type_, reader, pure=True)
@@ -48,19 +48,19 @@ def expression(w: Writer, value: ir.Op) -> ir.Expr:
     raise AssertionError(value)
 
 
-def score(w: Writer, plan: ir.Expr) -> ir.Expr:
-    def scorer(w: Writer, action: sym.Procedure) -> ir.Routine | None:
+def score(w: Builder, plan: ir.Expr) -> ir.Expr:
+    def scorer(w: Builder, action: sym.Procedure) -> ir.Routine | None:
         return procedures.score(w.linker, action) if procedures.preferences(w, action) else None
 
     return _dispatch(w, "score", plan, UNKNOWN, scorer, pure=True)
 
 
 def _dispatch(
-    w: Writer,
+    w: Builder,
     purpose: Hashable,
     plan: ir.Expr,
     result: Type,
-    routine_for: Callable[[Writer, sym.Procedure], ir.Routine | None],
+    routine_for: Callable[[Builder, sym.Procedure], ir.Routine | None],
     pure: bool,
 ) -> ir.Expr:
     """Call the routine that belongs to the plan's action. An action without one gives 0."""
@@ -68,7 +68,7 @@ def _dispatch(
     symbol = plan.type.symbol
     family = getattr(symbol, "family", None) or symbol
 
-    def build(w: Writer) -> ir.Block:
+    def build(w: Builder) -> ir.Block:
         lines: list[ir.Statement] = [ir.Assign(NOWHERE, name, ir.item(held, 0))]
         for action in w.linker.known("actions planned"):
             if family in (None, action, action.family) and (routine := routine_for(w, action)):
@@ -82,7 +82,7 @@ def _dispatch(
     )
 
 
-def _menu(w: Writer, who: ir.Var, actions: tuple[sym.Procedure, ...]) -> ir.Block:
+def _menu(w: Builder, who: ir.Var, actions: tuple[sym.Procedure, ...]) -> ir.Block:
     found = ir.Var("menu", UNKNOWN)
     lines: list[ir.Statement] = [ir.Assign(w.span, found, ir.EMPTY)]
     for action in actions:
@@ -96,7 +96,7 @@ def _menu(w: Writer, who: ir.Var, actions: tuple[sym.Procedure, ...]) -> ir.Bloc
     return *lines, ir.Return(w.span, found)
 
 
-def _options(w: Writer, param: sym.Param, user: ir.Var) -> ir.Expr:
+def _options(w: Builder, param: sym.Param, user: ir.Var) -> ir.Expr:
     """The values that a menu offers for one parameter."""
     wanted = param.var.type.present
     if param.options is not None:

@@ -12,7 +12,7 @@ from rondel.model import symbols as sym
 from rondel.model.types import NUMBER
 
 if TYPE_CHECKING:
-    from rondel.compiler.link.builder import Writer
+    from rondel.compiler.link.builder import Builder
     from rondel.compiler.link.linker import Linker
 
 
@@ -36,12 +36,12 @@ def _routine(
     linker: Linker,
     procedure: sym.Procedure,
     purpose: Hashable,
-    build: Callable[[Writer], ir.Block],
+    build: Callable[[Builder], ir.Block],
     *,
     pure: bool,
     params: tuple[ir.Var, ...] | None = None,
 ) -> ir.Routine:
-    def inside(w: Writer) -> ir.Block:
+    def inside(w: Builder) -> ir.Block:
         w.procedure = procedure
         return build(w)
 
@@ -54,7 +54,7 @@ def _call_of(procedure: sym.Procedure) -> ir.Expr:
     return ir.text_of((ir.op("tuple", ir.Const(procedure.qualified), arguments, type=procedure.plan_type),))
 
 
-def _opening(w: Writer, procedure: sym.Procedure) -> ir.Block:
+def _opening(w: Builder, procedure: sym.Procedure) -> ir.Block:
     """What is settled before anything else: what is ignored, the parameters, and the kind's values."""
     lines: list[ir.Statement] = []
     for hook in firing.on_whole(w, "ignores"):
@@ -70,7 +70,7 @@ def _opening(w: Writer, procedure: sym.Procedure) -> ir.Block:
     return *lines, *(procedure.family.values if procedure.family else ())
 
 
-def _head(w: Writer, procedure: sym.Procedure) -> ir.Block:
+def _head(w: Builder, procedure: sym.Procedure) -> ir.Block:
     lines = [*_opening(w, procedure), *procedure.head, *(procedure.family.head if procedure.family else ())]
     for hook in firing.on_whole(w, "requires"):
         refusing = firing.fired(hook), refuse(w, hook.span, hook.message)
@@ -80,7 +80,7 @@ def _head(w: Writer, procedure: sym.Procedure) -> ir.Block:
     return tuple(lines)
 
 
-def refuse(w: Writer, span: Span, reason: ir.Expr) -> ir.Statement:
+def refuse(w: Builder, span: Span, reason: ir.Expr) -> ir.Statement:
     if w.only_asking:
         return ir.Return(span, reason)
     assert w.procedure
@@ -89,7 +89,7 @@ def refuse(w: Writer, span: Span, reason: ir.Expr) -> ir.Statement:
 
 
 def refusal(linker: Linker, procedure: sym.Procedure) -> ir.Routine:
-    def build(w: Writer) -> ir.Block:
+    def build(w: Builder) -> ir.Block:
         w.only_asking = True
         return *_head(w, procedure), ir.Return(procedure.span, ir.NO_VALUE)
 
@@ -99,7 +99,7 @@ def refusal(linker: Linker, procedure: sym.Procedure) -> ir.Routine:
 
 
 def value_of(linker: Linker, action: sym.Procedure, site: sym.Site) -> ir.Routine:
-    def build(w: Writer) -> ir.Block:
+    def build(w: Builder) -> ir.Block:
         opening = _opening(w, action)
         end = next(
             at for at, line in enumerate(opening) if isinstance(line, ir.SetValue) and line.site is site
@@ -111,7 +111,7 @@ def value_of(linker: Linker, action: sym.Procedure, site: sym.Site) -> ir.Routin
     return routine
 
 
-def preferences(w: Writer, action: sym.Procedure) -> list[sym.Hook]:
+def preferences(w: Builder, action: sym.Procedure) -> list[sym.Hook]:
     outer, w.procedure = w.procedure, action
     found = firing.on_whole(w, "prefer")
     w.procedure = outer
@@ -121,7 +121,7 @@ def preferences(w: Writer, action: sym.Procedure) -> list[sym.Hook]:
 def score(linker: Linker, action: sym.Procedure) -> ir.Routine:
     """How much the tactics in play want one use of an action."""
 
-    def build(w: Writer) -> ir.Block:
+    def build(w: Builder) -> ir.Block:
         total = ir.Var("score", NUMBER)
         scoring = add_preferences(w, firing.on_whole(w, "prefer"), total)
         start = ir.Assign(action.span, total, ir.ZERO)
@@ -130,7 +130,7 @@ def score(linker: Linker, action: sym.Procedure) -> ir.Routine:
     return _routine(linker, action, "score", build, pure=True)
 
 
-def add_preferences(w: Writer, wishes: list[sym.Hook], total: ir.Var) -> ir.Block:
+def add_preferences(w: Builder, wishes: list[sym.Hook], total: ir.Var) -> ir.Block:
     lines: list[ir.Statement] = []
     for hook in wishes:
         adding = ir.Assign(hook.span, total, ir.op("add_score", total, hook.value))
@@ -144,7 +144,7 @@ def run(linker: Linker, procedure: sym.Procedure) -> ir.Routine:
     return _routine(linker, procedure, "run", lambda w: build(w, procedure), pure=is_function)
 
 
-def _function(w: Writer, function: sym.Procedure) -> ir.Block:
+def _function(w: Builder, function: sym.Procedure) -> ir.Block:
     site = function.whole
     modifiers = hooks.modify(w, site, _call_of(function))
     if not modifiers:
@@ -154,7 +154,7 @@ def _function(w: Writer, function: sym.Procedure) -> ir.Block:
     return ir.Assign(function.span, site.var, answer), *modifiers, ir.Return(function.span, site.var)
 
 
-def _procedure(w: Writer, procedure: sym.Procedure) -> ir.Block:
+def _procedure(w: Builder, procedure: sym.Procedure) -> ir.Block:
     span, family, name = procedure.span, procedure.family, procedure.name
     carried = _seen_by_cleanup(w, procedure)
 
@@ -182,7 +182,7 @@ def _procedure(w: Writer, procedure: sym.Procedure) -> ir.Block:
     return ir.Note(span, "do", _call_of(procedure)), ir.Nested(span, lines)
 
 
-def _seen_by_cleanup(w: Writer, procedure: sym.Procedure) -> tuple[ir.Var, ...]:
+def _seen_by_cleanup(w: Builder, procedure: sym.Procedure) -> tuple[ir.Var, ...]:
     head = (*(procedure.family.values if procedure.family else ()), *procedure.head)
     return (
         *(param.var for param in procedure.params),
@@ -195,7 +195,7 @@ def _seen_by_cleanup(w: Writer, procedure: sym.Procedure) -> tuple[ir.Var, ...]:
 def _cleanup(
     linker: Linker, procedure: sym.Procedure, step: ir.Statement, carried: tuple[ir.Var, ...]
 ) -> ir.Routine:
-    def build(w: Writer) -> ir.Block:
+    def build(w: Builder) -> ir.Block:
         if carried != _seen_by_cleanup(w, procedure):
             return ()  # The caller has since been linked again, and calls another.
         w.leave = lambda: (*tags.end_grants(w), ir.Return(step.span, ir.NO_VALUE))

@@ -12,7 +12,7 @@ from rondel.model import symbols as sym
 from rondel.model.types import FLAG, UNKNOWN, Type
 
 if TYPE_CHECKING:
-    from rondel.compiler.link.builder import Writer
+    from rondel.compiler.link.builder import Builder
 
 NO_ONE = ir.Const(-1)
 FOR_GOOD = ir.Const(("", -1))
@@ -20,7 +20,7 @@ _THIS_ACTION = ir.Const(("this action", -1))
 TAG = Type("tag")
 
 
-def possible(w: Writer, tag: sym.Tag) -> bool:
+def possible(w: Builder, tag: sym.Tag) -> bool:
     """Can anything carry this tag, or one that counts as it?"""
     return any(w.linker.known(("carried", each)) for each in (tag, *tag.sources))
 
@@ -44,7 +44,7 @@ def _through(tag: sym.Tag) -> ir.Const:
     return ir.Const(f"through {tag.qualified}")
 
 
-def _counted_state(w: Writer, tag: sym.Tag) -> list[sym.Field]:
+def _counted_state(w: Builder, tag: sym.Tag) -> list[sym.Field]:
     """The state of the tags that this one counts as."""
     counted = (other for other in w.linker.program.every(sym.Tag) if other.state and tag in other.sources)
     return [field for other in counted for field in other.state.values()]
@@ -54,7 +54,7 @@ def held(tag: sym.Tag, thing: ir.Expr) -> ir.Expr:
     return ir.op("get", tag.column, thing, ir.EMPTY)
 
 
-def copies(w: Writer, tag: sym.Tag, thing: ir.Expr) -> ir.Expr:
+def copies(w: Builder, tag: sym.Tag, thing: ir.Expr) -> ir.Expr:
     """The copies of a tag that count on one thing."""
     if not possible(w, tag):
         return ir.EMPTY
@@ -64,7 +64,7 @@ def copies(w: Writer, tag: sym.Tag, thing: ir.Expr) -> ir.Expr:
     return ir.Call(routine, (thing,))
 
 
-def _copies(tag: sym.Tag, w: Writer) -> ir.Block:
+def _copies(tag: sym.Tag, w: Builder) -> ir.Block:
     found, thing = ir.Var("copies", UNKNOWN), ir.Var("thing", tag.this.type)
 
     def whenever(alias: sym.Alias, *then: ir.Statement) -> ir.Block:
@@ -89,7 +89,7 @@ def _copies(tag: sym.Tag, w: Writer) -> ir.Block:
     return *lines, ir.Return(tag.span, found)
 
 
-def expression(w: Writer, value: ir.Op) -> ir.Expr:
+def expression(w: Builder, value: ir.Op) -> ir.Expr:
     match value:
         case ir.Op("tag", (ir.Const(tag), *arguments), type_):
             w.linker.learn("tags named", tag)
@@ -107,7 +107,7 @@ def expression(w: Writer, value: ir.Op) -> ir.Expr:
     raise AssertionError(value)
 
 
-def _has(w: Writer, thing: ir.Expr, kind: sym.Kind, tag: sym.Tag, arguments: ir.Expr) -> ir.Expr:
+def _has(w: Builder, thing: ir.Expr, kind: sym.Kind, tag: sym.Tag, arguments: ir.Expr) -> ir.Expr:
     if not (isinstance(tag.on, sym.Kind) and kind.may_carry(tag.on) and possible(w, tag)):
         return ir.FALSE
 
@@ -126,7 +126,7 @@ def _has(w: Writer, thing: ir.Expr, kind: sym.Kind, tag: sym.Tag, arguments: ir.
     )
 
 
-def _plan_has(w: Writer, plan: ir.Expr, tag: sym.Tag, arguments: ir.Expr) -> ir.Expr:
+def _plan_has(w: Builder, plan: ir.Expr, tag: sym.Tag, arguments: ir.Expr) -> ir.Expr:
     carried = [
         (action.qualified, values)
         for action in w.linker.program.every(sym.Procedure)
@@ -141,7 +141,7 @@ def _plan_has(w: Writer, plan: ir.Expr, tag: sym.Tag, arguments: ir.Expr) -> ir.
 # ---------------------------------------------------------------- giving
 
 
-def give(w: Writer, s: ir.Give) -> ir.Block:
+def give(w: Builder, s: ir.Give) -> ir.Block:
     span = s.span
     named = s.tags if isinstance(s.tags, ir.Op) and s.tags.name == "tag" else None
     given = w.keep(w.value(ir.Op("tuple", named.args[1:]) if named else s.tags))
@@ -162,7 +162,7 @@ def give(w: Writer, s: ir.Give) -> ir.Block:
     return (ir.For(span, each, ir.op("tuple", given) if s.tags.type.form == "tag" else given, cases),)
 
 
-def _attach(w: Writer, s: ir.Give, tag: sym.Tag, arguments: ir.Expr) -> ir.Block:
+def _attach(w: Builder, s: ir.Give, tag: sym.Tag, arguments: ir.Expr) -> ir.Block:
     span, bearer, until = s.span, s.bearer, s.until
     w.linker.learn(("carried", tag))
     copy = ir.Var("copy", UNKNOWN)
@@ -196,7 +196,7 @@ def _attach(w: Writer, s: ir.Give, tag: sym.Tag, arguments: ir.Expr) -> ir.Block
     )
 
 
-def _clear_state(w: Writer, span: Span, tag: sym.Tag, bearer: ir.Expr, copy: ir.Expr) -> ir.Block:
+def _clear_state(w: Builder, span: Span, tag: sym.Tag, bearer: ir.Expr, copy: ir.Expr) -> ir.Block:
     """A copy's own state, and that of the tags that it counts as."""
     key, source = ir.Var("key", UNKNOWN), ir.op("tuple", _through(tag), copy)
     own = (ir.Store(span, field.column, ir.op("tuple", bearer, copy), None) for field in tag.state.values())
@@ -215,7 +215,7 @@ def _clear_state(w: Writer, span: Span, tag: sym.Tag, bearer: ir.Expr, copy: ir.
 # ---------------------------------------------------------------- taking
 
 
-def _detach(w: Writer, span: Span, tag: sym.Tag, bearer: ir.Expr, copy: ir.Expr) -> ir.Block:
+def _detach(w: Builder, span: Span, tag: sym.Tag, bearer: ir.Expr, copy: ir.Expr) -> ir.Block:
     w.linker.learn(("taken", tag))
     left = ir.Var("left", UNKNOWN)
     removing: ir.Block = (
@@ -231,7 +231,7 @@ def _detach(w: Writer, span: Span, tag: sym.Tag, bearer: ir.Expr, copy: ir.Expr)
     return (ir.If(span, ir.op("in", copy, held(tag, bearer)), removing),)
 
 
-def take(w: Writer, s: ir.Take) -> ir.Block:
+def take(w: Builder, s: ir.Take) -> ir.Block:
     assert isinstance(s.tag, sym.Tag)
     bearer, copy = w.keep(w.value(s.bearer)), ir.Var("copy", UNKNOWN)
     matches = ir.TRUE if s.arguments is None else ir.op("==", ir.item(copy, 0), w.keep(w.value(s.arguments)))
@@ -239,7 +239,7 @@ def take(w: Writer, s: ir.Take) -> ir.Block:
     return (ir.For(s.span, copy, held(s.tag, bearer), (each,)),)
 
 
-def expire(w: Writer, timing: str, procedure: sym.Procedure) -> ir.Block:
+def expire(w: Builder, timing: str, procedure: sym.Procedure) -> ir.Block:
     """Take away the tags that were given until this moment."""
     span, pair = procedure.span, ir.Var("expired", UNKNOWN)
     actor = procedure.params[0].var if procedure.params else NO_ONE
@@ -255,15 +255,15 @@ def expire(w: Writer, timing: str, procedure: sym.Procedure) -> ir.Block:
     )
 
 
-def _granted(w: Writer) -> ir.Var:
+def _granted(w: Builder) -> ir.Var:
     return w.linker.variable(("granted", w.routine), UNKNOWN)
 
 
-def start_grants(w: Writer) -> ir.Block:
+def start_grants(w: Builder) -> ir.Block:
     return (ir.Assign(w.span, _granted(w), ir.EMPTY),) if w.linker.known(("grants", w.routine)) else ()
 
 
-def end_grants(w: Writer) -> ir.Block:
+def end_grants(w: Builder) -> ir.Block:
     """Take away what was given `for this action`."""
     span, grant = w.routine.span, ir.Var("grant", UNKNOWN)
     cases = tuple(

@@ -12,32 +12,32 @@ from rondel.model import symbols as sym
 from rondel.model.types import FLAG, NUMBER, TEXT, UNKNOWN, list_of
 
 if TYPE_CHECKING:
-    from rondel.compiler.link.builder import Writer
+    from rondel.compiler.link.builder import Builder
 
 
-def expression(w: Writer, value: ir.Op) -> ir.Expr:
+def expression(w: Builder, value: ir.Op) -> ir.Expr:
     match value:
-        case ir.Op("is_a", (thing, ir.Const(mould))):
-            return is_a(thing, mould)
+        case ir.Op("is_a", (thing, ir.Const(template))):
+            return is_a(thing, template)
         case ir.Op("every", (ir.Const(kind),)):
             w.linker.learn(("listed", kind))
             return _all_of(w, kind)
     raise AssertionError(value)
 
 
-def is_a(thing: ir.Expr, mould: sym.Mould) -> ir.Expr:
-    return ir.op("made_from", thing, ir.Const(frozenset(m.number for m in mould.descendants())), type=FLAG)
+def is_a(thing: ir.Expr, template: sym.Template) -> ir.Expr:
+    return ir.op("made_from", thing, ir.Const(frozenset(m.number for m in template.descendants())), type=FLAG)
 
 
-def _all_of(w: Writer, kind: sym.Mould) -> ir.Var:
+def _all_of(w: Builder, kind: sym.Template) -> ir.Var:
     return w.linker.variable(("every", kind), list_of(kind.type), ir.EMPTY)
 
 
-def new(w: Writer, made: ir.New) -> ir.Expr:
+def new(w: Builder, made: ir.New) -> ir.Expr:
     given = {field: ir.Var(field.name, field.type) for field, _ in made.values}
-    build = partial(_make, made.mould, given)
+    build = partial(_make, made.template, given)
     routine = w.linker.routine(
-        (made.mould, *given), made.mould.span, tuple(given.values()), build, pure=False
+        (made.template, *given), made.template.span, tuple(given.values()), build, pure=False
     )
     span = w.span
     thing = w.pinned(ir.Call(routine, tuple(value for _, value in made.values), made.type))
@@ -58,11 +58,11 @@ def _finish(
     return *updates, *(ir.Give(span, tag, thing, told=False) for tag in carried)
 
 
-def _make(mould: sym.Mould, given: dict[sym.Field, ir.Var], w: Writer) -> ir.Block:
-    span, linker = mould.span, w.linker
-    lineage = mould.lineage()[::-1]
-    values = {field: field.default for field in mould.all_fields().values()}
-    values[linker.program.name_field] = ir.Const(mould.name, TEXT)
+def _make(template: sym.Template, given: dict[sym.Field, ir.Var], w: Builder) -> ir.Block:
+    span, linker = template.span, w.linker
+    lineage = template.lineage()[::-1]
+    values = {field: field.default for field in template.all_fields().values()}
+    values[linker.program.name_field] = ir.Const(template.name, TEXT)
     entries: list[tuple[sym.Field, ir.Expr, ir.Expr]] = []
     for each in lineage:
         values |= each.values
@@ -74,12 +74,12 @@ def _make(mould: sym.Mould, given: dict[sym.Field, ir.Var], w: Writer) -> ir.Blo
         for field, v in values.items()
         if not isinstance(v, ir.Const | ir.Var)
     }
-    count, thing = linker.variable(("count", mould), NUMBER, ir.ZERO), ir.Var("thing", mould.type)
+    count, thing = linker.variable(("count", template), NUMBER, ir.ZERO), ir.Var("thing", template.type)
     listed = [_all_of(w, kind) for kind in lineage if linker.known(("listed", kind))]
     return (
         *(ir.Assign(span, var, values[field] or ir.NO_VALUE) for field, var in kept.items()),
         ir.Assign(span, count, ir.op("add", count, ir.ONE)),
-        ir.Assign(span, thing, ir.op("thing", ir.Const(mould.number), count)),
+        ir.Assign(span, thing, ir.op("thing", ir.Const(template.number), count)),
         *(
             ir.Store(span, field.column, thing, kept.get(field, value))
             for field, value in values.items()
@@ -110,11 +110,11 @@ def holds(kind: sym.Kind, wanted: sym.Kind) -> bool:
     return any(held.may_carry(wanted) for _, _, held in kind.active_fields())
 
 
-def carriers(w: Writer, thing: ir.Expr, kind: sym.Kind, wanted: sym.Kind) -> ir.Expr:
+def carriers(w: Builder, thing: ir.Expr, kind: sym.Kind, wanted: sym.Kind) -> ir.Expr:
     """The thing itself and its active items, and theirs, as far as they could be a `wanted`."""
     holder = ir.Var("holder", kind.type)
 
-    def build(w: Writer) -> ir.Block:
+    def build(w: Builder) -> ir.Block:
         found: ir.Expr = ir.op("tuple", holder) if kind.overlaps(wanted) else ir.EMPTY
         for owner, field, held in kind.active_fields():
             if not held.may_carry(wanted):

@@ -10,7 +10,7 @@ Cells: TypeAlias = dict[Any, Any]
 UNSURE = object()
 
 
-class Known:
+class Env:
     """What holds at one point of every run."""
 
     def __init__(self, values: dict[ir.Var, ir.Expr], columns: dict[ir.Var, Cells]) -> None:
@@ -19,8 +19,8 @@ class Known:
         self.columns = columns
         """Columns whose keys are known; a value may be UNSURE. They are never changed in place."""
 
-    def copy(self) -> Known:
-        return Known(dict(self.values), dict(self.columns))
+    def copy(self) -> Env:
+        return Env(dict(self.values), dict(self.columns))
 
     def forget(self, changed: ir.Var | None) -> None:
         if changed:
@@ -29,15 +29,15 @@ class Known:
                 var: v for var, v in self.values.items() if changed is not var and changed is not v
             }
 
-    def shared(self, among: frozenset[ir.Var]) -> Known:
+    def shared(self, among: frozenset[ir.Var]) -> Env:
         values = {var: value for var, value in self.values.items() if var in among}
-        return Known(values, {var: cells for var, cells in self.columns.items() if var in among})
+        return Env(values, {var: cells for var, cells in self.columns.items() if var in among})
 
     def key(self) -> object:
         columns = frozenset((var, frozenset(cells.items())) for var, cells in self.columns.items())
         return frozenset(self.values.items()), columns
 
-    def keep_common(self, other: Known) -> None:
+    def keep_common(self, other: Env) -> None:
         self.values = {var: value for var, value in self.values.items() if other.values.get(var) == value}
         pairs = ((var, cells, other.columns.get(var)) for var, cells in self.columns.items())
         self.columns = {var: _common_cells(mine, theirs) for var, mine, theirs in pairs if theirs is not None}

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from rondel.compiler.optimise.env import UNSURE, Known
+from rondel.compiler.optimise.env import UNSURE, Env
 from rondel.model import ir
 from rondel.model.types import UNKNOWN
 from rondel.runtime.operations import folded
@@ -29,19 +29,19 @@ _ANSWER = ir.Var("answer", UNKNOWN, "shared")
 
 class _Version(NamedTuple):
     routine: ir.Routine
-    exits: list[Known]
+    exits: list[Env]
     """What holds at each `return`; empty while it is being made."""
 
 
-class Specialiser:
+class PartialEvaluator:
     def __init__(self, fixed: dict[ir.Var, ir.Expr]) -> None:
         """`fixed` holds the shared variables and columns that nothing changes."""
         self._fixed = fixed
         self._versions: dict[object, _Version] = {}
         self._counts: Counter[ir.Routine] = Counter()
         self._effects = ir.Effects()
-        self._exits: list[Known] = []
-        self._breaks: list[Known] = []
+        self._exits: list[Env] = []
+        self._breaks: list[Env] = []
         self._statements = 0
         self.assigned: dict[ir.Routine, set[ir.Var | None]] = {}
         """What each new routine sets, those variables included that it is then rid of."""
@@ -50,7 +50,7 @@ class Specialiser:
     def _has_time(self) -> bool:
         return self._statements < _MOST_STATEMENTS
 
-    def body(self, routine: ir.Routine, block: ir.Block, known: Known) -> list[Known]:
+    def body(self, routine: ir.Routine, block: ir.Block, known: Env) -> list[Env]:
         """Give a routine this body, with what is known worked into it."""
         outer, self._exits = self._exits, []
         setting = [
@@ -64,7 +64,7 @@ class Specialiser:
         return exits
 
     def _version(
-        self, routine: ir.Routine, args: Sequence[ir.Expr], known: Known
+        self, routine: ir.Routine, args: Sequence[ir.Expr], known: Env
     ) -> tuple[_Version, tuple[ir.Expr, ...]]:
         """The routine for what is known here, and the arguments that are still passed."""
         pattern = tuple(arg if isinstance(arg, ir.Const) else None for arg in args)
@@ -72,7 +72,7 @@ class Specialiser:
         key = routine, pattern, inside.key()
         most = _MOST_RECURSIVE_VERSIONS if routine.recursive else _MOST_VERSIONS
         if key not in self._versions and not (self._has_time and self._counts[routine] < most):
-            pattern, inside = (None,) * len(args), Known({}, {})
+            pattern, inside = (None,) * len(args), Env({}, {})
             key = routine, pattern, inside.key()
         if key not in self._versions:
             self._counts[routine] += 1
@@ -88,7 +88,7 @@ class Specialiser:
 
     # ------------------------------------------------------------ statements
 
-    def _block(self, block: ir.Block, known: Known) -> ir.Block:
+    def _block(self, block: ir.Block, known: Env) -> ir.Block:
         done: list[ir.Statement] = []
         for statement in block:
             self._statements += 1
@@ -97,7 +97,7 @@ class Specialiser:
                 break
         return tuple(done)
 
-    def _statement(self, s: ir.Statement, known: Known) -> ir.Block:
+    def _statement(self, s: ir.Statement, known: Env) -> ir.Block:
         def value(of: ir.Expr) -> ir.Expr:
             return self._value(of, known)
 
@@ -134,12 +134,12 @@ class Specialiser:
         known.forget(ir.target_of(s))
         return (s,)
 
-    def _invoke(self, s: ir.Invoke, known: Known) -> ir.Block:
+    def _invoke(self, s: ir.Invoke, known: Env) -> ir.Block:
         (routine, exits), args = self._version(s.routine, [self._value(arg, known) for arg in s.args], known)
         changed = self._effects.changed(s.routine)
         for var in (*changed, s.var):
             known.forget(var)
-        after = exits[0].shared(changed | {_ANSWER}) if exits else Known({}, {})
+        after = exits[0].shared(changed | {_ANSWER}) if exits else Env({}, {})
         for other in exits[1:]:
             after.keep_common(other)
         answer = after.values.pop(_ANSWER, None)
@@ -151,7 +151,7 @@ class Specialiser:
         giving = self._statement(ir.Assign(s.span, s.var, answer), known) if s.var else ()
         return giving if idle else (ir.Invoke(s.span, None, routine, args), *giving)
 
-    def _branch(self, s: ir.If, known: Known) -> ir.Block:
+    def _branch(self, s: ir.If, known: Env) -> ir.Block:
         test = self._value(s.condition, known)
         if isinstance(test, ir.Const):
             return self._block(s.then if test.value else s.otherwise, known)
@@ -163,7 +163,7 @@ class Specialiser:
             known.keep_common(other)
         return (ir.If(s.span, test, then, otherwise),) if then or otherwise else ()
 
-    def _loop(self, s: ir.For | ir.Loop, known: Known) -> ir.Block:
+    def _loop(self, s: ir.For | ir.Loop, known: Env) -> ir.Block:
         parts = list(ir.walk(s))
         if isinstance(s, ir.For):
             source = self._value(s.source, known)
@@ -197,7 +197,7 @@ class Specialiser:
 
     # ------------------------------------------------------------ expressions
 
-    def _value(self, value: ir.Expr, known: Known) -> ir.Expr:
+    def _value(self, value: ir.Expr, known: Env) -> ir.Expr:
         match value:
             case ir.Var():
                 return known.values.get(value) or self._fixed.get(value) or value
@@ -216,15 +216,15 @@ class Specialiser:
                 (version, _), args = self._version(routine, [self._value(arg, known) for arg in args], known)
                 answer = _only_answer(version)
                 if answer is not None and all(map(_is_simple, args)) and _is_small(answer):
-                    return self._value(answer, Known(dict(zip(version.params, args, strict=True)), {}))
+                    return self._value(answer, Env(dict(zip(version.params, args, strict=True)), {}))
                 return ir.Call(version, args, type_)
         return value
 
-    def _each(self, each: ir.Each, known: Known) -> ir.Expr:
+    def _each(self, each: ir.Each, known: Env) -> ir.Expr:
         source = self._value(each.source, known)
 
         def parts(entry: ir.Expr) -> list[ir.Expr]:
-            inside = Known({**known.values, each.var: entry}, known.columns)
+            inside = Env({**known.values, each.var: entry}, known.columns)
             return [self._value(part or ir.TRUE, inside) for part in (each.where, each.result, each.order)]
 
         if (
@@ -243,7 +243,7 @@ class Specialiser:
         return ir.Each(var, source, each.where and where, result, each.order and order, each.type)
 
 
-def _store(s: ir.Store, known: Known) -> ir.Block:
+def _store(s: ir.Store, known: Env) -> ir.Block:
     cells = known.columns.pop(s.column, None)
     if cells is not None and isinstance(s.key, ir.Const):
         changed = known.columns[s.column] = dict(cells)

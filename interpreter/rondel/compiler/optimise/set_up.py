@@ -6,8 +6,8 @@ from collections.abc import Callable
 from itertools import takewhile
 from typing import Any
 
-from rondel.compiler.optimise.env import Known
-from rondel.compiler.optimise.partial_eval import Specialiser
+from rondel.compiler.optimise.env import Env
+from rondel.compiler.optimise.partial_eval import PartialEvaluator
 from rondel.compiler.optimise.scalarise import split_columns
 from rondel.model import ir
 
@@ -29,13 +29,13 @@ class SetUp:
         start = {var: ir.Const(value_of(var), var.type) for var in _shared(later)}
         changing = [var for var in _changed(later) if var in start]
         pairs = zip(self._locals, local_values, strict=True)
-        known = Known({var: ir.Const(value, var.type) for var, value in pairs}, {})
+        known = Env({var: ir.Const(value, var.type) for var, value in pairs}, {})
         known.values |= {var: start[var] for var in changing if var.reach == "shared"}
         known.columns = {var: start[var].value for var in changing if var.reach == "column"}
         fixed: dict[ir.Var, ir.Expr] = {var: value for var, value in start.items() if var not in changing}
 
         run = ir.Routine(self._span, (), pure=False)
-        Specialiser(fixed).body(run, self._rest, known)
+        PartialEvaluator(fixed).body(run, self._rest, known)
         for var, cell in split_columns(run).items():
             start[var] = ir.Const(start[cell.column].value.get(cell.key, ()))
         left = list(ir.walk_with_calls(run.body))
