@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 from rondel.base import limits
 from rondel.base.diagnostics import Diagnostic, RondelError, UsageError, in_order
 from rondel.base.source import Source
-from rondel.base.suggest import closest, listing
+from rondel.base.suggest import closest, did_you_mean, listing
 from rondel.base.words import in_words
 from rondel.check import check_pack, requests
 from rondel.model import symbols as sym
@@ -189,9 +189,7 @@ def _no_such_scenario(name: str | None, offered: list[str]) -> Diagnostic:
         )
     meant = name and closest(name, offered)
     message = f"There is no scenario called `{name}`." if name else "There are several scenarios here."
-    return Diagnostic(
-        "target", message, hint=f"Did you mean `{meant}`?" if meant else f"Name {listing(offered, 'or')}."
-    )
+    return Diagnostic("target", message, hint=did_you_mean(meant) or f"Name {listing(offered, 'or')}.")
 
 
 def fresh_seed() -> int:

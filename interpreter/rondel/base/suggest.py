@@ -1,6 +1,6 @@
 """Finds the name that a misspelt one was meant to be."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from heapq import nsmallest
 
 _MEASURED = 200
@@ -8,7 +8,7 @@ _MEASURED = 200
 
 
 def closest(wrong: str, names: Iterable[str]) -> str | None:
-    """The nearest name, if any is near enough to be a slip. Case, spaces and underscores are free."""
+    """The nearest name, if any is near enough to be a misspelling. Case, spaces and underscores are free."""
     plain = _plain(wrong)[:80]
     allowed = max(1, (len(plain) + 1) // 3)
     ranked: list[tuple[int, int, str]] = []
@@ -26,6 +26,16 @@ def closest(wrong: str, names: Iterable[str]) -> str | None:
             ranked.append((distance, _distance(wrong[:80], name[:80]), name))
             allowed = distance
     return min(ranked)[2] if ranked else None
+
+
+def did_you_mean(*meant: str | None, quote: str = "`") -> str | None:
+    """The hint that offers these names, or none if there are none. Paths and versions go unquoted."""
+    names = [f"{quote}{name}{quote}" for name in meant if name]
+    return f"Did you mean {listing(names, 'or', 4)}?" if names else None
+
+
+def choose_from(names: Collection[str]) -> str | None:
+    return f"Choose from {listing(names, 'or')}." if names else None
 
 
 def listing(names: Iterable[str], last: str = "and", most: int = 12) -> str:

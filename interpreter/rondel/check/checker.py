@@ -9,7 +9,7 @@ from typing import Literal, NoReturn, TypeVar
 from rondel.base import limits
 from rondel.base.diagnostics import Diagnostic, Label, in_order
 from rondel.base.source import Span
-from rondel.base.suggest import closest, listing
+from rondel.base.suggest import choose_from, closest, did_you_mean, listing
 from rondel.check import bundled
 from rondel.check.containment import Containment
 from rondel.check.usage import Usage
@@ -121,10 +121,7 @@ class Checker:
         if name in self.unreadable or closest(name, self.unreadable):
             raise Mistake
         meant = closest(name, names)
-        if meant:
-            hint = f"Did you mean `{meant}`?"
-        elif not hint and 0 < len(names) <= 12:
-            hint = f"Choose from {listing(names, 'or')}."
+        hint = did_you_mean(meant) or hint or (choose_from(names) if len(names) <= 12 else None)
         fix = span.text.replace(name, meant) if meant and span.text.endswith(name) else None
         raise Mistake(Diagnostic("unknown-name", f"There is no {what} `{name}`.", span, hint, fix=fix))
 

@@ -51,10 +51,9 @@ class _Commands(click.Group):
 
 
 def _no_such_command(name: str, names: list[str]) -> UsageError:
-    from rondel.base.suggest import closest, listing
+    from rondel.base.suggest import closest, did_you_mean, listing
 
-    meant = closest(name, names)
-    hint = f"Did you mean `{meant}`?" if meant else f"The commands are {listing(names, most=len(names))}."
+    hint = did_you_mean(closest(name, names)) or f"The commands are {listing(names, most=len(names))}."
     return UsageError(Diagnostic("usage", f"There is no command `{name}`.", hint=hint))
 
 

@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 
 from rondel.base.diagnostics import Diagnostic, UsageError
-from rondel.base.suggest import closest, listing
+from rondel.base.suggest import closest, did_you_mean, listing
 from rondel.packs.files import MANIFEST, bundled_names
 from rondel.packs.manifest import name_from
 from rondel.packs.saving import save
@@ -71,6 +71,5 @@ def write_starter(folder: Path, game: str | None) -> tuple[str, list[Path]]:
 def _known_game(typed: str) -> str:
     if typed in games():
         return typed
-    meant = closest(typed, games())
-    hint = f"Did you mean `{meant}`?" if meant else f"The games are {listing(games())}."
+    hint = did_you_mean(closest(typed, games())) or f"The games are {listing(games())}."
     raise UsageError(Diagnostic("missing-pack", f"No bundled game is called `{typed}`.", hint=hint))

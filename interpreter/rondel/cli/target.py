@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 from rondel import api
 from rondel.base.diagnostics import Diagnostic, RondelError, UsageError
-from rondel.base.suggest import closest
+from rondel.base.suggest import closest, did_you_mean
 from rondel.cli.options import TARGET_HELP
 from rondel.packs import bundled_names
 from rondel.packs.loader import no_such_path
@@ -48,4 +48,4 @@ def _no_such_target(word: str) -> UsageError:
     nearby = {name.removesuffix(".rules"): name for name in (*bundled_names(), *sorted(os.listdir()))}
     meant = nearby.get(word) or nearby.get(closest(word, nearby) or "")
     message = f"`{word}` is not a file, a pack or a dice expression."
-    return UsageError(Diagnostic("target", message, hint=f"Did you mean {meant}?" if meant else TARGET_HELP))
+    return UsageError(Diagnostic("target", message, hint=did_you_mean(meant, quote="") or TARGET_HELP))

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, NoReturn
 from rondel.api import Scenario, Value
 from rondel.base.diagnostics import Diagnostic, UsageError
 from rondel.base.source import normalise
-from rondel.base.suggest import closest, listing
+from rondel.base.suggest import choose_from, closest, did_you_mean
 from rondel.base.words import in_words
 from rondel.lab.results import sort_of
 from rondel.model.types import Type
@@ -50,8 +50,7 @@ def refuse(message: str, hint: str | None = None) -> NoReturn:
 
 
 def unknown(what: str, name: str, known: list[str]) -> NoReturn:
-    meant = closest(name, known)
-    hint = f"Did you mean `{meant}`?" if meant else f"Choose from {listing(known, 'or')}." if known else None
+    hint = did_you_mean(closest(name, known)) or choose_from(known)
     refuse(f"There is no {what} `{name}`.", hint)
 
 

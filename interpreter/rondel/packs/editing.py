@@ -15,7 +15,7 @@ import tomlkit
 
 from rondel.base.diagnostics import Diagnostic, Fault, RondelError, UsageError
 from rondel.base.source import Source, decode
-from rondel.base.suggest import closest, listing
+from rondel.base.suggest import closest, did_you_mean, listing
 from rondel.packs import git, store
 from rondel.packs.files import LOCK, MANIFEST, VENDOR, Folder
 from rondel.packs.finder import Finder, Found
@@ -96,8 +96,7 @@ def fetch(pack: str | Path = ".") -> list[Change]:
 def _check_names(names: Sequence[str], known: Collection[str]) -> None:
     for name in names:
         if name not in known:
-            meant = closest(name, known)
-            hint = f"Did you mean `{meant}`?" if meant else f"It has {listing(sorted(set(known))) or 'none'}."
+            hint = did_you_mean(closest(name, known)) or f"It has {listing(sorted(set(known))) or 'none'}."
             raise UsageError(Diagnostic("missing-pack", f"This pack has no dependency `{name}`.", hint=hint))
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from rondel.base.diagnostics import Fault, RondelError
-from rondel.base.suggest import closest, listing
+from rondel.base.suggest import closest, did_you_mean, listing
 from rondel.packs import store
 from rondel.packs.addresses import check_address, check_tag, is_remote
 from rondel.packs.files import (
@@ -243,7 +243,7 @@ class Finder:
         if isinstance(beside := self._beside(user), Folder):
             known += [path.parent.name for path in beside.path.glob(f"*/{MANIFEST}")]
         if meant := closest(name, (each for each in known if each != user.name and each == name_from(each))):
-            hint = f"Did you mean `{meant}`?"
+            hint = did_you_mean(meant)
         else:
             hint = "Put its folder beside this file." if user.is_lone else "Get it with `rondel add`."
             hint += f" Rondel comes with {listing(bundled)}." if bundled else ""

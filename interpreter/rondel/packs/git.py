@@ -13,7 +13,7 @@ from pathlib import Path
 
 from rondel.base import limits
 from rondel.base.diagnostics import Fault
-from rondel.base.suggest import closest, listing
+from rondel.base.suggest import closest, did_you_mean, listing
 from rondel.packs.addresses import TRANSPORTS, check_address, check_tag, is_tag
 from rondel.packs.archive import Intake
 from rondel.packs.files import too_much
@@ -63,7 +63,7 @@ _ASK_FOR_A_TAG = "Ask its author to tag a release: `git tag v1.0.0`, then `git p
 
 def _no_such_tag(address: str, tag: str, tags: list[str]) -> Fault:
     meant = f"v{tag}" if f"v{tag}" in tags else closest(tag, tags)
-    hint = f"Did you mean {meant}?" if meant else f"It has {listing(tags)}." if tags else _ASK_FOR_A_TAG
+    hint = did_you_mean(meant, quote="") or (f"It has {listing(tags)}." if tags else _ASK_FOR_A_TAG)
     return Fault("git", f"{address} has no tag {tag}.", hint)
 
 

@@ -13,7 +13,7 @@ from types import MappingProxyType
 from rondel.base import limits
 from rondel.base.diagnostics import Diagnostic, Fault, RondelError, UsageError, in_order
 from rondel.base.source import Source
-from rondel.base.suggest import closest
+from rondel.base.suggest import closest, did_you_mean
 from rondel.model.pack import Pack
 from rondel.packs.files import (
     LOCK,
@@ -87,7 +87,7 @@ def no_such_path(typed: str) -> UsageError:
         nearby += os.listdir(folder or ".")
     endings = [name + ending for ending in (".rules", ".zip", ".txt") if name + ending in nearby]
     meant = endings[0] if endings else closest(name, nearby)
-    hint = f"Did you mean {os.path.join(folder, meant)}?" if meant else _WHAT_TO_GIVE
+    hint = did_you_mean(meant and os.path.join(folder, meant), quote="") or _WHAT_TO_GIVE
     return UsageError(Diagnostic("path", f"There is no file or folder `{typed}`.", hint=hint))
 
 

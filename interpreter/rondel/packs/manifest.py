@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from rondel.base import limits
 from rondel.base.diagnostics import Diagnostic, RondelError
 from rondel.base.source import Source, Span
-from rondel.base.suggest import closest, listing
+from rondel.base.suggest import closest, did_you_mean, listing
 from rondel.packs import versions
 from rondel.packs.files import too_much
 from rondel.packs.toml import key_span, read_toml
@@ -123,7 +123,7 @@ class _Checker:
             if key in known:
                 continue
             if meant := closest(key, known):
-                hint = f"Did you mean `{meant}`?"
+                hint = did_you_mean(meant)
             elif isinstance(value, dict) and "name" in value:
                 hint = f"Remove the line `[{key}]`: `name` and the rest stand at the top, under no heading."
             else:

@@ -15,7 +15,7 @@ from typing import Any
 from rondel import api
 from rondel.base.diagnostics import Diagnostic, UsageError
 from rondel.base.source import Source, Span
-from rondel.base.suggest import closest
+from rondel.base.suggest import closest, did_you_mean
 from rondel.model import symbols as sym
 from rondel.model.pack import Pack
 from rondel.model.program import Program, Reference
@@ -202,7 +202,7 @@ class Index:
                 if found := [symbol for spelling, symbol in candidates if form(spelling) == form(name)]:
                     return list(dict.fromkeys(found))
         meant = closest(name, (spelling for spelling, _ in spellings + inner))
-        hint = f"Did you mean `{meant}`?" if meant else "Leave out the name to list what there is."
+        hint = did_you_mean(meant) or "Leave out the name to list what there is."
         raise UsageError(Diagnostic("target", f"{self.program.pack.name} has no `{name}`.", hint=hint))
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from rondel.base.diagnostics import Diagnostic
-from rondel.base.suggest import closest
+from rondel.base.suggest import closest, did_you_mean
 from rondel.syntax.error_context import ErrorContext
 
 _OTHER_SPELLINGS = {
@@ -98,7 +98,7 @@ def _keyword(s: ErrorContext) -> Iterator[Diagnostic]:
         if meant and s.mended_by(at, at + 1, f"{meant} {rest}"):
             span = s.span(at)._replace(end=token.start + len(word))
             yield Diagnostic(
-                "syntax", f"`{word}` is not understood here.", span, f"Did you mean `{meant}`?", fix=meant
+                "syntax", f"`{word}` is not understood here.", span, did_you_mean(meant), fix=meant
             )
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from rondel.base.source import Span
-from rondel.base.suggest import closest, listing
+from rondel.base.suggest import closest, did_you_mean, listing
 from rondel.check import expressions, statements
 from rondel.check.checker import Mistake, an, fail
 from rondel.check.declarations import procedures, roles
@@ -70,8 +70,8 @@ def _target(node: ast.Expr | ast.Path, scope: Scope) -> _Target:
     named = 2 if qualified and checker.pack_named(words[0].text, scope.pack) else 1
     if named == 1 and not checker.lookup("calls", words[0].text, words[0].span, scope.pack):
         known = [s for s in checker.visible("calls", scope.pack) if isinstance(s, sym.Procedure)]
-        having = [f"`{p.name}.{words[-1].text}`" for p in known if words[-1].text in p.sites]
-        hint = f"Did you mean {listing(having, 'or', 4)}?" if having else loose
+        having = [f"{p.name}.{words[-1].text}" for p in known if words[-1].text in p.sites]
+        hint = did_you_mean(*having) or loose
         candidates = [each.name for each in (*known, *(checker.reach[scope.pack] if qualified else ()))]
         checker.missing("calls", "action or function called", words[0], candidates, hint)
     if len(words) > named + 1:
@@ -111,9 +111,7 @@ def _site(target: _Target, sorts: tuple[str, ...], scope: Scope) -> sym.Site:
     if procedure.broken:
         raise Mistake
     others = [p for p in scope.checker.program.every(sym.Procedure) if part.text in p.sites]
-    hint = (
-        f"Did you mean {listing((f'`{p.name}.{part.text}`' for p in others), 'or', 4)}?" if others else None
-    )
+    hint = did_you_mean(*(f"{p.name}.{part.text}" for p in others))
     if any(isinstance(n, ast.Let) and n.name.text == part.text for n in ast.walk(procedure.node.body)):
         hint = f"`{part.text}` is made with `let`, so it is private. Only a `value` can be changed by rules."
     known = [] if hint and not closest(part.text, fitting) else fitting

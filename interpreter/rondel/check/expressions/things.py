@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from rondel.base.diagnostics import Diagnostic, Label
 from rondel.base.source import Span
-from rondel.base.suggest import listing
+from rondel.base.suggest import did_you_mean, listing
 from rondel.check import expressions
 from rondel.check.checker import Mistake, an, fail
 from rondel.check.expressions import names
@@ -159,7 +159,7 @@ def _must_be_parted(name: ast.Title, scope: Scope) -> None:
         if first in titles and second in titles:
             fix = f"{first}, {second}"
             message = f"There is no tag called `{name.text}`."
-            raise Mistake(Diagnostic("unknown-name", message, name.span, f"Did you mean `{fix}`?", fix=fix))
+            raise Mistake(Diagnostic("unknown-name", message, name.span, did_you_mean(fix), fix=fix))
 
 
 def find_tag(name: ast.Title, scope: Scope) -> sym.Tag:

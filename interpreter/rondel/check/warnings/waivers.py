@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from rondel.base.diagnostics import Diagnostic
 from rondel.base.source import Source, Span
-from rondel.base.suggest import closest, listing
+from rondel.base.suggest import choose_from, closest, did_you_mean
 from rondel.check.checker import Checker
 from rondel.syntax.cache import parse_cached
 
@@ -48,8 +48,7 @@ def apply(checker: Checker) -> None:
                 "idle-waiver", code, f"There is no `{code.text}` warning here to allow.", "Remove it."
             )
         else:
-            meant = closest(code.text, WAIVABLE)
-            hint = f"Did you mean `{meant}`?" if meant else f"Choose from {listing(WAIVABLE, 'or')}."
+            hint = did_you_mean(closest(code.text, WAIVABLE)) or choose_from(WAIVABLE)
             checker.warn("idle-waiver", code, f"No warning is called `{code.text}`.", hint)
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from rondel.base.diagnostics import Diagnostic, UsageError
-from rondel.base.suggest import closest
+from rondel.base.suggest import closest, did_you_mean
 from rondel.cli.documents import print_json
 from rondel.cli.options import json_option
 from rondel.cli.terminal import Styled, echo, paragraph
@@ -49,7 +49,7 @@ def _find(typed: str, known: dict[str, Entry]) -> Entry:
     code = re.sub(r"^\w*\[|\]:?$", "", typed.strip()).lower().replace("_", "-")
     if code not in known:
         meant = closest(code, known) or next((each for each in known if code and code in each), None)
-        hint = f"Did you mean `{meant}`?" if meant else "Run `rondel explain` to list them."
+        hint = did_you_mean(meant) or "Run `rondel explain` to list them."
         raise UsageError(Diagnostic("usage", f"No error or warning has the code `{typed}`.", hint=hint))
     return known[code]
 
