@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from rondel.rulebook.markdown import escape
+from rondel.base.markdown import escape
 
 FILES = ["cards.html", "index.html", "rulebook.md"]
 READER = MarkdownIt("commonmark").enable(["table", "strikethrough"])

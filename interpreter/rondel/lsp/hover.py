@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 import textwrap
 from fractions import Fraction
 
 from rondel.base.diagnostics import Fault
+from rondel.base.markdown import escape, fenced
 from rondel.base.source import Source, Span
 from rondel.check.expressions.builtins import FUNCTIONS
 from rondel.dice import notation, spelling, terms
@@ -78,11 +78,11 @@ def describe(symbol: sym.Symbol, arguments: tuple[ast.Expr, ...] = ()) -> str:
     if isinstance(symbol, sym.Tag):
         for (letter, _), argument in zip(symbol.params, arguments, strict=False):
             docs = docs.replace(f"{{{letter.name}}}", argument.span.text)
-    parts = [_code(summary(symbol)), _escape(docs), _contents(symbol)]
+    parts = [_code(summary(symbol)), escape(docs), _contents(symbol)]
     if symbol.node is not None and symbol.pack is not BUILT_IN:
         changed = f", replaced by {symbol.home.name}" if symbol.home is not symbol.pack else ""
         disabled = ", and disabled" if getattr(symbol, "disabled", False) else ""
-        parts.append(f"*From {_escape(symbol.pack.name + changed)}{disabled}.*")
+        parts.append(f"*From {escape(symbol.pack.name + changed)}{disabled}.*")
     return "\n\n".join(filter(None, parts))
 
 
@@ -99,7 +99,7 @@ def _docs_in_place(symbol: sym.Symbol) -> str:
 
 def _contents(symbol: sym.Symbol) -> str:
     def names(label: str, found: list[str]) -> str:
-        return f"**{label}:** {_escape(', '.join(found))}" if found else ""
+        return f"**{label}:** {escape(', '.join(found))}" if found else ""
 
     match symbol:
         case sym.Procedure():
@@ -136,7 +136,7 @@ def _describe_dice(node: ast.Expr) -> str | None:
         return None
     extent = f"{low} or more" if high is None else f"{high} or less" if low is None else f"{low} to {high}"
     extent = "Any total" if low is None and high is None else extent
-    return f"{_code(spelling.spell(dice))}\n\n{_escape(spelling.describe(dice))}\n\n**{extent}**{_mean(dice)}"
+    return f"{_code(spelling.spell(dice))}\n\n{escape(spelling.describe(dice))}\n\n**{extent}**{_mean(dice)}"
 
 
 def _dice(node: ast.Expr) -> terms.Dice | None:
@@ -168,10 +168,4 @@ def _mean(dice: terms.Dice) -> str:
 
 
 def _code(text: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}rondel\n{text}\n{fence}"
-
-
-def _escape(text: str) -> str:
-    """A pack's text is a stranger's, so it may not hold links, pictures or HTML."""
-    return re.sub(r"[\\`*_\[\]<>#|~&]|^[-+]|(?<=^\d)[.)]", r"\\\g<0>", text)
+    return fenced(text, "rondel")

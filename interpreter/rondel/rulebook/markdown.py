@@ -2,25 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import quote
 
 from markdown_it.tree import SyntaxTreeNode
 
+from rondel.base.markdown import escape, fenced, ticks_around
 from rondel.rulebook import readme, things
 from rondel.rulebook.book import Book, Group
 from rondel.rulebook.entries import Entry, Phrase
 from rondel.rulebook.index import capitalised
 
-# Inline marks; what would start a list, rule or heading; and what a reader would turn into a link.
-_MARKS = re.compile(r"[\\`*_\[\]<>&|~#$@]|!$|^[-+=]|(?<=^ )[-+=]|:(?=//)|(?<=www)\.")
-_NUMBERED = re.compile(r"^( ?\d+)([.)](?: |$))")
 _WRAPPERS = {"em": "*", "strong": "**", "s": "~~"}
-
-
-def escape(text: str) -> str:
-    return _NUMBERED.sub(r"\1\\\2", _MARKS.sub(r"\\\g<0>", re.sub(r"\s+", " ", text)))
 
 
 def page(book: Book, *, unfolded: bool) -> str:
@@ -33,15 +26,6 @@ def _anchor(target: str) -> str:
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in (headings, ["---"] * len(headings), *rows))
-
-
-def _ticks(text: str, least: int) -> str:
-    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
-
-
-def _fenced(code: str, language: str = "") -> str:
-    fence = _ticks(code, 3)
-    return f"{fence}{language}\n{code.rstrip()}\n{fence}"
 
 
 class _Writer:
@@ -139,7 +123,7 @@ class _Writer:
     def source(self, entries: list[Entry]) -> Iterator[str]:
         yield f"<details{' open' * self.unfolded}><summary>Source</summary>"
         for each in (each for entry in entries for each in entry.sources):
-            yield _fenced(f"# {each.within}:{each.line}\n{each.code}", "rules")
+            yield fenced(f"# {each.within}:{each.line}\n{each.code}", "rules")
         yield "</details>"
 
 
@@ -150,7 +134,7 @@ def _blocks(parent: SyntaxTreeNode) -> Iterator[str]:
             case "heading":
                 yield f"{'#' * int(node.tag[1])} {_inline(node)}"
             case "fence" | "code_block":
-                yield _fenced(
+                yield fenced(
                     node.content, node.info if node.info in ("console", "rules", "sh", "toml") else ""
                 )
             case "blockquote":
@@ -186,7 +170,7 @@ def _inline(node: SyntaxTreeNode, bar: str = "|") -> str:
         case "softbreak" | "hardbreak":
             return " "
         case "code_inline":
-            ticks = _ticks(node.content, 1)
+            ticks = ticks_around(node.content, 1)
             space = " " * (len(ticks) > 1)
             return f"{ticks}{space}{node.content.replace('|', bar)}{space}{ticks}"
         case "link":
