@@ -19,7 +19,7 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.lsp.client import LanguageClient
 
-from rondel.base.folders import cache_folder, data_folder
+from rondel.base.resources import cache_folder, data_folder
 
 RONDEL = [sys.executable, "-m", "rondel"]
 TRIES = 3

@@ -9,7 +9,7 @@ import string
 from dataclasses import replace
 
 from rondel import api
-from rondel.base.folders import data_folder
+from rondel.base.resources import data_folder
 from rondel.base.source import Source
 from rondel.packs import load_packs
 from rondel.packs.files import bundled_names

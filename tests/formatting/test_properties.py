@@ -5,7 +5,7 @@ import re
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rondel.base.folders import data_folder
+from rondel.base.resources import data_folder
 from rondel.base.source import Source, Span
 from rondel.formatting.lines import laid_out
 from rondel.syntax.layout import logical_lines

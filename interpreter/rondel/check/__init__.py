@@ -13,7 +13,7 @@ that meets it is abandoned in silence, so that one mistake gives one error.
 from contextlib import suppress
 
 from rondel.base.diagnostics import Diagnostic, in_order
-from rondel.base.gc import collector_paused
+from rondel.base.gc import gc_paused
 from rondel.check import warnings
 from rondel.check.checker import Abandoned, Checker
 from rondel.check.declarations import cycles, declare, procedures, rules, scenarios, signatures
@@ -29,7 +29,7 @@ def check_pack(pack: Pack, checker_class: type[Checker] = Checker, *, warn: bool
     """
     checker = checker_class(pack, complete)
     program = checker.program
-    with collector_paused(), suppress(Abandoned):
+    with gc_paused(), suppress(Abandoned):
         _check(checker)
         if warn:
             warnings.warn_all(checker)
@@ -40,14 +40,14 @@ def check_pack(pack: Pack, checker_class: type[Checker] = Checker, *, warn: bool
 def _check(checker: Checker) -> None:
     program = checker.program
     declare.declare_all(checker)
-    signatures.shape_all(checker)
+    signatures.resolve_all(checker)
     for symbol in program.symbols:
         with checker.attempt():
             checker.need(symbol, symbol.span)
     with checker.attempt():
         procedures.defaults_must_end(checker)
     rules.attach_all(checker)
-    cycles.rank_all(checker)
+    cycles.refuse_all(checker)
     for scenario in program.every(Scenario):
         scenarios.check_scenario(checker, scenario)
     checker.run_deferred()

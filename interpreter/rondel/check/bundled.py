@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from rondel.base.folders import data_folder
+from rondel.base.resources import data_folder
 from rondel.base.source import Source, decode
 from rondel.syntax import ast
 from rondel.syntax.cache import parse_cached

@@ -52,7 +52,7 @@ class Scope:
         self.in_query = False
         self.rolling = False
         """Dice written here are rolled at once."""
-        self.describing = False
+        self.in_tag_text = False
         """In a tag's text, where showing a letter is no use of it."""
         self.blind = False
         """A broken line would have declared names, and it is not known which."""

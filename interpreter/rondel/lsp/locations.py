@@ -10,7 +10,7 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
-from rondel.base.folders import cache_folder
+from rondel.base.resources import cache_folder
 from rondel.base.source import Source, Span, decode, normalise
 from rondel.lsp.positions import Positions
 from rondel.lsp.workspace import Workspace

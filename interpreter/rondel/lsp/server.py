@@ -17,7 +17,7 @@ from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from rondel.base.diagnostics import RondelError
-from rondel.base.folders import data_folder
+from rondel.base.resources import data_folder
 from rondel.base.source import Source, Span
 from rondel.formatting import format_source
 from rondel.formatting.files import with_endings_of

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from rondel.base import limits
 from rondel.base.diagnostics import Diagnostic, RondelError
-from rondel.base.gc import collector_paused
+from rondel.base.gc import gc_paused
 from rondel.compiler.link import link
 from rondel.compiler.machine import Machine, room_to_recurse
 from rondel.model import symbols as sym
@@ -49,7 +49,7 @@ class Odds(NamedTuple):
         return "truncated" if self.lost else "exact"
 
 
-@collector_paused()
+@gc_paused()
 def exact_odds(
     program: Program,
     scenario: sym.Scenario,

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from rondel.base import limits
 from rondel.base.diagnostics import Fault
-from rondel.base.folders import data_folder
+from rondel.base.resources import data_folder
 
 MANIFEST = "pack.toml"
 LOCK = "pack.lock"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rondel.base import limits
 from rondel.base.diagnostics import Fault
-from rondel.base.folders import cache_folder
+from rondel.base.resources import cache_folder
 from rondel.packs.files import read_file
 
 

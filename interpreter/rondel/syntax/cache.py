@@ -17,7 +17,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from rondel.base.folders import cache_folder, data_folder
+from rondel.base.resources import cache_folder, data_folder
 from rondel.base.source import Source, Span
 from rondel.syntax import ast
 

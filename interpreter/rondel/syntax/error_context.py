@@ -1,4 +1,4 @@
-"""The place where the parser stopped, and a way to try out mendings of that line."""
+"""The place where the parser stopped, and a way to try out fixes of that line."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ class ErrorContext:
         expected = self.table.expected(self.table.through(self._before, self.line[: at + 1])[0])
         return {text for text, name in self.lexer.keywords.items() if name in expected}
 
-    def mended_by(self, start: int, end: int, text: str) -> bool:
+    def parses_with(self, start: int, end: int, text: str) -> bool:
         """Would the line be read if `text` stood in place of these tokens?"""
         new = [*self.line[:start], *self.lexer.tokens(Source("", text)), *self.line[end:]]
         new.append(Token("$END", "", 0, 0))

@@ -59,7 +59,7 @@ def explain(s: ErrorContext) -> Diagnostic:
 def _indentation(s: ErrorContext) -> Diagnostic | None:
     if s.token.type == "_INDENT":
         count = len(s.words)
-        if count and s.mended_by(count, count, ":"):
+        if count and s.parses_with(count, count, ":"):
             return fixits.missing_colon(s, count - 1)
         hint = "Only the lines after one that ends with a colon are indented further."
         if not count:
@@ -82,7 +82,7 @@ def _colon(s: ErrorContext) -> Diagnostic | None:
     if not s.at or "COLON" not in s.expected:
         return None
     on_next_line = "\n" in s.source.text[s.line[s.at - 1].end : s.token.start]
-    if on_next_line or (s.token.type == "_NL" and (s.at > 1 or s.mended_by(s.at, s.at, ":"))):
+    if on_next_line or (s.token.type == "_NL" and (s.at > 1 or s.parses_with(s.at, s.at, ":"))):
         return fixits.missing_colon(s, s.at - 1)
     return None
 
@@ -117,7 +117,7 @@ def _brackets(s: ErrorContext) -> Diagnostic | None:
 
 def _reserved(s: ErrorContext) -> Diagnostic | None:
     word = s.token.text
-    if word in s.table.reserved and s.mended_by(s.at, s.at + 1, "a") and not fixits.find(s):
+    if word in s.table.reserved and s.parses_with(s.at, s.at + 1, "a") and not fixits.find(s):
         return s.problem(f"`{word}` is a reserved word.", "Choose another name.", code="reserved-word")
     return None
 

@@ -37,7 +37,7 @@ def _suspects(s: ErrorContext) -> range:
 def _rewrite(
     s: ErrorContext, start: int, end: int, fix: str, message: str, code: str = "syntax"
 ) -> Iterator[Diagnostic]:
-    if s.mended_by(start, end, fix):
+    if s.parses_with(start, end, fix):
         yield Diagnostic(code, message, s.span(start, end), f"Write `{fix}`.", fix=fix)
 
 
@@ -55,7 +55,7 @@ def _whole_line(s: ErrorContext) -> Iterator[Diagnostic]:
     if s.is_header or count < 3:
         return
     whole = s.span(0, count).text
-    if texts[1] == ":" and s.mended_by(1, 2, "") and texts[0] in s.keywords_at(0):
+    if texts[1] == ":" and s.parses_with(1, 2, "") and texts[0] in s.keywords_at(0):
         yield Diagnostic(
             "syntax", f"`{texts[0]}` is written without a colon.", s.span(1), "Remove it.", fix=""
         )
@@ -67,7 +67,7 @@ def _whole_line(s: ErrorContext) -> Iterator[Diagnostic]:
     if s.token.text == "-" and s.at and s.line[s.at - 1].type == "NUMBER":
         fix = f"{texts[s.at - 1]} to {''.join(texts[s.at + 1 : s.at + 2])}"
         yield from _rewrite(s, s.at - 1, min(s.at + 2, count), fix, "A stretch of numbers has `to` in it.")
-    if s.token.text in _COMPARISONS and s.mended_by(s.at, s.at, "and a"):
+    if s.token.text in _COMPARISONS and s.parses_with(s.at, s.at, "and a"):
         yield s.problem("Two comparisons cannot share a side.", "Join them with `and`: `1 < x and x < 4`.")
 
 
@@ -76,7 +76,7 @@ def _equals(s: ErrorContext) -> Iterator[Diagnostic]:
         hint = "Write `==` to compare; `=` changes a value."
         if "IN" in s.expected and s.line[s.at - 1].text not in ("<", ">"):
             yield Diagnostic("equals", "This `=` is where a comparison belongs.", s.here(), hint, fix="==")
-    elif s.token.text == "==" and s.mended_by(s.at, s.at + 1, "="):
+    elif s.token.text == "==" and s.parses_with(s.at, s.at + 1, "="):
         hint = "Write `=` to give a value; `==` only compares."
         yield Diagnostic("equals", "This `==` is where a value is given.", s.here(), hint, fix="=")
 
@@ -95,7 +95,7 @@ def _keyword(s: ErrorContext) -> Iterator[Diagnostic]:
         # A capital on a keyword joins it to the name after it.
         word, _, rest = token.text.partition(" ")
         meant = token.type in ("NAME", "TITLE") and closest(word, s.keywords_at(at))
-        if meant and s.mended_by(at, at + 1, f"{meant} {rest}"):
+        if meant and s.parses_with(at, at + 1, f"{meant} {rest}"):
             span = s.span(at)._replace(end=token.start + len(word))
             yield Diagnostic(
                 "syntax", f"`{word}` is not understood here.", span, did_you_mean(meant), fix=meant
@@ -110,7 +110,7 @@ def _odd_title(s: ErrorContext) -> Iterator[Diagnostic]:
             allowed = {"TITLE", "LETTER", "NAME"} if s.is_header else {"TITLE", "LETTER"}
             if types[0] != "NAME" and types[-1] == "TITLE" and allowed.issuperset(types):
                 name = s.span(start, end)
-                if s.mended_by(start, end, fix := f"`{name.text}`"):
+                if s.parses_with(start, end, fix := f"`{name.text}`"):
                     odd = "a lone capital" if "LETTER" in types else "a word in lower case"
                     hint = f"Put it between backticks wherever it is written: {fix}."
                     yield Diagnostic("syntax", f"This name has {odd} in it.", name, hint, fix=fix)
@@ -118,7 +118,7 @@ def _odd_title(s: ErrorContext) -> Iterator[Diagnostic]:
 
 def _letter_case(s: ErrorContext) -> Iterator[Diagnostic]:
     at, token = s.at, s.token
-    if token.type == "LETTER" and s.mended_by(at, at + 1, fix := f"`{token.text}`"):
+    if token.type == "LETTER" and s.parses_with(at, at + 1, fix := f"`{token.text}`"):
         message = "A lone capital is a tag's parameter, so it cannot be a name."
         yield Diagnostic(
             "syntax", message, s.here(), "Choose a longer name, or put it between backticks.", fix=fix
@@ -139,16 +139,16 @@ def _letter_case(s: ErrorContext) -> Iterator[Diagnostic]:
 
 
 def _left_out(s: ErrorContext) -> Iterator[Diagnostic]:
-    if s.token.text and s.at and s.mended_by(s.at, s.at, ":") and s.line[0].text in s.keywords_at(0):
+    if s.token.text and s.at and s.parses_with(s.at, s.at, ":") and s.line[0].text in s.keywords_at(0):
         yield missing_colon(s, s.at - 1)
-    if s.token.text and s.at and s.mended_by(s.at, s.at, ","):
+    if s.token.text and s.at and s.parses_with(s.at, s.at, ","):
         last = s.span(s.at - 1)
         yield Diagnostic("syntax", "A comma may be missing here.", last, fix=f"{last.text},")
-    if s.mended_by(s.at, s.at, 'else ""'):
+    if s.parses_with(s.at, s.at, 'else ""'):
         yield s.problem("A requirement needs a reason to give.", 'Add `else "Why it is refused."`')
-    if s.is_header and s.mended_by(s.at, s.at, "on a"):
+    if s.is_header and s.parses_with(s.at, s.at, "on a"):
         yield s.problem("A tag says what it goes on.", "Add `on KIND` after its name and letters.")
-    if s.is_header and s.mended_by(s.at, s.at, "()"):
+    if s.is_header and s.parses_with(s.at, s.at, "()"):
         yield s.problem("The parameters are missing.", "List them in brackets, or write `()` for none.")
 
 

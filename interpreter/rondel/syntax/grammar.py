@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lark import Lark
 
-from rondel.base.folders import cache_folder, data_folder
+from rondel.base.resources import cache_folder, data_folder
 
 STARTS = ["declaration", "given"]
 

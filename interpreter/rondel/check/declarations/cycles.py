@@ -11,7 +11,7 @@ from rondel.check.checker import Checker, fail
 from rondel.model import symbols as sym
 
 
-def rank_all(checker: Checker) -> None:
+def refuse_all(checker: Checker) -> None:
     owners = checker.program.every(sym.Owner)
     with checker.attempt():
         _no_circle({owner: owner.follows for owner in owners}, "follows", "Remove one of the rankings.")

@@ -48,7 +48,7 @@ def _describe_tag(tag: sym.Tag, line: ast.Line, scope: Scope) -> None:
         fail("misplaced", line.span, f"A tag on {an(tag.goes_on)} cannot do this; a tag on a kind can.")
     match line:
         case ast.Text():
-            scope.describing = True
+            scope.in_tag_text = True
             expressions.text(line, scope)
         case ast.Stacks():
             tag.own_stacking = line.how.text  # type: ignore[assignment]

@@ -15,7 +15,7 @@ from rondel.model.types import NOTHING, NUMBER, UNKNOWN, Type
 from rondel.syntax import ast
 
 
-def shape_all(checker: Checker) -> None:
+def resolve_all(checker: Checker) -> None:
     program = checker.program
     for enum in program.every(sym.Enum):
         _members(checker, enum)

@@ -40,7 +40,7 @@ def word(node: ast.Word, scope: Scope, wanted: Type | None, pack: Pack | None = 
     if not pack and (local := scope.names.get(node.text)):
         if local in scope.unset:
             fail("not-yet-known", node.span, f"`{node.text}` may have no value yet.", "Set it first.")
-        if not scope.describing:
+        if not scope.in_tag_text:
             checker.usage.read.add(local.span)
         return checker.refer(node.span, local).value
     pack = pack or scope.pack
