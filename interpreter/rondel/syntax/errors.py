@@ -44,31 +44,33 @@ def not_text(source: Source) -> Diagnostic | None:
     return Diagnostic("unreadable", message, Span(source, 0, 1), "Save it as plain text, in UTF-8.")
 
 
-def explain(s: ErrorContext) -> Diagnostic:
+def explain(context: ErrorContext) -> Diagnostic:
     for guess in (_indentation, _colon, _quotes, _brackets, _reserved, fixits.find, _unknown):
-        if problem := guess(s):
+        if problem := guess(context):
             return problem
-    found = f"`{s.token.text}` does not belong here." if s.token.text else "This line ends too soon."
-    if s.is_header and s.at == 0 and "USE" in s.expected:
-        return s.problem(
+    found = (
+        f"`{context.token.text}` does not belong here." if context.token.text else "This line ends too soon."
+    )
+    if context.is_header and context.at == 0 and "USE" in context.expected:
+        return context.problem(
             found, "A line at the left margin starts a declaration, such as `tag`, `kind` or `test`."
         )
-    return s.problem(found, f"Expected {_describe(s)}.")
+    return context.problem(found, f"Expected {_describe(context)}.")
 
 
-def _indentation(s: ErrorContext) -> Diagnostic | None:
-    if s.token.type == "_INDENT":
-        count = len(s.words)
-        if count and s.parses_with(count, count, ":"):
-            return fixits.missing_colon(s, count - 1)
+def _indentation(context: ErrorContext) -> Diagnostic | None:
+    if context.token.type == "_INDENT":
+        count = len(context.words)
+        if count and context.parses_with(count, count, ":"):
+            return fixits.missing_colon(context, count - 1)
         hint = "Only the lines after one that ends with a colon are indented further."
         if not count:
             hint = "A declaration starts at the left margin."
-        elif s.is_header and (slip := fixits.find(s)):
-            return slip
-        return Diagnostic("indentation", "This line is indented too far.", s.span(s.at), hint)
-    if "_INDENT" in s.expected:
-        colon = s.colon_before or s.here()
+        elif context.is_header and (fixit := fixits.find(context)):
+            return fixit
+        return Diagnostic("indentation", "This line is indented too far.", context.span(context.at), hint)
+    if "_INDENT" in context.expected:
+        colon = context.colon_before or context.here()
         return Diagnostic(
             "indentation",
             "Nothing is indented under this line.",
@@ -78,76 +80,86 @@ def _indentation(s: ErrorContext) -> Diagnostic | None:
     return None
 
 
-def _colon(s: ErrorContext) -> Diagnostic | None:
-    if not s.at or "COLON" not in s.expected:
+def _colon(context: ErrorContext) -> Diagnostic | None:
+    if not context.at or "COLON" not in context.expected:
         return None
-    on_next_line = "\n" in s.source.text[s.line[s.at - 1].end : s.token.start]
-    if on_next_line or (s.token.type == "_NL" and (s.at > 1 or s.parses_with(s.at, s.at, ":"))):
-        return fixits.missing_colon(s, s.at - 1)
+    on_next_line = "\n" in context.source.text[context.line[context.at - 1].end : context.token.start]
+    if on_next_line or (
+        context.token.type == "_NL" and (context.at > 1 or context.parses_with(context.at, context.at, ":"))
+    ):
+        return fixits.missing_colon(context, context.at - 1)
     return None
 
 
-def _quotes(s: ErrorContext) -> Diagnostic | None:
-    if s.token.type == "UNKNOWN" and s.token.text in '"“”„`':
+def _quotes(context: ErrorContext) -> Diagnostic | None:
+    if context.token.type == "UNKNOWN" and context.token.text in '"“”„`':
         hint = "Close it on the same line. Long text can go on in new quotes on the next line."
-        return s.problem("This quote is never closed.", hint, code="unclosed")
-    if s.token.type == "UNKNOWN" and s.token.text in "'‘’«»‚":
-        return s.problem("This is not the quote that text takes.", 'Put text in double quotes: "like this".')
+        return context.problem("This quote is never closed.", hint, code="unclosed")
+    if context.token.type == "UNKNOWN" and context.token.text in "'‘’«»‚":
+        return context.problem(
+            "This is not the quote that text takes.", 'Put text in double quotes: "like this".'
+        )
     return None
 
 
-def _brackets(s: ErrorContext) -> Diagnostic | None:
+def _brackets(context: ErrorContext) -> Diagnostic | None:
     opened: list[int] = []
-    for at, earlier in enumerate(s.line[: s.at]):
+    for at, earlier in enumerate(context.line[: context.at]):
         if earlier.text in CLOSERS:
             opened.append(at)
         elif earlier.text in CLOSERS.values():
             opened.pop()
-    token = s.token
+    token = context.token
     if token.text in CLOSERS.values() and not opened:
-        return s.problem(f"This `{token.text}` closes nothing.", "Remove it, or open it.", code="unclosed")
-    if not opened or token.text == (closer := CLOSERS[s.line[opened[-1]].text]):
+        return context.problem(
+            f"This `{token.text}` closes nothing.", "Remove it, or open it.", code="unclosed"
+        )
+    if not opened or token.text == (closer := CLOSERS[context.line[opened[-1]].text]):
         return None
-    rest = [each.text for each in s.line[opened[-1] :]]
+    rest = [each.text for each in context.line[opened[-1] :]]
     if token.text in CLOSERS.values() or rest.count(rest[0]) > rest.count(closer):
-        span = s.span(opened[-1])
+        span = context.span(opened[-1])
         return Diagnostic("unclosed", f"This `{span.text}` is never closed.", span, f"Add `{closer}`.")
     return None
 
 
-def _reserved(s: ErrorContext) -> Diagnostic | None:
-    word = s.token.text
-    if word in s.table.reserved and s.parses_with(s.at, s.at + 1, "a") and not fixits.find(s):
-        return s.problem(f"`{word}` is a reserved word.", "Choose another name.", code="reserved-word")
+def _reserved(context: ErrorContext) -> Diagnostic | None:
+    word = context.token.text
+    if (
+        word in context.table.reserved
+        and context.parses_with(context.at, context.at + 1, "a")
+        and not fixits.find(context)
+    ):
+        return context.problem(f"`{word}` is a reserved word.", "Choose another name.", code="reserved-word")
     return None
 
 
-def _unknown(s: ErrorContext) -> Diagnostic | None:
-    text = s.token.text
-    if s.token.type == "DECIMAL":
+def _unknown(context: ErrorContext) -> Diagnostic | None:
+    text = context.token.text
+    if context.token.type == "DECIMAL":
         hint = "Write a fraction, such as 3/2, and round it with floor, ceil or round."
-        return s.problem("Numbers have no decimal point.", hint)
-    if s.token.type != "UNKNOWN":
+        return context.problem("Numbers have no decimal point.", hint)
+    if context.token.type != "UNKNOWN":
         return None
     if len(text) > 1:
         hint = "Dice are written like 2d6 or 4d6kh3, and names start with a letter."
-        return s.problem(f"`{text}` is not a number, dice or a name.", hint)
+        return context.problem(f"`{text}` is not a number, dice or a name.", hint)
     if text == "\ufffd":
-        return s.problem(
+        return context.problem(
             "This character was damaged when the file was saved.", "Type it again, and save as UTF-8."
         )
     if text == "\x1b":
         hint = "It comes with text that is copied from a terminal. Copy the text again without its colours."
-        return s.problem("This is the start of a terminal's colour code.", hint)
+        return context.problem("This is the start of a terminal's colour code.", hint)
     name = unicodedata.name(text, f"U+{ord(text):04X}").lower()
     advice = {"%": "Write `mod(a, b)`, or a fraction.", "{": "A block starts with a colon, and is indented."}
-    return s.problem(f"This character ({name}) has no meaning here.", advice.get(text))
+    return context.problem(f"This character ({name}) has no meaning here.", advice.get(text))
 
 
-def _describe(s: ErrorContext) -> str:
-    if {"NUMBER", "LSQB"} <= s.expected:
+def _describe(context: ErrorContext) -> str:
+    if {"NUMBER", "LSQB"} <= context.expected:
         return "a value"
-    words, expected = s.keywords_at(s.at), s.expected
+    words, expected = context.keywords_at(context.at), context.expected
     if "DOT" in expected:
         # Whatever could only carry on the value before is not what was left out.
         words -= {"and", "or", "if", "in", "is", "has", "not", "to", "otherwise"}
