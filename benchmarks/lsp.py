@@ -19,7 +19,8 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.lsp.client import LanguageClient
 
-from rondel.base.resources import cache_folder, data_folder
+from rondel.base.resources import data_folder
+from rondel.packs.cache import cache_folder
 
 RONDEL = [sys.executable, "-m", "rondel"]
 TRIES = 3

@@ -15,7 +15,7 @@ from rondel.base.words import in_words
 from rondel.check import check_pack, requests
 from rondel.model import symbols as sym
 from rondel.model.pack import Pack
-from rondel.packs import Loaded, load_packs, load_text
+from rondel.packs import Loaded, load_files, load_packs, load_text
 
 if TYPE_CHECKING:
     from rondel.engine.tracer import Ask, Event
@@ -158,9 +158,11 @@ def load(path: PathLike) -> Rules:
     return _only(load_packs([os.fspath(path)]), os.fspath(path))
 
 
-def loads(text: str, path: str = "<text>") -> Rules:
-    """Rules given as text. Raises RondelError if they have errors."""
-    return _only(load_text(text, path), path)
+def loads(text: str | Mapping[str, str | bytes], path: str | None = None) -> Rules:
+    """Rules given as one text, or as files by their paths. Raises RondelError if they have errors."""
+    if isinstance(text, str):
+        return _only(load_text(text, path or "<text>"), path or "<text>")
+    return _only(load_files(text, path or "."), path or "This")
 
 
 def load_dice(expression: str) -> Scenario:

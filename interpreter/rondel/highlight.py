@@ -10,6 +10,7 @@ from pygments.lexer import Lexer
 from pygments.token import Comment, Keyword, Name, Number, Operator, Punctuation, String, Text, _TokenType
 
 from rondel.base.source import Source
+from rondel.packs.cache import USER_CACHE
 from rondel.syntax import ast
 from rondel.syntax.grammar import reserved_words
 from rondel.syntax.lexer import Token
@@ -43,7 +44,7 @@ class RondelLexer(Lexer):
 def styled(source: Source) -> Iterator[tuple[int, _TokenType, str]]:
     """The offset, style and text of every piece of a source."""
     text = source.text
-    tokens = list(shared_parser().lexer.tokens(source))
+    tokens = list(shared_parser(USER_CACHE).lexer.tokens(source))
     keywords, declared = _keywords(source, tokens), _declared(source)
     end = 0
     for token in tokens:

@@ -7,6 +7,8 @@ import pytest
 from rondel import api
 from rondel.base import limits
 from rondel.base.diagnostics import RondelError
+from rondel.syntax import parser
+from rondel.syntax.builder import Builder
 
 
 def scenario(*lines):
@@ -110,6 +112,53 @@ def test_a_limit_met_by_exact_odds(name, dice):
 def test_what_is_just_within_a_limit_works(text):
     rules = api.loads(text if "scenario" in text else f"{text}\n{scenario()}")
     assert rules.scenario().run(seed=1).results == {"done": True}
+
+
+CHAINS = {
+    **{sign: f"setting far = 1{f' {sign} 1' * 2000}" for sign in ("+", "*", "and", "or", "otherwise")},
+    **{part: f"setting far = a{part * 2000}" for part in (".b", "[1]", "(1)", " if a else a")},
+    **{word: f"setting far = {word * 2000}a" for word in ("not ", "- ")},
+    **{f"{a}{b}": f"setting far = {a * 2000}1{b * 2000}" for a, b in ("()", "[]", ("f(", ")"), ("(", ")d6"))},
+    "in text": f'setting far = "{{1{" + 1" * 2000}}}"',
+    "types": f"state far: {'list of ' * 2000}number = []",
+    "few types": f"state far: {'list of (' * 100}number{' or none)' * 100} = []",
+    "else if": scenario('if true: say "a"', *['else if true: say "b"'] * 2000),
+    "few else if": scenario('if true: say "a"', *['else if true: say "b"'] * 100),
+    "few not": f"setting far = {'not ' * 100}a",
+}
+
+
+@pytest.mark.parametrize("text", CHAINS.values(), ids=CHAINS)
+def test_no_tree_is_ever_built_far_past_the_limit(text, monkeypatch):
+    """Even freeing a deep tree recurses, and a small stack does not survive that."""
+    made = []
+
+    def recording(rule):
+        def build(builder, parts):
+            made.append(rule(builder, parts))
+            return made[-1]
+
+        return build
+
+    def depth(part):
+        children = part if isinstance(part, tuple) else ()
+        return hasattr(part, "span") + max(map(depth, children), default=0)
+
+    for name, rule in vars(Builder).items():
+        if not name.startswith("_"):
+            monkeypatch.setattr(Builder, name, recording(rule))
+    monkeypatch.setattr(parser, "_shared", None)
+    assert refusal("NESTING", lambda: api.loads(text)).span
+    assert max(map(depth, made)) <= limits.NESTING + 1
+
+
+def test_nesting_is_refused_exactly_past_the_limit():
+    def setting(signs):
+        return f"setting far = 1{' + 1' * signs}"
+
+    # The setting and its first number are a level each.
+    api.loads(setting(limits.NESTING - 2))
+    assert refusal("NESTING", lambda: api.loads(setting(limits.NESTING - 1))).span.text == "1"
 
 
 def test_words_are_counted_across_packs(monkeypatch):

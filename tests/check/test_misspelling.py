@@ -12,7 +12,7 @@ from rondel import api
 from rondel.base.resources import data_folder
 from rondel.base.source import Source
 from rondel.packs import load_packs
-from rondel.packs.files import bundled_names
+from rondel.packs.folders import bundled_names
 from rondel.syntax import ast
 from rondel.syntax.parser import parse
 

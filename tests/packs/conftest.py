@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from rondel.packs import files, load_packs
+from rondel.packs import folders, load_packs
 
 
 class Desk:
@@ -77,7 +77,7 @@ def desk(tmp_path, monkeypatch):
     desk.pack(tmp_path / "bundled/core", rules="# core\n")
     desk.pack(tmp_path / "bundled/duel", 'core = "*"', rules="# duel\n")
     desk.write(tmp_path / "bundled/duel/tests/duel.rules", "# duel's tests\n")
-    monkeypatch.setattr(files, "data_folder", lambda name: tmp_path / "bundled")
+    monkeypatch.setattr(folders, "data_folder", lambda name: tmp_path / "bundled")
     for name in [name for name in os.environ if name.startswith("GIT_")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("RONDEL_CACHE", str(tmp_path / "cache"))

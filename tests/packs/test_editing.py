@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from rondel.base.diagnostics import RondelError, UsageError
-from rondel.base.resources import cache_folder
+from rondel.packs.cache import cache_folder
 from rondel.packs.editing import add, fetch, remove, update
 from rondel.packs.sharing import write_archive
 

@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from rondel.base.source import Source
+from rondel.packs.cache import USER_CACHE
 from rondel.syntax import cache, parser
 
 RULES = "kind weapon\n\ntag Ornate on weapon\n"
@@ -30,7 +31,7 @@ def problems(folder):
 def test_a_cold_warm_corrupt_or_stale_cache(folder):
     assert problems(folder) == problems(folder) == [("empty-tag", 3, 5)]
     kept = [path for path in (folder / "cache").rglob("*") if path.is_file()]
-    assert {path.parent.name for path in kept} == {"cache", "parsed"}
+    assert {path.parent.name for path in kept} == {"grammar", "parsed"}
     for path in kept:
         path.write_bytes(path.read_bytes().replace(b"Ornate", b"Broken").replace(b"NAME", b"NAMF"))
     assert problems(folder) == [("empty-tag", 3, 5)]
@@ -46,7 +47,7 @@ def test_a_cache_that_cannot_be_written(folder):
 
 
 def test_a_cached_file_is_not_parsed_again_and_reads_the_same(folder, monkeypatch):
-    first, second = Source("a.rules", RULES), Source("a.rules", RULES)
+    first, second = Source("a.rules", RULES, USER_CACHE), Source("a.rules", RULES, USER_CACHE)
     fresh = cache.parse_cached(first)
     monkeypatch.setattr(parser, "parse", None)
     cached = cache.parse_cached(second)
@@ -56,7 +57,7 @@ def test_a_cached_file_is_not_parsed_again_and_reads_the_same(folder, monkeypatc
 
 @pytest.mark.parametrize("keep", [0, 10, 40, -1])
 def test_an_entry_cut_short(folder, keep):
-    fresh = cache.parse_cached(Source("a.rules", RULES))
+    fresh = cache.parse_cached(Source("a.rules", RULES, USER_CACHE))
     [entry] = (folder / "cache/parsed").iterdir()
     entry.write_bytes(entry.read_bytes()[:keep])
-    assert repr(cache.parse_cached(Source("a.rules", RULES))) == repr(fresh)
+    assert repr(cache.parse_cached(Source("a.rules", RULES, USER_CACHE))) == repr(fresh)

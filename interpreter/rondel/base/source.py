@@ -6,9 +6,10 @@ import codecs
 import re
 import unicodedata
 from bisect import bisect_right
+from collections.abc import Hashable
 from functools import cached_property
 from itertools import accumulate
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 # UTF-32 comes first because its little-endian mark begins with UTF-16's.
 _MARKS = (
@@ -55,12 +56,22 @@ def normalise(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
+class Cache(Hashable, Protocol):
+    """Keeps what the parser made, between processes. Whoever reads the files supplies one."""
+
+    def get(self, shelf: str, name: str, key: str) -> bytes | None:
+        """What was last put under this name, if it was put with the same key."""
+
+    def put(self, shelf: str, name: str, key: str, data: bytes) -> None: ...
+
+
 class Source:
     """A normalised text, and the path that messages call it by."""
 
-    def __init__(self, path: str, text: str) -> None:
+    def __init__(self, path: str, text: str, cache: Cache | None = None) -> None:
         self.path = path
         self.text = normalise(text)
+        self.cache = cache
         self.parsed: object = None
         """The parser keeps its result here, so a text that many packs use is read once."""
 

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
-from functools import cache
 from typing import Any
 
-from rondel.base.resources import data_folder
-from rondel.base.source import Source, decode
+from rondel.model.pack import Pack
 from rondel.syntax import ast
 from rondel.syntax.cache import parse_cached
 
@@ -19,22 +16,10 @@ _SPACES = {
 }
 
 
-@cache
-def packs() -> dict[str, list[Source]]:
-    found: dict[str, list[Source]] = {}
-    root = data_folder("stdlib_rules")
-    with suppress(OSError):
-        for path in sorted(root.glob("*/**/*.rules")):
-            pack, folder, *_ = path.relative_to(root).parts
-            if folder != "tests":
-                found.setdefault(pack, []).append(Source(str(path), decode(path.read_bytes())))
-    return found
-
-
-def declaring(space: str, name: str) -> list[str]:
+def declaring(user: Pack, space: str, name: str) -> list[str]:
     return [
         pack
-        for pack, sources in packs().items()
+        for pack, sources in user.bundled().items()
         if any(
             _declares(node, space, name)
             for s in sources

@@ -201,7 +201,9 @@ class Checker:
         spaces: tuple[Space, ...] = (space, "members") if space == "values" else (space,)
         packs = [symbol.pack.name for each in spaces for symbol in self.names[each].get(name.text, ())]
         in_use = {pack.name for pack in self.program.packs}
-        packs = packs or [pack for pack in bundled.declaring(space, name.text) if pack not in in_use]
+        packs = packs or [
+            p for p in bundled.declaring(self.program.pack, space, name.text) if p not in in_use
+        ]
         try:
             if self._suggested.intersection(packs) and not closest(name.text, names):
                 raise Mistake

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from rondel.base.diagnostics import Diagnostic, UsageError
 from rondel.base.suggest import closest, did_you_mean, listing
-from rondel.packs.files import MANIFEST, bundled_names
+from rondel.packs.files import MANIFEST
+from rondel.packs.folders import bundled_names
 from rondel.packs.manifest import name_from
 from rondel.packs.saving import save
 from rondel.syntax.grammar import reserved_words

@@ -7,9 +7,8 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from rondel.packs.files import LOCK, MANIFEST, is_hidden, is_rules, is_zip
+from rondel.packs.files import LOCK, MANIFEST, is_hidden, is_rules, is_zip, real_path
 from rondel.packs.loader import enclosing_pack
-from rondel.packs.reader import real_path
 
 _SECONDS = 0.25
 

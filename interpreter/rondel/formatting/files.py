@@ -12,7 +12,8 @@ from rondel.base import limits
 from rondel.base.diagnostics import Diagnostic, Fault, UsageError
 from rondel.base.source import Source, decode
 from rondel.formatting import format_source
-from rondel.packs.files import Folder, is_rules, read_file, shown
+from rondel.packs.files import DISK, is_rules, shown
+from rondel.packs.folders import Folder
 from rondel.packs.loader import no_such_path
 
 _ENCODINGS = (
@@ -54,7 +55,7 @@ def rules_under(paths: Iterable[str]) -> list[Path]:
 
 
 def _in_folder(folder: Path) -> Iterator[Path]:
-    for name in sorted(Folder(folder).names()):
+    for name in Folder(folder).names():
         if is_rules(name):
             yield folder / name
         elif "/" in name and Folder((folder / name).parent).is_pack():
@@ -63,7 +64,7 @@ def _in_folder(folder: Path) -> Iterator[Path]:
 
 def format_file(path: Path) -> Formatted:
     """Raises Fault if it cannot be read, and RondelError if it cannot be parsed."""
-    return format_data(shown(path), read_file(path, limits.FILE_BYTES))
+    return format_data(shown(path), DISK.read(path, limits.FILE_BYTES))
 
 
 def format_data(name: str, data: bytes) -> Formatted:

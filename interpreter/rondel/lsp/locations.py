@@ -10,11 +10,11 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
-from rondel.base.resources import cache_folder
 from rondel.base.source import Source, Span, decode, normalise
 from rondel.lsp.positions import Positions
 from rondel.lsp.workspace import Workspace
-from rondel.packs.reader import real_path
+from rondel.packs.cache import cache_folder
+from rondel.packs.files import real_path
 from rondel.packs.saving import save
 
 

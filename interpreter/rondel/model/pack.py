@@ -1,7 +1,8 @@
-"""What the checker is given: texts grouped into packs. `rondel.packs` makes these from disk."""
+"""What the checker is given: texts grouped into packs. `rondel.packs` reads them."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from rondel.base.source import Source
@@ -27,6 +28,9 @@ class Pack:
     homepage: str | None = None
     readme: str | None = None
     """The text of its README, a stranger's like everything else here."""
+
+    bundled: Callable[[], Mapping[str, tuple[Source, ...]]] = dict
+    """The rules of each pack that a `use` line could add. Asked only for a hint about an unknown name."""
 
     def with_dependencies(self) -> list[Pack]:
         """Every pack this one reaches, each after those it uses, and otherwise by name."""

@@ -13,12 +13,14 @@ from typing import Any, Literal, NamedTuple
 
 import tomlkit
 
+from rondel.base import limits
 from rondel.base.diagnostics import Diagnostic, Fault, RondelError, UsageError
 from rondel.base.source import Source, decode
 from rondel.base.suggest import closest, did_you_mean, listing
 from rondel.packs import git, store
-from rondel.packs.files import LOCK, MANIFEST, VENDOR, Folder
+from rondel.packs.files import DISK, LOCK, MANIFEST, VENDOR
 from rondel.packs.finder import Finder, Found
+from rondel.packs.folders import Folder
 from rondel.packs.lock import Pin, lock_text
 from rondel.packs.manifest import Dependency, read_manifest
 from rondel.packs.project import faults_as_errors, own_pack
@@ -103,7 +105,7 @@ def _check_names(names: Sequence[str], known: Collection[str]) -> None:
 class _Draft:
     def __init__(self, folder: Folder, *, online: bool = True) -> None:
         self.folder = folder
-        self.finder = Finder(Reader({}), download=git.download if online else None)
+        self.finder = Finder(Reader(), download=git.download if online else None)
         self.original = self.finder.reader.pack(folder)
         self.stated = {need.name: need for need in self.original.manifest.dependencies}
         self.unedited = straighten(self.original.files[MANIFEST].text).removesuffix("\n") + "\n"
@@ -167,7 +169,8 @@ class _Draft:
         if (pins or lock) and (lock is None or lock.text != lock_text(pins)):
             files[self.folder.path / LOCK] = lock_text(pins).encode()
         if (text := tomlkit.dumps(self.document)) != self.unedited:
-            files[self.folder.path / MANIFEST] = _saved_like(self.folder.read(MANIFEST), text)
+            path = self.folder.path / MANIFEST
+            files[path] = _saved_like(DISK.read(path, limits.FILE_BYTES), text)
         return files
 
 

@@ -1,4 +1,4 @@
-"""Where a pack's files are: a folder on disk, or one inside an archive or a fetched commit."""
+"""The one interface through which packs are read, with its two homes: the disk and memory."""
 
 from __future__ import annotations
 
@@ -6,14 +6,14 @@ import os
 import posixpath
 import re
 import stat
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from bisect import bisect_left
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from typing import Literal, Protocol
 
-from rondel.base import limits
 from rondel.base.diagnostics import Fault
-from rondel.base.resources import data_folder
 
 MANIFEST = "pack.toml"
 LOCK = "pack.lock"
@@ -46,6 +46,10 @@ def is_pack_file(name: str) -> bool:
     return is_rules(name) or name in (MANIFEST, LOCK) or is_misnamed(name) or bool(_NOTES.fullmatch(name))
 
 
+def leaves_its_folder(name: str) -> bool:
+    return bool(re.match(r"/|[A-Za-z]:", name)) or ".." in name.split("/")
+
+
 def shown(path: Path) -> str:
     """An absolute path as the user would type it."""
     try:
@@ -70,21 +74,72 @@ def unreadable(path: Path, error: OSError) -> Fault:
     return Fault("unreadable", f"{shown(path)} cannot be read: {error.strerror}.")
 
 
-def read_file(path: Path, limit: int) -> bytes:
-    try:
-        status = path.stat()
-        # Opening a pipe or a device could wait for ever.
-        if not stat.S_ISREG(status.st_mode):
-            raise Fault("unreadable", f"{shown(path)} is not an ordinary file.")
-        if status.st_size > limit:
-            raise too_much(shown(path), "bytes in one file", limit)
-        return path.read_bytes()
-    except OSError as error:
-        raise unreadable(path, error) from error
+Kind = Literal["file", "folder", "link"]
 
 
-def walk(top: Path, *, follow_links: bool = False) -> Iterator[Path]:
-    """The pack files under a folder. Of a pack further down, only its manifest is given."""
+class Files(Protocol):
+    """Every path is absolute, but for the one that `resolve` is given."""
+
+    def resolve(self, path: str | Path) -> Path:
+        """Absolute, and without links or `..`."""
+
+    def show(self, path: Path) -> str:
+        """As messages call it."""
+
+    def kind(self, path: Path) -> Kind | None: ...
+
+    def entries(self, folder: Path) -> list[str]:
+        """All the names in a folder, if it can be listed."""
+
+    def pack_files(self, folder: Path, *, follow_links: bool = False) -> list[str]:
+        """The pack files at any depth, by their paths from `folder`. Of a pack below, only its manifest."""
+
+    def read(self, path: Path, limit: int) -> bytes | str:
+        """Raises Fault if it cannot be read, or is longer than `limit`."""
+
+
+# ---------------------------------------------------------------- on disk
+
+
+class Disk:
+    def resolve(self, path: str | Path) -> Path:
+        return Path(os.path.realpath(path))
+
+    def show(self, path: Path) -> str:
+        return shown(path)
+
+    def kind(self, path: Path) -> Kind | None:
+        try:
+            mode = path.lstat().st_mode
+        except (OSError, ValueError):
+            return None
+        return "link" if stat.S_ISLNK(mode) else "folder" if stat.S_ISDIR(mode) else "file"
+
+    def entries(self, folder: Path) -> list[str]:
+        with suppress(OSError, ValueError):
+            return os.listdir(folder)
+        return []
+
+    def pack_files(self, folder: Path, *, follow_links: bool = False) -> list[str]:
+        return [path.relative_to(folder).as_posix() for path in _walk(folder, follow_links)]
+
+    def read(self, path: Path, limit: int) -> bytes:
+        try:
+            status = path.stat()
+            # Opening a pipe or a device could wait for ever.
+            if not stat.S_ISREG(status.st_mode):
+                raise Fault("unreadable", f"{shown(path)} is not an ordinary file.")
+            if status.st_size > limit:
+                raise too_much(shown(path), "bytes in one file", limit)
+            return path.read_bytes()
+        except OSError as error:
+            raise unreadable(path, error) from error
+
+
+DISK = Disk()
+
+
+def _walk(top: Path, follow_links: bool) -> Iterator[Path]:
     folders = [top]
     while folders:
         folder = folders.pop()
@@ -114,113 +169,89 @@ def _is_junction(entry: os.DirEntry[str]) -> bool:
     return os.name == "nt" and Path(os.path.realpath(entry.path)) != Path(entry.path)
 
 
-@dataclass(frozen=True)
-class Folder:
-    """A folder on the user's own disk, by its real path."""
-
-    path: Path
-    bundled: bool = field(default=False, compare=False)
-
-    def __str__(self) -> str:
-        return shown(self.path)
-
-    def show(self, name: str) -> str:
-        return shown(self.path / name)
-
-    def is_pack(self) -> bool:
-        return os.path.lexists(self.path / MANIFEST)
-
-    def names(self) -> list[str]:
-        """Its own pack files, and the manifests of the packs below it."""
-        # Some installers make every file of a package a link.
-        found = walk(self.path, follow_links=self.bundled)
-        return [path.relative_to(self.path).as_posix() for path in found]
-
-    def read(self, name: str) -> bytes:
-        return read_file(self.path / name, limits.FILE_BYTES)
-
-    def at(self, relative: str) -> Folder:
-        return Folder(Path(os.path.realpath(self.path / relative)))
+# ---------------------------------------------------------------- in memory
 
 
-@dataclass(frozen=True, eq=False)
-class Tree:
-    """The pack files of an archive or a commit. They stay in memory, so no entry can name a place on disk."""
+class Memory:
+    """Files by their paths from `top`, parted by `/`. No path in it names a place on disk."""
 
-    label: str
-    files: dict[str, bytes]
-    local_repository: bool = False
+    def __init__(self, files: Mapping[str, bytes | str], top: Path = Path("/<memory>")) -> None:
+        self.top = top
+        self._files = {f"{top.as_posix()}/{name}": data for name, data in files.items()}
+
+    def resolve(self, path: str | Path) -> Path:
+        return Path(posixpath.normpath((self.top / path).as_posix()))
+
+    def show(self, path: Path) -> str:
+        return posixpath.relpath(path.as_posix(), self.top.as_posix())
+
+    def kind(self, path: Path) -> Kind | None:
+        if path.as_posix() in self._files:
+            return "file"
+        return "folder" if path == self.top or any(self._below(path)) else None
+
+    def entries(self, folder: Path) -> list[str]:
+        return sorted({name.partition("/")[0] for name in self._below(folder)})
+
+    def pack_files(self, folder: Path, *, follow_links: bool = False) -> list[str]:
+        paths = ((name, name.split("/")) for name in self._below(folder))
+        return _outside_inner_packs(
+            [name for name, parts in paths if is_pack_file(parts[-1]) and not any(map(is_hidden, parts))]
+        )
+
+    def read(self, path: Path, limit: int) -> bytes | str:
+        data = self._files.get(path.as_posix())
+        if data is None:
+            raise Fault("unreadable", f"{self.show(path)} is not an ordinary file.")
+        if len(data) > limit:
+            raise too_much(self.show(path), "bytes in one file", limit)
+        return data
+
+    def _below(self, folder: Path) -> Iterator[str]:
+        start = folder.as_posix().removesuffix("/") + "/"
+        for at in range(bisect_left(self._names, start), len(self._names)):
+            if not self._names[at].startswith(start):
+                break
+            yield self._names[at][len(start) :]
 
     @cached_property
-    def pack_folders(self) -> frozenset[str]:
-        folders = [posixpath.dirname(name) for name in self.files if posixpath.basename(name) == MANIFEST]
-        if len(folders) > limits.PACKS_TOGETHER:
-            raise too_much(self.label, "packs", limits.PACKS_TOGETHER)
-        return frozenset(folders)
+    def _names(self) -> list[str]:
+        return sorted(self._files)
 
 
-@dataclass(frozen=True)
-class Sealed:
-    """A folder within a tree. It came from a stranger, and reaches nothing outside that tree."""
+class Unsaved(Memory):
+    """An editor's texts, laid over the disk."""
 
-    tree: Tree
-    folder: str = ""
+    def __init__(self, texts: Mapping[Path, str]) -> None:
+        super().__init__({})
+        self._files = {real_path(path).as_posix(): text for path, text in texts.items()}
 
-    def __str__(self) -> str:
-        return f"{self.tree.label}/{self.folder}".removesuffix("/")
+    def resolve(self, path: str | Path) -> Path:
+        return DISK.resolve(path)
 
-    def show(self, name: str) -> str:
-        return f"{self}/{name}"
+    def show(self, path: Path) -> str:
+        return DISK.show(path)
 
-    def is_pack(self) -> bool:
-        return self.folder in self.tree.pack_folders
+    def kind(self, path: Path) -> Kind | None:
+        return DISK.kind(path) or super().kind(path)
 
-    def names(self) -> list[str]:
-        """Its own pack files, and the manifests of the packs below it."""
-        start = f"{self.folder}/" if self.folder else ""
-        return [
-            name.removeprefix(start)
-            for name in self.tree.files
-            if name.startswith(start) and not is_zip(name) and not self._in_another_pack(name)
-        ]
+    def entries(self, folder: Path) -> list[str]:
+        return sorted({*DISK.entries(folder), *super().entries(folder)})
 
-    def _in_another_pack(self, name: str) -> bool:
-        folder, base = posixpath.split(name)
-        if base == MANIFEST and folder != self.folder:
-            folder = posixpath.dirname(folder)
-        while folder != self.folder:
-            if folder in self.tree.pack_folders:
-                return True
-            folder = posixpath.dirname(folder)
-        return False
+    def pack_files(self, folder: Path, *, follow_links: bool = False) -> list[str]:
+        saved = DISK.pack_files(folder, follow_links=follow_links) if DISK.kind(folder) else []
+        return _outside_inner_packs({*saved, *super().pack_files(folder)})
 
-    def read(self, name: str) -> bytes:
-        return self.tree.files[posixpath.join(self.folder, name)]
-
-    def at(self, relative: str) -> Sealed:
-        folder = posixpath.normpath(posixpath.join(self.folder, relative))
-        if leaves_its_folder(folder):
-            raise Fault(
-                "unsafe-pack",
-                f"{self} asks for `{relative}`, which is outside it.",
-                "Ask its author for a zip made with `rondel pack`, which carries everything it needs.",
-            )
-        return Sealed(self.tree, "" if folder == "." else folder)
+    def read(self, path: Path, limit: int) -> bytes | str:
+        return super().read(path, limit) if path.as_posix() in self._files else DISK.read(path, limit)
 
 
-Place = Folder | Sealed
+def _outside_inner_packs(names: Collection[str]) -> list[str]:
+    inner = tuple(name.removesuffix(MANIFEST) for name in names if name.endswith(f"/{MANIFEST}"))
+    return [name for name in names if not name.removesuffix(f"/{MANIFEST}").startswith(inner)]
 
 
-def leaves_its_folder(name: str) -> bool:
-    return bool(re.match(r"/|[A-Za-z]:", name)) or ".." in name.split("/")
-
-
-def bundled_names() -> list[str]:
-    """The packs that come with Rondel."""
-    return sorted(path.parent.name for path in data_folder("stdlib_rules").glob(f"*/{MANIFEST}"))
-
-
-def bundled_place(name: str) -> Folder | None:
-    if name not in bundled_names():
-        return None
-    return Folder((data_folder("stdlib_rules") / name).resolve(), bundled=True)
+def real_path(path: str | Path, files: Files = DISK) -> Path:
+    """Absolute and without links, but for a file's own name: a link belongs to the pack it stands in."""
+    path, whole = Path(path), files.resolve(path)
+    return whole if files.kind(whole) == "folder" else files.resolve(path.parent) / path.name

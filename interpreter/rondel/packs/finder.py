@@ -10,18 +10,8 @@ from rondel.base.diagnostics import Fault, RondelError
 from rondel.base.suggest import closest, did_you_mean, listing
 from rondel.packs import store
 from rondel.packs.addresses import check_address, check_tag, is_remote
-from rondel.packs.files import (
-    MANIFEST,
-    VENDOR,
-    Folder,
-    Place,
-    Sealed,
-    Tree,
-    bundled_names,
-    bundled_place,
-    is_zip,
-    link_refused,
-)
+from rondel.packs.files import MANIFEST, VENDOR, is_zip, link_refused
+from rondel.packs.folders import Folder, Sealed, Tree, bundled_folder, bundled_names
 from rondel.packs.lock import Pin
 from rondel.packs.manifest import NAME, Dependency, name_from
 from rondel.packs.reader import Contents, Reader
@@ -70,7 +60,7 @@ class Finder:
         if (
             isinstance(contents.place, Sealed)
             and isinstance(user, Sealed)
-            and contents.place.tree is user.tree
+            and contents.place.files is user.files
         ):
             pin = Pin(contents.hash, contents.manifest.version)
             return self._verified(contents, pin, self._pinned(need.name, chain))
@@ -97,32 +87,30 @@ class Finder:
         from_zip = is_zip(need.path or "") and not place.is_pack()
         if place.is_pack():
             top = place
-        elif from_zip and self._is_file(place):
+        elif from_zip and place.exists():
             top = self.reader.archive(place)
-        elif from_zip and pinned and isinstance(place, Folder) and (files := store.recall(pinned[0].hash)):
+        elif (
+            from_zip and pinned and not isinstance(place, Sealed) and (files := store.recall(pinned[0].hash))
+        ):
             top = Sealed(Tree(str(place), files))
         else:
             hint = f"Correct its `path`, or run `rondel remove {need.name}`."
             raise Fault("missing-pack", f"`{need.name}` should be at {place}, but no pack is there.", hint)
         contents = self._pick(need.name, top)
-        if isinstance(top, Sealed) and isinstance(place, Folder):
-            self.zips[contents.hash] = top.tree.files
+        if isinstance(top, Sealed) and not isinstance(place, Sealed):
+            self.zips[contents.hash] = top.files.contents
         return self._verified(contents, Pin(contents.hash, contents.manifest.version), pinned)
 
-    @staticmethod
-    def _is_file(place: Place) -> bool:
-        return os.path.exists(place.path) if isinstance(place, Folder) else place.folder in place.tree.files
-
-    def _from_git(self, name: str, git: str, tag: str, holder: Place, chain: Sequence[Contents]) -> Found:
+    def _from_git(self, name: str, git: str, tag: str, holder: Folder, chain: Sequence[Contents]) -> Found:
         check_address(git)
         check_tag(tag)
         address = git
         if not is_remote(git):
             is_absolute = git.startswith("file://") or os.path.isabs(git)
-            if isinstance(holder, Sealed) and not (holder.tree.local_repository and is_absolute):
+            if isinstance(holder, Sealed) and not (holder.files.local_repository and is_absolute):
                 message = f"{holder} asks for `{git}`, a repository on this computer and outside it."
                 raise Fault("unsafe-pack", message, "Ask its author for a zip made with `rondel pack`.")
-            if isinstance(holder, Folder) and not is_absolute:
+            if holder.files is self.reader.disk and not is_absolute:
                 address = str(holder.at(git).path)
         pinned = self._pinned(name, chain, (git, tag))
         commit, top = self.commit(name, address, tag, pinned[0] if pinned else None)
@@ -182,7 +170,7 @@ class Finder:
         if pinned and pinned[0].hash != contents.hash:
             name, holder = contents.name, pinned[1]
             message = f"`{name}` has changed: {contents.place} is not what `{holder.name}` locked."
-            if isinstance(holder.place, Folder):
+            if not isinstance(holder.place, Sealed):
                 hint = (
                     f"If you trust the change, run `rondel update {name}` in the folder of `{holder.name}`."
                 )
@@ -191,7 +179,7 @@ class Finder:
             raise Fault("pack-changed", message, hint)
         return Found(contents, pin)
 
-    def _pick(self, name: str, place: Place) -> Contents:
+    def _pick(self, name: str, place: Folder) -> Contents:
         packs = self.reader.packs_in(place)
         matching = [contents for contents in packs if contents.name == name]
         if len(matching) > 1:
@@ -206,14 +194,14 @@ class Finder:
         named = [contents for contents in self.named if contents.name == name and contents is not user]
         if packs := [contents for contents in named if not contents.is_lone]:
             return self._only(packs)
-        if bundled := bundled_place(name):
+        if bundled := bundled_folder(name, self.reader.disk):
             return self._pick(name, bundled)
         if beside := self._beside(user):
             if beside.at(name).is_pack():
                 return self._pick(name, beside.at(name))
             file = f"{name}.rules"
-            if user.is_lone and file not in user.files and self._is_file(beside.at(file)):
-                if isinstance(beside, Folder) and os.path.islink(beside.path / file):
+            if user.is_lone and file not in user.files and beside.at(file).exists():
+                if beside.files.kind(beside.path / file) == "link":
                     raise link_refused(beside.show(file))
                 return self.reader.lone(beside, file)
         if named:
@@ -221,11 +209,12 @@ class Finder:
         raise self._missing(name, user)
 
     @staticmethod
-    def _beside(user: Contents) -> Place | None:
+    def _beside(user: Contents) -> Folder | None:
         """The folder that holds a pack or lone file, unless that is outside a stranger's archive."""
         if user.place is None or user.is_lone:
             return user.place
-        return None if isinstance(user.place, Sealed) and not user.place.folder else user.place.at("..")
+        is_top = isinstance(user.place, Sealed) and user.place.path == user.place.files.top
+        return None if is_top else user.place.at("..")
 
     @staticmethod
     def _only(packs: Sequence[Contents]) -> Contents:
@@ -240,8 +229,8 @@ class Finder:
         known = (
             bundled + [each.name for each in self.named] + [need.name for need in user.manifest.dependencies]
         )
-        if isinstance(beside := self._beside(user), Folder):
-            known += [path.parent.name for path in beside.path.glob(f"*/{MANIFEST}")]
+        if (beside := self._beside(user)) and not isinstance(beside, Sealed):
+            known += [each for each in beside.files.entries(beside.path) if beside.at(each).is_pack()]
         if meant := closest(name, (each for each in known if each != user.name and each == name_from(each))):
             hint = did_you_mean(meant)
         else:

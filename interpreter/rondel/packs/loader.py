@@ -1,4 +1,10 @@
-"""From the paths that a user names to packs that are ready to check."""
+"""From the paths that a user names to packs that are ready to check.
+
+Each path is first made into roots: a file in a pack stands for that pack, and a folder or zip for every pack
+and lone file in it. `reader` reads each file once, through `files.Files`, so all goes alike on disk and in
+memory. `resolver` then joins each root to its dependencies. One root's failure does not stop the others.
+Nothing is parsed yet, and nothing is fetched.
+"""
 
 from __future__ import annotations
 
@@ -15,22 +21,25 @@ from rondel.base.diagnostics import Diagnostic, Fault, RondelError, UsageError, 
 from rondel.base.source import Source
 from rondel.base.suggest import closest, did_you_mean
 from rondel.model.pack import Pack
+from rondel.packs.cache import READ_ONLY_CACHE
 from rondel.packs.files import (
+    DISK,
     LOCK,
     MANIFEST,
-    Folder,
-    Place,
-    Sealed,
-    bundled_names,
-    bundled_place,
+    Files,
+    Memory,
+    Unsaved,
     is_hidden,
     is_misnamed,
     is_rules,
     is_zip,
+    leaves_its_folder,
+    real_path,
     too_much,
 )
 from rondel.packs.finder import Finder
-from rondel.packs.reader import Contents, Reader, lone_text, misnamed, real_path
+from rondel.packs.folders import Folder, Sealed, bundled_folder, bundled_names
+from rondel.packs.reader import Contents, Reader, lone_text, misnamed
 from rondel.packs.resolver import Resolver
 
 _WHAT_TO_GIVE = f"Give a .rules file, a pack's folder (it holds {MANIFEST}), a zip or a folder of packs."
@@ -52,7 +61,8 @@ def load_packs(paths: Sequence[str | Path], unsaved: Mapping[Path, str] = Mappin
 
     Raises UsageError if a path names none of those.
     """
-    roots = _Roots(Reader(unsaved))
+    disk = Unsaved(unsaved) if unsaved else DISK
+    roots = _Roots(Reader(disk), disk)
     for path in paths:
         with roots.reporting():
             roots.add_path(os.fspath(path))
@@ -61,7 +71,7 @@ def load_packs(paths: Sequence[str | Path], unsaved: Mapping[Path, str] = Mappin
 
 def load_text(text: str, path: str = "<text>") -> Loaded:
     """Load a lone text, which can use the bundled packs. `path` is only what messages call it."""
-    roots = _Roots(Reader({}))
+    roots = _Roots(Reader(), DISK)
     with roots.reporting():
         if len(text) > limits.FILE_BYTES:
             raise too_much(path, "bytes in one file", limits.FILE_BYTES)
@@ -69,22 +79,40 @@ def load_text(text: str, path: str = "<text>") -> Loaded:
     return roots.load()
 
 
-def enclosing_pack(real: Path) -> Folder | None:
+def load_files(files: Mapping[str, str | bytes], path: str = ".") -> Loaded:
+    """Load `path` as if the working folder held only these files. Nothing is written, not even a cache.
+
+    Raises UsageError if it names no rules, or if a file's name is not a plain relative path.
+    """
+    from rondel.syntax.parser import shared_parser
+
+    for name in files:
+        if leaves_its_folder(name) or {"", "."} & set(name.split("/")) or "\\" in name:
+            hint = "Name each file from the top folder, as in `my_pack/main.rules`."
+            raise UsageError(Diagnostic("path", f"`{name}` cannot be the name of a file here.", hint=hint))
+    shared_parser(READ_ONLY_CACHE)
+    roots = _Roots(Reader(cache=READ_ONLY_CACHE), Memory(files))
+    with roots.reporting():
+        roots.add_path(path)
+    return roots.load()
+
+
+def enclosing_pack(real: Path, files: Files = DISK) -> Folder | None:
     """The pack that holds a file or folder, given by its real path."""
-    folder = real if real.is_dir() else real.parent
+    folder = real if files.kind(real) == "folder" else real.parent
     for each in (folder, *folder.parents):
-        if Folder(each).is_pack():
-            return Folder(each)
+        if Folder(each, files).is_pack():
+            return Folder(each, files)
         if is_hidden(each.name):
             break
     return None
 
 
-def no_such_path(typed: str) -> UsageError:
+def no_such_path(typed: str, files: Files = DISK) -> UsageError:
     folder, name = os.path.split(typed.rstrip("/\\"))
     nearby = [] if folder else bundled_names()
-    with suppress(OSError, ValueError):
-        nearby += os.listdir(folder or ".")
+    with suppress(ValueError):
+        nearby += files.entries(files.resolve(folder))
     endings = [name + ending for ending in (".rules", ".zip", ".txt") if name + ending in nearby]
     meant = endings[0] if endings else closest(name, nearby)
     hint = did_you_mean(meant and os.path.join(folder, meant), quote="") or _WHAT_TO_GIVE
@@ -92,8 +120,9 @@ def no_such_path(typed: str) -> UsageError:
 
 
 class _Roots:
-    def __init__(self, reader: Reader) -> None:
+    def __init__(self, reader: Reader, files: Files) -> None:
         self.reader = reader
+        self.files = files
         self.named: dict[Contents, set[Source]] = {}
         self.diagnostics: list[Diagnostic] = []
 
@@ -114,17 +143,18 @@ class _Roots:
 
     def add_path(self, typed: str) -> None:
         if not typed or "\0" in typed:
-            raise no_such_path(typed)
-        path = real_path(typed)
-        folder = Folder(path.parent)
-        if not self.reader.exists(path):
-            if (bundled := bundled_place(typed)) is None:
-                raise no_such_path(typed)
+            raise no_such_path(typed, self.files)
+        path = real_path(typed, self.files)
+        folder, named = Folder(path.parent, self.files), Folder(path, self.files)
+        kind = self.files.kind(self.files.resolve(path))
+        if kind not in ("file", "folder"):
+            if (bundled := bundled_folder(typed, self.reader.disk)) is None:
+                raise no_such_path(typed, self.files)
             self.add(self.reader.pack(bundled))
-        elif os.path.isdir(path):
-            self.add_folder(Folder(path), typed)
+        elif kind == "folder":
+            self.add_folder(named, typed)
         elif is_zip(path.name):
-            self.search(self.reader.archive(Folder(path)), typed)
+            self.search(self.reader.archive(named), typed)
         elif path.name == MANIFEST or (path.name == LOCK and folder.is_pack()):
             self.add(self.reader.pack(folder))
         elif not is_rules(path.name):
@@ -139,21 +169,21 @@ class _Roots:
 
     def add_part_of_pack(self, path: Path) -> bool:
         """Add the pack around a file or folder, if any of that pack's rules are there."""
-        pack = enclosing_pack(path)
+        pack = enclosing_pack(path, self.files)
         if pack is None:
             return False
         contents = self.reader.pack(pack)
         sources = [
             self.reader.source(pack, name)
-            for name in self.reader.names(pack)
-            if is_rules(name) and _is_within(pack.path / name, path)
+            for name in pack.names()
+            if is_rules(name) and self.is_within(pack.path / name, path)
         ]
         if sources:
             self.add(contents, sources)
         return bool(sources)
 
-    def search(self, place: Place, typed: str) -> None:
-        names = [MANIFEST] if place.is_pack() else self.reader.names(place)
+    def search(self, place: Folder, typed: str) -> None:
+        names = [MANIFEST] if place.is_pack() else place.names()
         if isinstance(place, Sealed) and len(names) > limits.PACKS_TOGETHER:
             raise too_much(typed, "packs and lone files", limits.PACKS_TOGETHER)
         found = False
@@ -178,12 +208,9 @@ class _Roots:
         loaded.diagnostics = in_order(self.diagnostics)
         return loaded
 
-
-def _is_within(file: Path, named: Path) -> bool:
-    if file.is_relative_to(named):
-        return True
-    # Some disks take a name in any letter case.
-    try:
-        return file.name.lower() == named.name.lower() and file.samefile(named)
-    except OSError:
-        return False
+    def is_within(self, file: Path, named: Path) -> bool:
+        # Some disks take a name in any letter case.
+        if self.files is self.reader.disk and file.name.lower() == named.name.lower():
+            with suppress(OSError):
+                return file.samefile(named) or file.is_relative_to(named)
+        return file.is_relative_to(named)

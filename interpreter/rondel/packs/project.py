@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from rondel.base.diagnostics import Diagnostic, Fault, RondelError, UsageError
-from rondel.packs.files import MANIFEST, Folder, shown
+from rondel.packs.files import MANIFEST, real_path, shown
+from rondel.packs.folders import Folder
 from rondel.packs.loader import enclosing_pack, no_such_path
-from rondel.packs.reader import real_path
 
 
 def own_pack(path: str | Path) -> Folder:

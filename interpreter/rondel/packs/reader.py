@@ -6,28 +6,24 @@ import os
 import posixpath
 import re
 import unicodedata
-from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
-from pathlib import Path
+from functools import cache, cached_property
 
 from rondel.base import limits
-from rondel.base.diagnostics import Fault
-from rondel.base.source import Source, Span, decode
+from rondel.base.diagnostics import Fault, RondelError
+from rondel.base.source import Cache, Source, Span, decode
+from rondel.packs.cache import USER_CACHE
 from rondel.packs.files import (
+    DISK,
     LOCK,
     MANIFEST,
-    Folder,
-    Place,
-    Sealed,
-    Tree,
-    is_hidden,
+    Files,
     is_misnamed,
-    is_pack_file,
     is_rules,
-    read_file,
     too_much,
 )
+from rondel.packs.folders import Folder, Sealed, Tree, bundled_folder, bundled_names
 from rondel.packs.lock import Pin, read_lock
 from rondel.packs.manifest import Dependency, Manifest, name_from, read_manifest
 
@@ -43,7 +39,7 @@ class Contents:
     """One pack's own files, by their paths within it. A lone file has a made-up manifest."""
 
     manifest: Manifest
-    place: Place | None
+    place: Folder | None
     files: dict[str, Source]
     lock: Source | None = None
 
@@ -94,19 +90,9 @@ class Contents:
         return {name: source.text.encode(errors="replace") for name, source in self.files.items()}
 
 
-def lone_text(source: Source, name: str, place: Place | None) -> Contents:
+def lone_text(source: Source, name: str, place: Folder | None) -> Contents:
     stem = name[: -len(".rules")] if is_rules(name) else name
     return Contents(Manifest(name_from(stem)), place, {f"{stem}.rules": source})
-
-
-def real_path(path: str | Path) -> Path:
-    """Absolute and without links, but for a file's own name: a link belongs to the pack it stands in."""
-    path = Path(path)
-    return (
-        Path(os.path.realpath(path))
-        if os.path.isdir(path)
-        else Path(os.path.realpath(path.parent), path.name)
-    )
 
 
 def misnamed(place: str) -> Fault:
@@ -116,50 +102,36 @@ def misnamed(place: str) -> Fault:
 
 
 class Reader:
-    def __init__(self, unsaved: Mapping[Path, str]) -> None:
-        self._unsaved = {real_path(path): text for path, text in unsaved.items()}
-        self._sources: dict[tuple[Place, str], Source] = {}
-        self._contents: dict[tuple[Place, str], Contents] = {}
-        self._archives: dict[Place, Sealed] = {}
+    def __init__(self, disk: Files = DISK, cache: Cache = USER_CACHE) -> None:
+        self.disk = disk
+        """Where the bundled packs are."""
+        self.cache = cache
+        self._sources: dict[tuple[Folder, str], Source] = {}
+        self._contents: dict[tuple[Folder, str], Contents] = {}
+        self._archives: dict[Folder, Sealed] = {}
         self._nested_bytes = 0
 
-    def exists(self, path: Path) -> bool:
-        return path in self._unsaved or os.path.exists(path)
-
-    def source(self, place: Place, name: str) -> Source:
+    def source(self, place: Folder, name: str) -> Source:
         if (place, name) not in self._sources:
-            text = self._unsaved.get(place.path / name) if isinstance(place, Folder) else None
-            if text is None:
-                text = decode(place.read(name))
-            elif len(text) > limits.FILE_BYTES:
-                raise too_much(place.show(name), "bytes in one file", limits.FILE_BYTES)
-            self._sources[place, name] = Source(place.show(name), text)
+            data = place.read(name)
+            text = data if isinstance(data, str) else decode(data)
+            # A cache that is itself in memory must not grow with every text that it is shown.
+            is_kept = place.files is self.disk or self.cache is USER_CACHE
+            self._sources[place, name] = Source(place.show(name), text, self.cache if is_kept else None)
         return self._sources[place, name]
 
-    def names(self, place: Place) -> list[str]:
-        """What `place.names` gives, and the files that an editor has yet to save there."""
-        names = set(place.names())
-        if isinstance(place, Folder):
-            below = tuple(name.removesuffix(MANIFEST) for name in names if name.endswith(f"/{MANIFEST}"))
-            for path in self._unsaved:
-                if path.is_relative_to(place.path) and is_pack_file(path.name):
-                    name = path.relative_to(place.path).as_posix()
-                    if not name.startswith(below) and not any(map(is_hidden, name.split("/"))):
-                        names.add(name)
-        return sorted(names, key=lambda name: unicodedata.normalize("NFC", name))
-
-    def lone(self, place: Place, name: str) -> Contents:
+    def lone(self, place: Folder, name: str) -> Contents:
         if (place, name) not in self._contents:
             self._contents[place, name] = lone_text(self.source(place, name), name, place)
         return self._contents[place, name]
 
-    def pack(self, place: Place) -> Contents:
+    def pack(self, place: Folder) -> Contents:
         if (place, MANIFEST) not in self._contents:
             self._contents[place, MANIFEST] = self._read_pack(place)
         return self._contents[place, MANIFEST]
 
-    def _read_pack(self, place: Place) -> Contents:
-        names = self.names(place)
+    def _read_pack(self, place: Folder) -> Contents:
+        names = place.names()
         if len(names) > limits.PACK_FILES:
             raise too_much(str(place), "files", limits.PACK_FILES)
         files, size = {}, 0
@@ -176,15 +148,14 @@ class Reader:
         lock = files.pop(LOCK, None)
         return Contents(read_manifest(files[MANIFEST]), place, files, lock)
 
-    def archive(self, file: Place) -> Sealed:
+    def archive(self, file: Folder) -> Sealed:
         """The top folder of the zip file at a place."""
         from rondel.packs.archive import unzip
 
         if file not in self._archives:
-            if isinstance(file, Folder):
-                files = unzip(read_file(file.path, limits.DOWNLOAD_BYTES), str(file))
-            else:
-                files = unzip(file.tree.files[file.folder], str(file))
+            data = file.files.read(file.path, limits.DOWNLOAD_BYTES)
+            files = unzip(data if isinstance(data, bytes) else b"", str(file))
+            if isinstance(file, Sealed):
                 # Zips within zips share one allowance, or each level would multiply it.
                 self._nested_bytes += sum(map(len, files.values()))
                 if self._nested_bytes > limits.PACK_BYTES:
@@ -192,9 +163,20 @@ class Reader:
             self._archives[file] = Sealed(Tree(str(file), files))
         return self._archives[file]
 
-    def packs_in(self, place: Place) -> list[Contents]:
+    def packs_in(self, place: Folder) -> list[Contents]:
         """The pack at a place, or else the outermost packs below it."""
         if place.is_pack():
             return [self.pack(place)]
-        manifests = [name for name in self.names(place) if posixpath.basename(name) == MANIFEST]
+        manifests = [name for name in place.names() if posixpath.basename(name) == MANIFEST]
         return [self.pack(place.at(posixpath.dirname(name))) for name in manifests]
+
+
+@cache
+def bundled_rules(trees: Cache) -> dict[str, tuple[Source, ...]]:
+    """For hints only, so a pack that cannot be read is left out."""
+    reader, found = Reader(cache=trees), {}
+    for name in bundled_names():
+        with suppress(Fault, RondelError):
+            if folder := bundled_folder(name):
+                found[name] = reader.pack(folder).rules(tests=False)
+    return found

@@ -1,7 +1,13 @@
-"""Joins a pack to everything it depends on: one pack for each name, in range, and no circles."""
+"""Joins a pack to everything it depends on: one pack for each name, in range, and no circles.
+
+A depth-first search from the root. `finder` says which files each dependency means, and the first that is
+found under a name is kept; a later one must have the same hash. The route to each is remembered, so that an
+error deep in the graph names every `use` that led there. The search goes on after an error.
+"""
 
 from __future__ import annotations
 
+from functools import partial
 from typing import NamedTuple
 
 from rondel.base import limits
@@ -12,7 +18,7 @@ from rondel.packs import versions
 from rondel.packs.files import too_much
 from rondel.packs.finder import Finder, Found
 from rondel.packs.manifest import Dependency
-from rondel.packs.reader import Contents
+from rondel.packs.reader import Contents, bundled_rules
 
 
 class Resolved(NamedTuple):
@@ -73,6 +79,7 @@ class Resolver:
                 licence=manifest.licence,
                 homepage=manifest.homepage,
                 readme=next((file.text for file in readmes), None),
+                bundled=partial(bundled_rules, self.finder.reader.cache),
             )
         return self._packs[contents, sources, uses]
 

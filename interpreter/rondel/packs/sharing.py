@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from rondel.base.diagnostics import Diagnostic, UsageError
 from rondel.packs.archive import make_zip, unzip
-from rondel.packs.files import LOCK, VENDOR, Sealed, Tree, bundled_place, is_zip
+from rondel.packs.files import LOCK, VENDOR, is_zip
 from rondel.packs.finder import Finder
+from rondel.packs.folders import Sealed, Tree, bundled_folder
 from rondel.packs.lock import Pin, lock_text
 from rondel.packs.project import faults_as_errors, own_pack
 from rondel.packs.reader import Reader
@@ -27,7 +28,7 @@ class Archive(NamedTuple):
 @faults_as_errors()
 def write_archive(pack: str | Path, output: str | Path | None = None) -> Archive:
     """Zip a pack. If `output` is a folder, or absent for the working one, the zip is `NAME-VERSION.zip`."""
-    reader = Reader({})
+    reader = Reader()
     root = reader.pack(own_pack(pack))
     path = Path(output or ".")
     if os.path.isdir(path):
@@ -38,7 +39,7 @@ def write_archive(pack: str | Path, output: str | Path | None = None) -> Archive
 
     files, pins = root.encoded(), {}
     for name, (contents, pin) in Resolver(Finder(reader)).resolve(root).dependencies.items():
-        if pin or contents.place != bundled_place(name):
+        if pin or contents.place != bundled_folder(name):
             pins[name] = pin or Pin(contents.hash, contents.manifest.version)
             files |= {f"{VENDOR}/{name}/{file}": data for file, data in contents.encoded().items()}
     if pins:

@@ -10,8 +10,9 @@ from rondel.base.diagnostics import Diagnostic, UsageError
 from rondel.base.suggest import listing
 from rondel.packs import git
 from rondel.packs.addresses import check_address, check_tag, is_remote
-from rondel.packs.files import MANIFEST, Folder, Place, bundled_place, is_zip
+from rondel.packs.files import MANIFEST, is_zip
 from rondel.packs.finder import Finder
+from rondel.packs.folders import Folder, bundled_folder
 from rondel.packs.loader import no_such_path
 from rondel.packs.manifest import Dependency
 from rondel.packs.reader import Reader
@@ -29,7 +30,7 @@ def dependency_on(source: str, tag: str | None, name: str | None, pack: Folder, 
             raise _wrong("Rondel does not download zips.", "Download it yourself, and add that file.")
         written = address = source
     elif not on_disk:
-        if tag is not None or (bundled := bundled_place(source)) is None:
+        if tag is not None or (bundled := bundled_folder(source)) is None:
             raise no_such_path(source)
         version = reader.pack(bundled).manifest.version
         return Dependency(source, None, f"^{version}" if version else "*")
@@ -46,7 +47,7 @@ def dependency_on(source: str, tag: str | None, name: str | None, pack: Folder, 
         if tag is None and not _is_bare_repository(place):
             chosen = _choose(reader, place, name)
             inner = next(each.place for each in reader.packs_in(place) if each.name == chosen)
-            assert isinstance(inner, Folder)
+            assert inner is not None
             return Dependency(chosen, None, path=_relative(inner.path, pack.path))
     tag = git.newest_tag(address) if tag is None else tag
     check_tag(tag)
@@ -69,7 +70,7 @@ def _relative(path: Path, pack: Path) -> str:
     return Path(os.path.relpath(path, pack) if path.anchor == pack.anchor else path).as_posix()
 
 
-def _choose(reader: Reader, place: Place, wanted: str | None) -> str:
+def _choose(reader: Reader, place: Folder, wanted: str | None) -> str:
     names = sorted({contents.name for contents in reader.packs_in(place)})
     if not names:
         hint = f'A pack has a file {MANIFEST}, which needs only a line like `name = "my_pack"`.'

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from rondel.base import limits
 from rondel.base.diagnostics import Fault
-from rondel.base.resources import cache_folder
-from rondel.packs.files import read_file
+from rondel.packs.cache import cache_folder
+from rondel.packs.files import DISK
 
 
 def _path(digest: str) -> Path:
@@ -19,7 +19,7 @@ def recall(digest: str) -> dict[str, bytes] | None:
     from rondel.packs.archive import unzip
 
     try:
-        return unzip(read_file(_path(digest), limits.DOWNLOAD_BYTES), digest)
+        return unzip(DISK.read(_path(digest), limits.DOWNLOAD_BYTES), digest)
     except Fault:
         return None
 

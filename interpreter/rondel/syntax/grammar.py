@@ -1,14 +1,13 @@
-"""Loads the Lark grammar, and keeps its parse table in the user's cache."""
+"""Loads the Lark grammar, and builds its parse table unless a cache has it."""
 
-import contextlib
-import hashlib
+import io
 import re
 from functools import cache
-from pathlib import Path
 
-from lark import Lark
+import lark
 
-from rondel.base.resources import cache_folder, data_folder
+from rondel.base.resources import data_folder
+from rondel.base.source import Cache
 
 STARTS = ["declaration", "given"]
 
@@ -25,33 +24,14 @@ def reserved_words() -> frozenset[str]:
     return frozenset(re.findall(r'"(\w+)"', listed))
 
 
-def load_parser(builder: object) -> Lark:
-    """The table takes most of a second to build. A cached one is used only if it is whole."""
-
-    def build(table: Path | None) -> Lark:
-        cached = str(table) if table else False
-        return Lark(
-            grammar_text(), parser="lalr", lexer="basic", start=STARTS, transformer=builder, cache=cached
-        )
-
-    table = cache_folder() / f"grammar-{_digest(grammar_text().encode())[:16]}.lark"
-    seal = table.with_suffix(".sha256")
-    try:
-        if not (table.exists() and seal.exists() and seal.read_bytes() == _seal_of(table)):
-            table.parent.mkdir(parents=True, exist_ok=True)
-            table.unlink(missing_ok=True)
-    except OSError:
-        return build(None)
-    parser = build(table)
-    with contextlib.suppress(OSError):
-        if not seal.exists() or seal.read_bytes() != _seal_of(table):
-            seal.write_bytes(_seal_of(table))
+def load_parser(builder: object, tables: Cache | None) -> lark.Lark:
+    """The table takes most of a second to build. `builder` is pickled with it."""
+    entry = "grammar", __file__, lark.__version__
+    if tables and (saved := tables.get(*entry)):
+        return lark.Lark.load(io.BytesIO(saved))
+    parser = lark.Lark(grammar_text(), parser="lalr", lexer="basic", start=STARTS, transformer=builder)
+    if tables:
+        buffer = io.BytesIO()
+        parser.save(buffer)
+        tables.put(*entry, buffer.getvalue())
     return parser
-
-
-def _seal_of(table: Path) -> bytes:
-    return _digest(table.read_bytes()).encode()
-
-
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()

@@ -1,4 +1,9 @@
-"""Groups tokens into lines and declarations, and turns indentation into tokens."""
+"""Groups tokens into lines and declarations, and turns indentation into tokens.
+
+A row joins the line above if it is indented further and a bracket is open or a joining word dangles. Each
+line at the left margin then starts a declaration. Within one, a stack of the open indents gives _INDENT and
+_DEDENT, as in Python.
+"""
 
 from __future__ import annotations
 

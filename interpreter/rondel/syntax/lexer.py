@@ -1,4 +1,9 @@
-"""Cuts text into tokens with the grammar's own patterns."""
+"""Cuts text into tokens with the grammar's own patterns.
+
+They are joined into one regular expression, which reads a folded copy of the text: the same length, with
+other scripts' letters and typeset signs made plain. It never fails, since what it cannot read is an UNKNOWN
+token. Every lower-case word is a NAME, until `lookahead` finds it to be a keyword.
+"""
 
 from __future__ import annotations
 

@@ -10,10 +10,14 @@ from typing import Any
 
 from lark.parsers.lalr_analysis import Shift
 
+from rondel.base import limits
 from rondel.syntax.grammar import reserved_words
 from rondel.syntax.lexer import Token
 
 Stack = list[int]
+
+DEEPEST_STACK = 20 * limits.NESTING
+"""No rule of the grammar has twenty parts, so a deeper stack is nested past the limit."""
 
 
 class Lookahead:
@@ -62,7 +66,7 @@ class Lookahead:
         """Read all but the last token. Gives the stack where it stopped, and how many it took."""
         for at in range(len(tokens) - 1):
             taken = self.after(stack, self.terminal(stack, tokens, at))
-            if taken is None:
+            if taken is None or len(taken) > DEEPEST_STACK:
                 return stack, at
             stack = taken
         return stack, len(tokens) - 1

@@ -1,26 +1,40 @@
-"""Feeds tokens to Lark's LALR parser, one declaration at a time."""
+"""Text to a tree, one declaration at a time, so that one error does not hide the next.
+
+`lexer` cuts the text into tokens, and `layout` groups them into declarations. Each token is then fed to
+Lark's LALR parser, once `lookahead` has said whether a word is a keyword there, and `builder` makes a node as
+each rule ends. A refused token gives one error, which `errors` words, and the declaration is dropped.
+
+Every node is measured as it is made. So no tree deeper than the limit ever exists, and later passes, and
+Python when it frees a tree, may recurse on a small stack.
+"""
 
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from lark.exceptions import UnexpectedToken
 
 from rondel.base import limits
 from rondel.base.diagnostics import Diagnostic, RondelError
-from rondel.base.source import Source, Span
+from rondel.base.source import Cache, Source, Span
 from rondel.base.suggest import closest
-from rondel.syntax import ast, errors, layout
+from rondel.syntax import ast, cache, errors, layout
 from rondel.syntax.ast import Parsed
-from rondel.syntax.builder import Builder
+from rondel.syntax.builder import Builder, Parts
 from rondel.syntax.error_context import ErrorContext
 from rondel.syntax.grammar import STARTS, load_parser
 from rondel.syntax.lexer import Lexer, Token, plain_title
-from rondel.syntax.lookahead import Lookahead
+from rondel.syntax.lookahead import DEEPEST_STACK, Lookahead
+
+
+class _Measure(NamedTuple):
+    height: int
+    deepest: Span | None
+    part: object
+    """Held so that no other part takes its `id`."""
 
 
 class _Reading:
@@ -33,6 +47,22 @@ class _Reading:
         self.state: Any = parser.lark.parse_interactive(start=start).parser_state
         self.starts: list[int] = [0]
         self.end = 0
+        self.measures: dict[int, _Measure] | None = None
+
+    def measure(self, part: tuple[object, ...], known: dict[int, _Measure]) -> _Measure:
+        """Raises RondelError if it is too deep. Only what the last rule made is not yet known."""
+        height, deepest = 0, None
+        for child in part:
+            if isinstance(child, tuple) and type(child) is not Span:
+                inner = known.get(id(child)) or self.measure(child, known)
+                if inner.height > height:
+                    height, deepest, _ = inner
+        if span := getattr(part, "span", None):
+            height, deepest = height + 1, deepest or span
+        if height > limits.NESTING:
+            raise _too_deep(deepest)
+        known[id(part)] = found = _Measure(height, deepest, part)
+        return found
 
     def span(self) -> Span:
         """The span of the rule being finished, whose parts Lark has just taken off its stack."""
@@ -40,7 +70,11 @@ class _Reading:
 
     def read(self, tokens: list[Token]) -> Any:
         state, starts, table = self.state, self.starts, self.table
+        self.measures = {} if len(tokens) > limits.NESTING + 1 else None
         for at, token in enumerate(tokens):
+            # A chain that nests to the right, as `not not ...` does, makes no node until it ends.
+            if len(starts) > DEEPEST_STACK:
+                raise _too_deep(Span(self.source, token.start, token.end))
             if token.text in table.keywords:
                 token = Token(table.terminal(state.state_stack, tokens, at), *token[1:])
             try:
@@ -54,10 +88,34 @@ class _Reading:
         return result
 
 
+def _too_deep(span: Span | None) -> RondelError:
+    hint = "Work out part of it first, with `let` or a function."
+    return RondelError(limits.exceeded("nested parts", limits.NESTING, hint).at(span))
+
+
+_thread = threading.local()
+"""Its `reading` is the one that Lark's callbacks serve."""
+_BUILDER = Builder(lambda: _thread.reading.span(), lambda span: shared_parser().inside_text(span))
+
+
+class _Callbacks:
+    """The builder's methods, each followed by a measure of what it made. It has no state to pickle."""
+
+    def __getattr__(self, rule: str) -> Callable[[Parts], object]:
+        make = getattr(_BUILDER, rule)
+
+        def callback(parts: Parts) -> object:
+            made, reading = make(parts), _thread.reading
+            if reading.measures is not None:
+                reading.measure(made, reading.measures)
+            return made
+
+        return callback
+
+
 class Parser:
-    def __init__(self) -> None:
-        self._thread = threading.local()
-        self.lark = load_parser(Builder(lambda: self._thread.reading.span(), self._inside_text))
+    def __init__(self, tables: Cache | None) -> None:
+        self.lark = load_parser(_Callbacks(), tables)
         self.lexer = Lexer(self.lark)
         states: dict[str, Any] = {
             start: self.lark.parse_interactive(start=start).parser_state for start in STARTS
@@ -127,28 +185,30 @@ class Parser:
         stack, taken = table.through(table.start, tokens)
         return table.expected(stack) if taken == len(tokens) - 1 else set()
 
-    def _inside_text(self, span: Span) -> ast.Expr:
+    def inside_text(self, span: Span) -> ast.Expr:
         first, *others = self.values(span)
         if others:
             raise RondelError(Diagnostic("syntax", "Braces hold one value each.", others[0].span))
         return first
 
     def _read(self, source: Source, tokens: list[Token], start: str, end: int | None = None) -> Any:
-        outer = getattr(self._thread, "reading", None)
-        self._thread.reading = reading = _Reading(self, source, start)
+        outer = getattr(_thread, "reading", None)
+        _thread.reading = reading = _Reading(self, source, start)
         end = tokens[-1].end if end is None else end
         try:
-            tree = reading.read([*tokens, Token("$END", "", end, end)])
+            return reading.read([*tokens, Token("$END", "", end, end)])
         finally:
-            self._thread.reading = outer
-        if len(tokens) > limits.NESTING:
-            _check_depth(tree)
-        return tree
+            _thread.reading = outer
 
 
-@cache
-def shared_parser() -> Parser:
-    return Parser()
+_shared: Parser | None = None
+
+
+def shared_parser(tables: Cache | None = None) -> Parser:
+    """The first caller may say where the parse table is kept."""
+    global _shared
+    _shared = _shared or Parser(tables or cache.table_cache)
+    return _shared
 
 
 def parse(source: Source) -> Parsed:
@@ -181,16 +241,3 @@ def _declared_names(chunk: list[layout.Line]) -> Iterator[str]:
         if token.type in ("NAME", "TITLE"):
             name = plain_title(token.text.strip("`"))
             yield from (name, name.partition(" ")[2] or name) if token is header[0] else (name,)
-
-
-def _check_depth(tree: object) -> None:
-    pending = [(tree, 0)]
-    while pending:
-        node, depth = pending.pop()
-        if isinstance(node, tuple) and type(node) is not Span:
-            if span := getattr(node, "span", None):
-                depth += 1
-                if depth > limits.NESTING:
-                    hint = "Work out part of it first, with `let` or a function."
-                    raise RondelError(limits.exceeded("nested parts", limits.NESTING, hint).at(span))
-            pending += [(child, depth) for child in node]

@@ -7,7 +7,7 @@ from typing import NoReturn
 
 from rondel.base.diagnostics import Label
 from rondel.base.suggest import closest, listing
-from rondel.check import bundled, expressions
+from rondel.check import expressions
 from rondel.check.checker import Mistake, an, fail
 from rondel.check.expressions import things
 from rondel.check.scope import Scope
@@ -110,10 +110,10 @@ def _unknown_word(node: ast.Word, scope: Scope, pack: Pack, enum: sym.Enum | Non
         hint = f"To use it, give its arguments: `{name}(...)`."
     elif enum:
         hint = f"{an(enum.name).capitalize()} is {listing(enum.members, 'or')}."
-    elif scope.names and name not in bundled.packs():
-        hint = f"The names here are {listing(scope.names, most=20)}."
-    elif name in bundled.packs():
+    elif name in checker.program.pack.bundled():
         hint = f"To use that pack, add the line `use {name}`."
+    elif scope.names:
+        hint = f"The names here are {listing(scope.names, most=20)}."
     if hint and name in (*checker.names["calls"], "yes", "no"):
         known = []
     checker.missing("values", "name", node, known, hint)
