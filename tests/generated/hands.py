@@ -1,124 +1,219 @@
-"""Programs that look at only part of a roll or a hand, which is where exact odds take short cuts."""
+"""Programs that look at only part of a roll or a hand, which is where exact odds take short cuts.
 
-from hypothesis import strategies as st
-
-from generated.programs import Writer, block
-
-GAME = """
-record card:
-    rank: number
-    suit: number
-
-kind player:
-    cards: deck of card = [card(1, 2), card(1, 1), card(2, 1), card(3, 2), card(3, 1)]
-    chips: deck of number = [1, 2, 2, 4, 5]
-    discards: deck of card
-
-state mark = 2
-
-procedure throw(n: number) gives pool:
-    mark += 1
-    return roll (n)d3
-
-procedure deal(who: player, n: number) gives list of card:
-    let dealt = draw (min(n, count(who.cards))) from who.cards
-    who.discards += dealt
-    return dealt
-
-procedure take_chips(who: player, n: number) gives list of number:
-    return draw (min(n, count(who.chips))) from who.chips
+Each holds one lot, `held`, and sums it up in ways that read `x`, `mark` and `save`, behind guards and between
+changes to those. The lines stand in a scenario, a procedure, a clean-up step or a rule.
 """
 
-SOURCES = {
-    "pool": [
-        *("roll 3d3", "roll (d2 + d3)", "roll 3d3kh2", "roll (2d3 + 1)", "roll 2d3cs>=2", "roll 2dF"),
-        *("throw(2)", "throw(mod(x, 3))", "throw(1) + roll d4"),
-    ],
-    "chips": [
-        *("take_chips(ann, 2)", "take_chips(ann, mod(x, 3))", "draw 2 from [1, 1, 3, 4]"),
-        *("draw (min(3, count(ann.chips))) from ann.chips", "take_chips(ann, 1) + take_chips(ann, 1)"),
-    ],
-    "cards": [
-        *("deal(ann, 2)", "deal(ann, mod(x, 3))", "draw (min(2, count(ann.cards))) from ann.cards"),
+from dataclasses import replace
+
+from generated.generator import library
+from generated.generator.writer import Scope, Writer, forms, indented
+
+LIBRARY = {
+    "card": "record card:\n    rank: number\n    suit: number",
+    "mark": "state mark = 2",
+    "narrow": "table narrow by number gives number:\n    2 to 6: 1",
+    "worth": "function worth(n: number) = n + mark",
+    "beats": "function beats(faces: list of number, n: number) = count(f in faces where f >= n)",
+    "throw": "procedure throw(n: number) gives pool:\n    mark += 1\n    return roll (n)d3",
+    "throw_again": "procedure throw_again(n: number) gives pool:\n    let first_try = throw(n)\n"
+    "    if 1 in first_try: first_try = roll d2\n    return first_try",
+    "deal": "procedure deal(who: player, n: number) gives list of card:\n"
+    "    let dealt = draw (min(n, count(who.cards))) from who.cards\n"
+    "    who.discards += dealt\n    return dealt",
+    "take_chips": "procedure take_chips(who: player, n: number) gives list of number:\n"
+    "    return draw (min(n, count(who.chips))) from who.chips",
+}
+FIELDS = {
+    "score": "score: number",
+    "cards": "cards: deck of card = [card(1, 2), card(1, 1), card(2, 1), card(3, 2)]",
+    "chips": "chips: deck of number = [1, 2, 2, 4]",
+    "discards": "discards: deck of card",
+}
+
+SOURCES = [
+    forms(
+        "pool",
+        "roll {2d2|2d3|3d2|3d2kh2|2d3kl1|3d2dl1|2d3cs>=2|2dF|2d2ro1}",
+        "roll ({d2 + d3|2d2 + 1|2d2 - 1})",
+        "roll (mod(x, 3))d{2|3}",
+        "{throw|throw|throw_again}({2|1|mod(x, 3)})",
+        "throw(1) + roll d2",
+    ),
+    forms("pool endless", "roll {2d2!|2d3rr1|2d2!kh2|2d2!cs2}", weight=2),
+    forms(
+        "chips",
+        "take_chips(ann, {2|mod(x, 3)})",
+        "draw 2 from [1, 1, 3, 4]",
+        "draw (min({2|3}, count(ann.chips))) from ann.chips",
+        "take_chips(ann, 1) + take_chips(ann, 1)",
+    ),
+    forms(
+        "cards",
+        "deal(ann, {2|mod(x, 3)})",
+        "draw (min(2, count(ann.cards))) from ann.cards",
+        "draw 2 from [card(1, 1), card(1, 2), card(2, 1)]",
         "deal(ann, 1) + deal(ann, 1)",
-    ],
-}
-
-OF_NUMBERS = [
-    *("sum({0})", "count({0})", "sum(highest({0}, 2))"),
-    *("sum(lowest({0}, {1}))", "count(f in {0} where f >= {1})", "sum(f * {1} for f in {0})"),
-    *("(1 if {1} in {0} else 0)", "(1 if all(f > {1} for f in {0}) else 0)", "count(distinct({0}))"),
-    *("(max(mod(f, 2) for f in {0}) otherwise 0)", "(first({0}) otherwise 0)", "(last({0}) otherwise 0)"),
-    "sum(highest([-f for f in {0}], 1))",
-    *("count(f in {0} where f == max({0}))", "sum(f for f in 1 to 3 where f in {0})"),
-    *("(max(f in {0} where f < 3) otherwise 0)", "(first(f in {0} sorted by -f) otherwise 0)"),
+    ),
 ]
-USES = {
-    "pool": [*OF_NUMBERS, "max({0})", "min({0})", "min(highest({0}, 2))", "({0} + 0)"],
-    "chips": [
-        *OF_NUMBERS,
-        "(max({0}) otherwise 0)",
-        "(min({0}) otherwise 0)",
-        "sum(ann.chips)",
-        "sum({0} - [2])",
-        "sum({0} + {1})",
-    ],
-    "cards": [
-        *("(max(c.rank for c in {0}) otherwise 0)", "(min(c.rank for c in {0}) otherwise 0)"),
-        *("(max(c.suit for c in {0}) otherwise 0)", "(max({0}) otherwise card(0, 0)).suit"),
-        *("(min({0}) otherwise card(0, 0)).rank", "(first({0}) otherwise card(0, 0)).rank"),
-        *("sum(c.rank for c in {0})", "count(c in {0} where c.rank >= {1})", "count(distinct({0}))"),
-        *("(1 if card(1, 1) in {0} else 0)", "sum(c.rank for c in ann.cards)", "count({0})"),
-        *("(max(c.rank for c in ann.discards) otherwise 0)", "count({0} - [card(3, 1)])"),
-        *("sum(c.rank for c in highest({0}, 1))", "count(distinct(ann.cards))"),
-    ],
+
+FOLDS = [
+    forms(
+        "numbers",
+        "{sum|count}(held)",
+        "sum({highest|lowest}(held, {1|2|mod(x, 3)}))",
+        "count(f in held where f {>=|==|<} {read})",
+        "sum(f * {read} for f in held)",
+        "sum(worth(f) for f in held where f != {read})",
+        "(1 if {read} {in|not in} held else 0)",
+        "(1 if {all|any}(f > {read} for f in held) else 0)",
+        "({max|min}(mod(f + {read}, 3) for f in held) otherwise 0)",
+        "sum({highest|lowest}([{read} - f for f in held], 1))",
+        "({max|min}(f in held where f < 3) otherwise 0)",
+        weight=6,
+    ),
+    # Each of these would fail if it were worked out ahead of its guard.
+    forms(
+        "numbers",
+        "(count(f in held where f >= save) if save != none else 0)",
+        "(1 if save != none and {any|all}(f > save for f in held) else 0)",
+        "(1 if save == none or save in held else 0)",
+        "(save otherwise sum(f * x for f in held))",
+        "(0 if any(f < 2 for f in held) else sum(narrow[min(f, 6)] for f in held))",
+        "(0 if 1 in held else sum(floor(6 / (f - 1)) for f in held))",
+        "(sum(mod(f, x - 1) for f in held) if x != 1 else 0)",
+        "(sum([5, 7][f] for f in held) if all(f in 1 to 2 for f in held) else 0)",
+        "(sum(highest(held, x - 2)) if x >= 2 else 0)",
+        weight=4,
+    ),
+    forms("numbers unguarded", "sum(narrow[f] for f in held)", "sum(mod(5, f - x) for f in held)"),
+    # These see too much to be summed up one entry at a time.
+    forms(
+        "numbers",
+        "count(distinct(held))",
+        "({first|last}(held) otherwise 0)",
+        "count(f in held where f == max(held))",
+        "sum(f for f in 1 to 3 where f in held)",
+        "(first(f in held sorted by -f) otherwise 0)",
+        "beats(held, {read})",
+        weight=1.5,
+    ),
+    forms("pool", "{max|min}(held)", "min(highest(held, 2))", "(held + 0)", weight=2),
+    forms(
+        "chips",
+        "({max|min}(held) otherwise 0)",
+        "{sum|count}(ann.chips)",
+        "sum(held {+|-} {read})",
+        weight=3,
+    ),
+    forms(
+        "cards",
+        "({max|min}(c.{rank|rank|suit} for c in held) otherwise 0)",
+        "({max|min|first}(held) otherwise card(0, 0)).{rank|suit}",
+        "sum(c.rank for c in {held|held|ann.cards|ann.discards|highest(held, 1)|lowest(held, 1)})",
+        "count(c in held where c.rank >= {read})",
+        "count({held|distinct(held)|distinct(ann.cards)|held - [card(2, 1)]})",
+        "(1 if card(1, 1) in held else 0)",
+        "(first(c in held sorted by {c|-c.rank|c.suit}) otherwise card(0, 0)).rank",
+        "(count(c in held where c.rank >= save) if save != none else 0)",
+        "(0 if any(c.rank == 1 for c in held) else sum(narrow[c.rank] for c in held))",
+        "(sum(mod(c.rank, x - 1) for c in held) if x != 1 else 0)",
+        '(1 if "{ held }" == "{ ann.discards }" else 0)',
+    ),
+]
+
+STEPS = [
+    forms("", "ann.score {+=|+=|-=|=} {fold}", weight=4),
+    forms("", "{x|mark} {=|+=} {fold}", "{x|x|mark} += 1", "save = {none|x|3}", weight=3),
+    forms("", "if {fold} > 1: {x += 1|ann.score += 3|mark = 1}", "if x {>|==} 1: ann.score += {fold}"),
+    forms("", "held {=|+=} {source}", "let $copy = held\nheld = {source}\nheld += $copy", weight=0.7),
+    forms("numbers", "if save != none:\n    ann.score += count(f in held where f >= save)"),
+    forms("", "repeat 2 times:\n    ann.score += {fold}\n    {x|mark} += 1", weight=0.7),
+    forms("cancel", "if {fold} > 1: cancel"),
+    forms("pool", "reroll held showing 1", "reroll 1 of held", "held = highest(held, 2)", "held += 1"),
+    forms("chips", "ann.chips += held", "held -= 2", "held = lowest(held, 1)"),
+    forms("cards", "ann.cards += {held|ann.discards}", "held = highest(held, 1)"),
+]
+
+GRAMMAR = {
+    "source": SOURCES,
+    "fold": FOLDS,
+    "step": STEPS,
+    "read": [forms("", "{2|1|x|x|x|mark|ann.score}")],
+    "start": [forms("", "{1|2|roll d2|roll d2 + 0}")],
+    "maybe": [forms("", "{none|2}", "2 if roll d2 == 1 else none")],
 }
 
-
-class HandWriter(Writer):
-    def use(self, sort):
-        return self.one(*USES[sort]).format("held", self.one("2", "1", "x", "mark"))
-
-    def step(self, sort):
-        source = self.one(*SOURCES[sort])
-        changes = {
-            "pool": ["reroll held showing 1", "reroll 1 of held", "held = highest(held, 2)"],
-            "chips": ["ann.chips += held", "held -= 2", "held = lowest(held, 1)"],
-            "cards": ["ann.cards += held", "ann.cards += ann.discards", "held = highest(held, 1)"],
-        }
-        return self.one(
-            lambda: f"{self.one('y +=', 'x =', 'x +=', 'mark =', 'y -=')} {self.use(sort)}",
-            lambda: f"y += {self.use(sort)}",
-            f"held {self.one('=', '+=')} {source}",
-            lambda: self.one(*changes[sort]),
-        )
-
-    def maybe_step(self, sort):
-        return self.one("", "", lambda: f"if {self.use(sort)} > 1: ") + self.step(sort)
-
-    def scenario(self):
-        sort = self.one(*SOURCES)
-        lines = [
-            f"let held = {self.one(*SOURCES[sort])}",
-            *(self.maybe_step(sort) for _ in range(self.small())),
-        ]
-        lines.append(f"y += {self.use(sort)}")
-        lines = self.one(
-            lines,
-            block("repeat 2 times", lines),
-            block("while turns < 2 and y < 4", [*lines, "turns += 1"]),
-            block("for n in 1 to 2", [*lines, "if x > 2: stop"]),
-        )
-        start = [
-            "let ann = player",
-            f"let x: number = {self.one(2, 'roll d2')}",
-            "let y = 0",
-            "let turns = 0",
-        ]
-        reports = self.one([], ["report x = x"], ["report turns = turns"], ["report left = count(ann.cards)"])
-        return block("scenario Trial", [*start, *lines, "report y = y", *reports])
+NAMES = ["let x: number = base", "let save: number or none = given"]
+PARAMETERS = "(ann: player, base: number, given: number or none)"
+CALL = "(ann, {start}, {maybe})"
 
 
-@st.composite
-def hand_programs(draw):
-    return [GAME, "\n".join(HandWriter(draw, 0).scenario())]
+def hand_program(seed):
+    """The top-level declarations of a program, one of which is the scenario Trial."""
+    writer = Writer(seed, GRAMMAR)
+    lot = writer.one("pool", "pool", "chips", "cards")
+    rights = [lot, *["numbers"] * (lot != "cards")]
+    rights += [*["endless"] * writer.often(0.04), *["unguarded"] * writer.often(0.1)]
+    scope = Scope(frozenset(rights))
+    setting = writer.one(_in_scenario, _in_scenario, _in_procedure, _in_clean_up, _in_rule)
+    declarations, lines = setting(writer, scope)
+    reports = ["report score = ann.score"]
+    reports += writer.one([], [], ["report marked = mark"], ["report left = count(ann.cards + ann.discards)"])
+    declarations.append(indented("scenario Trial", ["let ann = player", *lines, *reports]))
+    return [*_needed_by(declarations), *declarations]
+
+
+def _steps(writer, scope):
+    steps = [writer.write("step", replace(scope, depth=9)) for _ in range(writer.one(0, 1, 1, 2, 3))]
+    return [*steps, writer.fill("ann.score += {fold}", scope)]
+
+
+def _play(writer, scope):
+    lines = [writer.fill("let held = {source}", scope), *_steps(writer, scope)]
+    if writer.often(0.8):
+        return lines
+    return writer.one(
+        [indented("repeat 2 times", lines)],
+        [indented("for n in 1 to 2", [*lines, "if x > 2: stop"])],
+        ["let turns = 0", indented("while turns < 2 and ann.score < 4", [*lines, "turns += 1"])],
+    )
+
+
+def _in_scenario(writer, scope):
+    names = writer.fill("let x: number = {start}\nlet save: number or none = {maybe}", scope)
+    return [], [names, *_play(writer, scope), *["report last_x = x"] * writer.often(0.3)]
+
+
+def _in_procedure(writer, scope):
+    lines = [*NAMES, *_play(writer, scope.allowing("cancel")), "return x"]
+    call = writer.fill(f"ann.score {{+=|-=}} settle{CALL}", scope)
+    return [indented(f"procedure settle{PARAMETERS} gives number", lines)], [call]
+
+
+def _in_clean_up(writer, scope):
+    body = writer.one("x += 1", "mark += 1", "if base == 1: cancel", "save = base")
+    lines = [*NAMES, 'requires base > 0 else "No."', body]
+    lines.append(indented("always step tidy", _play(writer, scope.allowing("cancel"))))
+    lines += ["always step last:\n    ann.score += x"] * writer.often(0.3)
+    return [indented(f"action settle{PARAMETERS}", lines)], [writer.fill(f"do settle{CALL}", scope)]
+
+
+def _in_rule(writer, scope):
+    scope = scope.allowing("cancel")
+    lines = [*NAMES, writer.fill("step cast gives held = {source}", scope), *_steps(writer, scope)]
+    when = writer.one("", " when base > 1", " when given == none")
+    rule = indented(f"after settle.cast{when}", [*NAMES, *_steps(writer, scope)])
+    declarations = [indented(f"action settle{PARAMETERS}", lines), indented("rule Second Look", [rule])]
+    return declarations, [writer.fill(f"do settle{CALL}", scope)]
+
+
+def _needed_by(declarations):
+    parts, words = LIBRARY | FIELDS, library.WORD.findall("\n".join(declarations))
+    found = {}
+    for word in words:
+        if word in parts and word not in found:
+            found[word] = parts[word]
+            words += library.WORD.findall(parts[word])
+    player = indented("kind player", [found[word] for word in found if word in FIELDS])
+    return [player, *(found[word] for word in found if word in LIBRARY)]

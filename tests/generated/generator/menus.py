@@ -1,0 +1,27 @@
+"""Teaches the writer to choose among a program's plans, and to read what a plan shows."""
+
+from generated.generator.writer import forms
+
+NUMBER_PARTS = {"number": "", "unit": ".hurt", "item": ".power", "card": ".rank"}
+
+
+def teach(writer, routines, tags):
+    """In the facts about a plan, `@` stands for the plan."""
+    actions = [routine for routine in routines if routine.form == "action"]
+    for action in actions:
+        menu = f"every {'deed' if action.kind and writer.often(0.7) else 'action'} of {{same unit}}"
+        facts = [f"(1 if @ is {action.name} else 0)", *["@.cost"] * ("deed" in menu)]
+        facts += [f"(2 if @ has {tag.name} else 0)" for tag in tags if not tag.on_things]
+        for name, sort, _ in action.parameters:
+            if sort in NUMBER_PARTS:
+                facts.append(f"(@.{name}{NUMBER_PARTS[sort]} if @ is {action.name} else 0)")
+        fact = writer.one(*facts)
+        by = writer.one("", f" by 1 + {fact.replace('@', 'option')}", " by {pure number}")
+        choosing = [
+            f"{{same unit}} may choose $plan from {menu}{by}\nif $plan != none: do $plan",
+            f"{{same unit}} chooses {{order|up to 1}} $plans from {menu}{by}\n"
+            "for $plan in first($plans, 1):\n    if can $plan: do $plan",
+        ]
+        total = f"sum(1 + {writer.one(*facts).replace('@', '$plan')} for $plan in {menu})"
+        listing = [f"log = mod(log * 7 + {total}, 1009)", f'story = "{{ {menu} }}"']
+        writer.teach("menu_line", forms("", *choosing, weight=2), forms("", *listing))
