@@ -15,7 +15,7 @@ from rondel.check.expressions.builtins import FUNCTIONS
 from rondel.model import ir
 from rondel.runtime.operations import TEMPLATES
 from rondel.syntax import ast
-from rondel.syntax.parser import Parser, parse
+from rondel.syntax.parser import parse, shared_parser
 
 SEEDS = range(400)
 
@@ -41,12 +41,13 @@ def checked(texts):
 
 
 @pytest.fixture(scope="module")
-def nodes(texts):
-    return [node for text in texts for node in ast.walk(parse(Source("<text>", text)).declarations)]
+def nodes(checked):
+    sources = [source for rules in checked for source in rules.pack.sources]
+    return [node for source in sources for node in ast.walk(parse(source).declarations)]
 
 
-def test_every_rule_of_the_grammar_is_used(texts):
-    parser, used = Parser(), set()
+def test_every_rule_of_the_grammar_is_used(texts, monkeypatch):
+    parser, used = shared_parser(), set()
     callbacks = parser.lark.parse_interactive(start="declaration").parser_state.parse_conf.callbacks
 
     def name_of(rule):
@@ -55,7 +56,8 @@ def test_every_rule_of_the_grammar_is_used(texts):
     def noting(rule, build):
         return lambda parts: used.add(name_of(rule)) or build(parts)
 
-    callbacks |= {rule: noting(rule, callbacks[rule]) for rule in parser.lark.rules}
+    for rule in parser.lark.rules:
+        monkeypatch.setitem(callbacks, rule, noting(rule, callbacks[rule]))
     for text in texts:
         parser.file(Source("<text>", text))
     named = {name_of(rule) for rule in parser.lark.rules if not rule.origin.name.startswith("_")}
