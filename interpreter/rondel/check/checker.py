@@ -11,7 +11,6 @@ from rondel.base.diagnostics import Diagnostic, Label, in_order
 from rondel.base.source import Span
 from rondel.base.suggest import choose_from, closest, did_you_mean, listing
 from rondel.check import bundled
-from rondel.check.containment import Containment
 from rondel.check.usage import Usage
 from rondel.model.pack import Pack
 from rondel.model.program import BUILT_IN, Program, Reference
@@ -79,7 +78,6 @@ class Checker:
         self.deferred: list[Callable[[], None]] = []
         self.skipped_a_line = False
         self.usage = Usage()
-        self.containment = Containment(self.program)
         self._own = frozenset(pack.sources)
         self._errors: set[object] = set()
         self._suggested: set[str] = set()

@@ -204,10 +204,7 @@ def common_type(a: Type, b: Type) -> Type | None:
 
 def storable(value: ir.Expr, span: Span) -> Type:
     """The type of a name that is declared from this value alone."""
-    inner = value.type
-    while inner.inner:
-        inner = inner.inner
-    if inner.form in ("none", "nothing"):
+    if value.type.innermost.form in ("none", "nothing"):
         example = "number or none" if value.type.form == "none" else "list of number"
         hint = f"Give the name a type, as in `name: {example} = {span.text}`."
         fail("needs-type", span, f"`{span.text}` does not say what will be kept here.", hint)

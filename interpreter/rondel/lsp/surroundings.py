@@ -9,6 +9,7 @@ from rondel.check.checker import Checker, Space
 from rondel.lsp.hover import type_of
 from rondel.lsp.navigation import nodes_at
 from rondel.model import symbols as sym
+from rondel.model.fit import goes_on, may_be_on, may_have
 from rondel.model.types import UNKNOWN, Type
 from rondel.syntax import ast
 from rondel.syntax.parser import parse
@@ -70,21 +71,19 @@ class Surroundings:
         tag = symbol if isinstance(symbol, sym.Tag) else None
         holder = self.holder
         match self.nodes[-1]:
-            case ast.Tags() if isinstance(holder, sym.Procedure):
-                return bool(tag and tag.goes_on == "action" and tag.on in (None, holder, holder.family))
-            case ast.Tags() if isinstance(holder, sym.Tag):
-                return bool(tag and tag.goes_on == "tag")
+            case ast.Tags() if isinstance(holder, sym.Procedure | sym.Tag):
+                return bool(tag and goes_on(tag, holder))
             case ast.Tags():
                 return _is_tag_for(symbol, type_of(holder)) and not (tag and tag.giver)
             case ast.CountsAs() if isinstance(holder, sym.Tag):
                 return symbol is not holder and _is_tag_for(symbol, type_of(holder.on))
+            case ast.Take(bearer=bearer) if (owner := self._type(bearer).present).form == "thing":
+                return bool(tag and may_be_on(tag, owner.kind))
             case ast.Give(bearer=bearer) | ast.Take(bearer=bearer) if not bearer.span.holds(self.span):
                 return _is_tag_for(symbol, self._type(bearer))
             case ast.Binary(left=left, op=op) if op.text.startswith("has") and op.span.end < self.span.start:
                 owner = self._type(left).present
-                if tag and isinstance(tag.on, sym.Kind) and owner.form == "thing":
-                    return owner.kind.may_carry(tag.on)
-                return tag is not None and (owner.form != "thing" or tag.goes_on == "tag")
+                return bool(tag and (owner.form not in ("thing", "plan") or may_have(owner, tag)))
             case ast.Binary(left=left, op=op) if op.text.startswith("is") and op.span.end < self.span.start:
                 return not tag and _is_of(symbol, self._type(left))
             case (
@@ -140,14 +139,15 @@ class Surroundings:
 
 
 def _is_tag_for(symbol: sym.Symbol, bearer: Type) -> bool:
-    if not (isinstance(symbol, sym.Tag) and isinstance(symbol.on, sym.Kind)):
+    if not isinstance(symbol, sym.Tag):
         return False
-    return bearer.present.form != "thing" or bearer.present.kind.is_a(symbol.on)
+    return (
+        goes_on(symbol, bearer.present.kind) if bearer.present.form == "thing" else symbol.goes_on == "thing"
+    )
 
 
 def _is_of(symbol: sym.Symbol, wanted: Type) -> bool:
-    while wanted.inner:
-        wanted = wanted.inner
+    wanted = wanted.innermost
     if wanted.form == "tag":
         return _is_tag_for(symbol, wanted.kind.type)
     if wanted.form == "thing":

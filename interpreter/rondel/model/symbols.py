@@ -109,6 +109,7 @@ class Record(Symbol):
     def prepare(self) -> None:
         self.fields: dict[str, Field] = {}
         self.type = Type("record", None, self)
+        self.orderable = True
 
 
 class Template(Symbol):
@@ -165,26 +166,42 @@ class Kind(Template):
         super().prepare()
         self.fields: dict[str, Field] = {}
         self.stacking: Stacking | None = None
+        self.holders: list[Kind] = []
+        """The kinds that declare an active field of this kind."""
 
     def active_fields(self) -> Iterator[tuple[Kind, Field, Kind]]:
         """Each active field that a thing of this kind may have: its owner, itself, the kind it holds."""
         for owner in [*reversed(self.lineage()[1:]), *self.descendants()]:
             if isinstance(owner, Kind):
                 for field in sorted(owner.fields.values(), key=lambda field: field.name):
-                    held = field.type
-                    while held.inner:
-                        held = held.inner
+                    held = field.type.innermost
                     if field.active and held.form == "thing":
                         yield owner, field, held.kind
 
     def may_carry(self, wanted: Kind) -> bool:
         """Could a thing of this kind be a `wanted`, or have one among its active items?"""
-        kinds = [self]
-        for kind in kinds:
-            if kind.overlaps(wanted):
-                return True
-            kinds += {held: None for _, _, held in kind.active_fields() if held not in kinds}
-        return False
+        return self.overlaps(wanted) or any(kind.overlaps(wanted) for kind in self._carried)
+
+    @cached_property
+    def _carried(self) -> set[Kind]:
+        """Like `is_item`, asked only once every kind has its parent and fields."""
+        found: set[Kind] = set()
+        waiting = [self]
+        while waiting:
+            new = {held for _, _, held in waiting.pop().active_fields()} - found
+            found |= new
+            waiting += new
+        return found
+
+    @cached_property
+    def is_item(self) -> bool:
+        """Do things of another kind hold these? Then one is not its own bearer."""
+        relatives = (each for each in (*self.lineage(), *self.descendants()) if isinstance(each, Kind))
+        owners = {owner for kind in relatives for owner in kind.holders}
+        holders = (
+            each for owner in owners for each in (owner.descendants() if self.is_a(owner) else [owner])
+        )
+        return any(isinstance(holder, Kind) and not holder.overlaps(self) for holder in holders)
 
 
 class Thing(Template):

@@ -45,6 +45,11 @@ class Type(NamedTuple):
         """This type without `or none`."""
         return self.item if self.form == "optional" else self
 
+    @property
+    def innermost(self) -> Type:
+        """What is left without any list, deck, per or `or none` around it."""
+        return self.inner.innermost if self.inner else self
+
     def result(self, value: Any) -> Any:
         """A reported value as callers see it: an enum's member by its name."""
         if value is not None and self.present.form == "enum":

@@ -16,6 +16,7 @@ from rondel.check.scope import FIXED, Scope, common
 from rondel.check.typing import noun, resolve_type, settled, zero_of
 from rondel.model import ir
 from rondel.model import symbols as sym
+from rondel.model.fit import goes_on
 from rondel.model.types import NOTHING, POOL, UNKNOWN, list_of
 from rondel.syntax import ast
 
@@ -230,7 +231,7 @@ class _Body:
     def _carry(self, use: ast.TagUse) -> None:
         procedure = self.procedure
         tag = things.find_tag(use.name, self.scope)
-        if tag.goes_on != "action" or tag.on not in (None, procedure, procedure.family):
+        if not goes_on(tag, procedure):
             raise things.wrong_place(
                 tag, use.span, procedure.family.name if procedure.family else procedure.sort
             )

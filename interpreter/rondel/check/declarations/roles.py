@@ -10,6 +10,7 @@ from rondel.check.expressions import names, operators, things
 from rondel.check.scope import Scope
 from rondel.model import ir
 from rondel.model import symbols as sym
+from rondel.model.fit import goes_on
 from rondel.model.types import UNKNOWN, Type
 from rondel.syntax import ast
 
@@ -49,7 +50,7 @@ def begin(
     elif guard.role:
         hint = "`as` says whose tag this is, so it belongs in a tag on a kind. Use `when` here."
         fail("misplaced", guard.role.span, f"{owner.name} is carried by no one.", hint)
-    elif isinstance(owner, sym.Tag) and owner.on not in (None, procedure, procedure.family):
+    elif isinstance(owner, sym.Tag) and not goes_on(owner, procedure):
         raise things.wrong_place(owner, span, procedure.name)
     if isinstance(owner, sym.Tag):
         declare_copy(owner, hook.this, hook.copy, scope)
@@ -98,11 +99,7 @@ def _where_used(
 def _subject(
     hook: sym.Hook, kind: sym.Kind, procedure: sym.Procedure, word: ast.Word | None, scope: Scope
 ) -> None:
-    carriers = [
-        role
-        for role in procedure.roles.values()
-        if scope.checker.containment.may_carry(_filler(role).kind, kind)
-    ]
+    carriers = [role for role in procedure.roles.values() if _filler(role).kind.may_carry(kind)]
     if word:
         if word.text not in procedure.roles:
             scope.checker.unknown(f"role in `{procedure.name}` called", word.text, word.span, procedure.roles)
@@ -123,7 +120,7 @@ def _subject(
     hook.bearer.type = _filler(hook.role)
     if hook.user:
         _name(scope, "bearer", hook.user.value, hook.span)
-    elif word or not scope.checker.containment.is_item(kind):
+    elif word or not kind.is_item:
         _name(scope, "bearer", hook.bearer, hook.span)
     if hook.role.sort == "parameter" and hook.role.value.type.form == "optional":
         scope.known = scope.knowing(hook.role.value, hook.bearer.type)

@@ -11,6 +11,7 @@ from rondel.check.expressions import operators, things
 from rondel.check.scope import FIXED, Scope
 from rondel.model import ir
 from rondel.model import symbols as sym
+from rondel.model.fit import goes_on, may_be_on
 from rondel.model.pack import Pack
 from rondel.syntax import ast
 
@@ -66,7 +67,7 @@ def _describe_tag(tag: sym.Tag, line: ast.Line, scope: Scope) -> None:
         case ast.Tags():
             for use in line.uses:
                 mark = things.find_tag(use.name, scope)
-                if mark.goes_on != "tag":
+                if not goes_on(mark, tag):
                     raise things.wrong_place(mark, use.span, "tag")
                 things.arguments(mark, use, scope)
                 tag.marks.append(mark)
@@ -85,7 +86,7 @@ def _ignores(tag: sym.Tag, kind: sym.Kind, line: ast.Ignores, scope: Scope) -> N
         hint = f"Name the action too: `ACTION ignores {line.other.text} as {line.guard.role.text}`."
         fail("misplaced", line.guard.role.span, "This has no action, so it has no roles.", hint)
     other = things.find_tag(line.other, scope)
-    if other.goes_on != "tag" and not (isinstance(other.on, sym.Kind) and other.on.overlaps(kind)):
+    if other.goes_on != "tag" and not may_be_on(other, kind):
         hint = f"To switch it off during an action, write `ACTION ignores {other.name}`."
         fail("wrong-kind", line.other.span, f"{other.name} is never on the same thing as {tag.name}.", hint)
     scope.checker.usage.asked.add(other)

@@ -125,13 +125,14 @@ def _fields(checker: Checker, holder: sym.Kind | sym.Record | sym.Tag) -> None:
             field = fields[line.name.text] = sym.Field(line.name.text, line.name.span, pack, line)
             checker.refer(line.name.span, field)
             field.docs = ast.docs_of(line.docs)
-            field.column.type = held = resolve_type(checker, line.type, pack)
-            while held.inner:
-                held = held.inner
-            if line.active and not (held.form == "thing" and isinstance(holder, sym.Kind)):
-                hint = "`active` marks a field of a kind that holds things whose tags act for it."
-                fail("wrong-type", line.name.span, f"`{field.name}` cannot be active.", hint)
-            field.active = line.active
+            field.column.type = resolve_type(checker, line.type, pack)
+            if line.active:
+                held = field.type.innermost
+                if not (held.form == "thing" and isinstance(holder, sym.Kind)):
+                    hint = "`active` marks a field of a kind that holds things whose tags act for it."
+                    fail("wrong-type", line.name.span, f"`{field.name}` cannot be active.", hint)
+                field.active = True
+                held.kind.holders.append(holder)
 
 
 def _finite(record: sym.Record) -> None:

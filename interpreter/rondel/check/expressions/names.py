@@ -66,9 +66,7 @@ def word(node: ast.Word, scope: Scope, wanted: Type | None, pack: Pack | None = 
 
 
 def _enum_of(wanted: Type | None) -> sym.Enum | None:
-    while wanted and wanted.inner:
-        wanted = wanted.inner
-    return wanted.enum if wanted and wanted.form == "enum" else None
+    return wanted.innermost.enum if wanted and wanted.innermost.form == "enum" else None
 
 
 def _unknown_word(node: ast.Word, scope: Scope, pack: Pack, enum: sym.Enum | None) -> NoReturn:

@@ -16,6 +16,7 @@ from rondel.check.typing import noun, zero_of
 from rondel.check.usage import TagUse
 from rondel.model import ir
 from rondel.model import symbols as sym
+from rondel.model.fit import goes_on, may_be_on, may_have
 from rondel.model.types import FLAG, TEXT, UNKNOWN, Type, list_of
 from rondel.syntax import ast
 
@@ -179,7 +180,7 @@ def wrong_place(tag: sym.Tag, span: Span, place: str) -> Mistake:
 def tag_on(name: ast.Title, kind: sym.Kind, scope: Scope, exactly: bool = True) -> sym.Tag:
     """A tag that goes on this kind or, unless `exactly`, on some things of it."""
     tag = find_tag(name, scope)
-    fits = isinstance(tag.on, sym.Kind) and (kind.is_a(tag.on) if exactly else kind.overlaps(tag.on))
+    fits = goes_on(tag, kind) if exactly else may_be_on(tag, kind)
     if not fits and not kind.is_broken():
         raise wrong_place(tag, name.span, kind.name)
     return tag
@@ -263,13 +264,7 @@ def has(node: ast.Binary, scope: Scope) -> ir.Expr:
         fail(
             "wrong-type", node.left.span, f"`{node.left.span.text}` is {noun(owner.type)}, which has no tags."
         )
-    if owner.type.form == "plan":
-        fits = tag.goes_on != "thing"
-    else:
-        fits = tag.goes_on == "tag" or (
-            isinstance(tag.on, sym.Kind) and scope.checker.containment.may_carry(owner.type.kind, tag.on)
-        )
-    if not fits:
+    if not may_have(owner.type, tag):
         raise wrong_place(tag, use.span, str(owner.type))
     wanted = ir.Op("tuple", arguments(tag, use, scope)) if use.arguments else ir.NO_VALUE
     scope.checker.usage.asked.add(tag)
