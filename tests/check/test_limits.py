@@ -46,6 +46,7 @@ WHEN_CHECKED = [
     ("NESTING", f"setting far = {'not ' * 5000}true"),
     ("NESTING", f"state far: {'list of ' * 5000}number = []"),
     ("NESTING", scenario('if true: say "a"', *['else if true: say "b"'] * 2000)),
+    ("NESTING", scenario("let a0 = 1", *(f"let a{n + 1} = [a{n}]" for n in range(2000)))),
     ("NESTING", kinds(limits.NESTING + 1)),
     ("BLOCK_DEPTH", nested_blocks(limits.BLOCK_DEPTH + 1)),
     ("NUMBER", f"setting far = {limits.NUMBER}"),

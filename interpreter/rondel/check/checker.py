@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from copy import copy
 from types import TracebackType
 from typing import Literal, NoReturn, TypeVar
 
@@ -14,7 +15,7 @@ from rondel.check import bundled
 from rondel.check.usage import Usage
 from rondel.model.pack import Pack
 from rondel.model.program import BUILT_IN, Program, Reference
-from rondel.model.symbols import Point, Symbol
+from rondel.model.symbols import Choice, Point, Symbol
 from rondel.syntax import ast
 
 S = TypeVar("S", bound=Symbol)
@@ -75,15 +76,29 @@ class Checker:
         }
         self.unreadable: set[str] = set()
         """Names whose declarations are broken."""
+        self._own = frozenset(pack.sources)
+        self._complete = complete
+        self._started: set[Symbol] = set()
+        self._begin()
+
+    def _begin(self) -> None:
+        """All that checking a line can change, besides the program's own records."""
+        self.choices: dict[Symbol | str, list[Choice]] = {}
+        """By their names, and by the declarations that they are in."""
         self.deferred: list[Callable[[], None]] = []
         self.skipped_a_line = False
         self.usage = Usage()
-        self._own = frozenset(pack.sources)
         self._errors: set[object] = set()
         self._suggested: set[str] = set()
-        self._complete = complete
-        self._started: set[Symbol] = set()
         self._in_progress: list[Symbol] = []
+
+    def fork(self) -> Checker:
+        """For more lines, once the pack is checked. It shares the names, and records its findings apart."""
+        fork = copy(self)
+        fork.program = program = copy(self.program)
+        program.diagnostics, program.references, program.points = [], [], {}
+        fork._begin()
+        return fork
 
     # ------------------------------------------------------------ problems
 

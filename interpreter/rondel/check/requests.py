@@ -1,4 +1,7 @@
-"""Checks what comes from outside the rules: values given with `--set`, and dice expressions."""
+"""Checks what comes from outside the rules: values given with `--set`, and dice expressions.
+
+The checked program is only read, so any number of threads may make requests of it at once.
+"""
 
 from __future__ import annotations
 
@@ -21,31 +24,26 @@ from rondel.syntax import ast
 
 
 @contextmanager
-def _request(checker: Checker, error: type[RondelError]) -> Iterator[None]:
-    """Raise the problems found inside, and leave the checked program as it was."""
-    program = checker.program
-    kept = program.diagnostics, program.references, program.choices, program.points
-    program.diagnostics, program.references, program.choices, program.points = [], [], [*kept[2]], {}
-    try:
-        with suppress(Abandoned):
-            with checker.attempt():
-                yield
-            checker.run_deferred()
-        if program.errors:
-            raise error(*program.errors)
-    finally:
-        program.diagnostics, program.references, program.choices, program.points = kept
+def _request(checked: Checker, error: type[RondelError]) -> Iterator[Checker]:
+    """Gives a fork to check with, and raises the problems that it finds."""
+    checker = checked.fork()
+    with suppress(Abandoned):
+        with checker.attempt():
+            yield checker
+        checker.run_deferred()
+    if checker.program.errors:
+        raise error(*checker.program.errors)
 
 
-def with_values(checker: Checker, scenario: sym.Scenario, values: Mapping[str, str]) -> sym.Scenario:
+def with_values(checked: Checker, scenario: sym.Scenario, values: Mapping[str, str]) -> sym.Scenario:
     """The scenario with some inputs and settings changed. Raises UsageError."""
     if not values:
         return scenario
     changed = scenarios.copy_of(scenario)
-    scope = Scope(checker, changed)
-    settings = [each for each in checker.program.every(sym.Global) if each.sort == "setting"]
+    settings = [each for each in checked.program.every(sym.Global) if each.sort == "setting"]
     given = {}
-    with _request(checker, UsageError):
+    with _request(checked, UsageError) as checker:
+        scope = Scope(checker, changed)
         for name, text in values.items():
             source = Source("--set", f"{name.strip()}={normalise(text).strip()}")
             name_span = Span(source, 0, source.text.index("="))
@@ -90,18 +88,18 @@ def _value(span: Span, scope: Scope, wanted: Type) -> ir.Expr:
     return expressions.typed(nodes[0], scope, wanted)
 
 
-def dice_scenario(checker: Checker, text: str) -> sym.Scenario:
+def dice_scenario(checked: Checker, text: str) -> sym.Scenario:
     """A scenario that rolls an expression and reports it as `total`. Raises RondelError."""
     source = Source("<dice>", text)
     span = Span(source, 0, len(source.text))
     nodes = _parse(span)
     scenario = sym.Scenario(
-        span.text, span, checker.program.pack, ast.Scenario(span, ast.Title(span, span.text, None), ())
+        span.text, span, checked.program.pack, ast.Scenario(span, ast.Title(span, span.text, None), ())
     )
     scenario.sort = "dice expression"
-    scope = Scope(checker, scenario)
-    scope.rolling = True
-    with _request(checker, RondelError):
+    with _request(checked, RondelError) as checker:
+        scope = Scope(checker, scenario)
+        scope.rolling = True
         if len(nodes) > 1:
             fail("syntax", nodes[1].span, "Give one expression.")
         scenario.body = scenarios.report(ast.Word(span, "total"), nodes[0], scenario, scope)

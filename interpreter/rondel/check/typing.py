@@ -55,11 +55,11 @@ def _deck_holds(node: ast.TypeExpr, card: Type) -> None:
         fail("wrong-type", node.span, f"A deck cannot hold {noun(card)}.", "Use numbers, enums or records.")
 
 
-def orderable(of: Type, within: tuple[Type, ...] = ()) -> bool:
+def orderable(of: Type) -> bool:
     if of.form == "record":
-        return of in within or all(orderable(f.type, (*within, of)) for f in of.record.fields.values())
+        return of.record.orderable
     if of.form in SEQUENCES:
-        return orderable(of.item, within)
+        return orderable(of.item)
     return of.form not in ("optional", "none", "plan", "tag")
 
 

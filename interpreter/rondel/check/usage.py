@@ -29,6 +29,7 @@ class Usage:
         self.callers: dict[sym.Procedure, dict[sym.Procedure | None, None]] = {}
         """What calls each procedure; None stands for anything outside a procedure."""
         self.has_menu = False
+        self.in_menu: set[sym.Procedure] = set()
         self.read: set[Span] = set()
         """Where each parameter, value and letter that something reads is declared."""
         self.asked: set[sym.Symbol] = set()

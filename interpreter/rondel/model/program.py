@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from rondel.base.diagnostics import Diagnostic
 from rondel.base.source import Source, Span
 from rondel.model.pack import Pack
-from rondel.model.symbols import Choice, Field, Kind, Point, Symbol
+from rondel.model.symbols import Field, Kind, Point, Symbol
 from rondel.model.types import TEXT
 
 S = TypeVar("S", bound=Symbol)
@@ -29,7 +29,7 @@ class Program:
         self.packs = pack.with_dependencies()
         self.symbols: list[Symbol] = []
         """Everything declared at the top level, by pack and then by name."""
-        self.choices: list[Choice] = []
+        self._by_class: dict[type, list[Any]] = {}
         self.points: dict[Point, None] = {}
         self.references: list[Reference] = []
         self.diagnostics: list[Diagnostic] = []
@@ -37,8 +37,13 @@ class Program:
         self.name_field = self.thing.fields["name"] = Field("name", NOWHERE, BUILT_IN)
         self.name_field.column.type = TEXT
 
+    def add(self, symbol: Symbol) -> None:
+        self.symbols.append(symbol)
+        for sort in type(symbol).__mro__:
+            self._by_class.setdefault(sort, []).append(symbol)
+
     def every(self, sort: type[S]) -> list[S]:
-        return [symbol for symbol in self.symbols if isinstance(symbol, sort)]
+        return list(self._by_class.get(sort, ()))
 
     def describe_place(self, span: Span) -> str:
         """The declaration that a place is in, such as "the tag Sharp"."""

@@ -295,7 +295,6 @@ class Procedure(Symbol):
         self.result = NOTHING
         self.family: Procedure | None = None
         self.members: list[Procedure] = []
-        self.in_menu = False
         self.roles: dict[str, Local] = {}
         self.whole = Site(self.name, self.span, self.pack)
         self.sites: dict[str, Site] = {}

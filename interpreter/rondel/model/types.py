@@ -50,6 +50,10 @@ class Type(NamedTuple):
         """What is left without any list, deck, per or `or none` around it."""
         return self.inner.innermost if self.inner else self
 
+    @property
+    def depth(self) -> int:
+        return self.inner.depth + 1 if self.inner else 0
+
     def result(self, value: Any) -> Any:
         """A reported value as callers see it: an enum's member by its name."""
         if value is not None and self.present.form == "enum":

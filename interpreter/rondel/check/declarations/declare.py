@@ -56,7 +56,8 @@ def declare_all(checker: Checker) -> None:
                 with checker.attempt():
                     declared.append(_declare(checker, pack, node))
         _distinct_tests(checker, declared)
-        checker.program.symbols += sorted(declared, key=lambda symbol: (symbol.name, symbol.sort))
+        for symbol in sorted(declared, key=lambda symbol: (symbol.name, symbol.sort)):
+            checker.program.add(symbol)
     _apply(checker, changes)
 
 

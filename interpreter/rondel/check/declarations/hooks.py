@@ -236,7 +236,7 @@ def _preferred(
 def skip_if_lost(choice: str, scope: Scope) -> None:
     """A choice that is written may be unknown only because its line has an error."""
     program = scope.checker.program
-    if program.errors and all(known.name != choice for known in program.choices):
+    if program.errors and choice not in scope.checker.choices:
         lines = ast.walk(tuple(symbol.node for symbol in program.symbols))
         if any(isinstance(n, ast.Choose | ast.May) and n.name and n.name.text == choice for n in lines):
             raise Mistake
@@ -247,7 +247,7 @@ def choices_named(name: ast.Path | ast.Title, scope: Scope) -> list[sym.Choice]:
     checker = scope.checker
     if isinstance(name, ast.Title):
         owner = checker.find("titles", sym.Owner, "tag or rule", name, scope.pack)
-        found = [choice for choice in checker.program.choices if choice.owner is owner]
+        found = checker.choices.get(owner, [])
         if not found and not (owner.broken or owner.disabled):
             fail("wrong-sort", name.span, f"{owner.name} offers no choice.")
         return found

@@ -196,11 +196,10 @@ def test_line(line: ast.Command | ast.Picks | ast.ExpectRefused | ast.ExpectFire
 def _picks(line: ast.Picks, scope: Scope) -> ir.Block:
     named = line.choice
     if isinstance(named, ast.Path) and len(named.words) == 1:
-        known = scope.checker.program.choices
-        found = [choice for choice in known if choice.name == named.span.text]
+        found = scope.checker.choices.get(named.span.text, [])
         if not found:
             hooks.skip_if_lost(named.span.text, scope)
-            offered = (choice.name for choice in known)
+            offered = (key for key in scope.checker.choices if isinstance(key, str))
             scope.checker.unknown("choice called", named.span.text, named.span, offered)
         scope.checker.refer(named.span, found[0])
     else:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
+
 from rondel.base import limits
 from rondel.base.diagnostics import Diagnostic, Label
 from rondel.base.suggest import closest
@@ -31,9 +34,8 @@ def resolve_all(checker: Checker) -> None:
         _fields(checker, kind)
     for record in program.every(sym.Record):
         _fields(checker, record)
-    for record in program.every(sym.Record):
-        with checker.attempt():
-            _finite(record)
+    for record in _inner_first(checker):
+        record.orderable = all(orderable(field.type) for field in record.fields.values())
     for tag in program.every(sym.Tag):
         _tag_header(checker, tag)
     for procedure in program.every(sym.Procedure):
@@ -135,18 +137,26 @@ def _fields(checker: Checker, holder: sym.Kind | sym.Record | sym.Tag) -> None:
                 held.kind.holders.append(holder)
 
 
-def _finite(record: sym.Record) -> None:
-    reached = [record]
-    for outer in reached:
-        for field in outer.fields.values():
-            held = field.type
-            while held.inner:
-                held = held.inner
-            if held.symbol is record:
-                field.column.type = UNKNOWN
-                fail("cycle", field.span, f"The record `{record.name}` contains itself.", "Make it a kind.")
-            if held.form == "record" and held.record not in reached:
-                reached.append(held.record)
+def _inner_first(checker: Checker) -> list[sym.Record]:
+    """Each record after those that it contains. A field that closes a circle loses its type."""
+    records = checker.program.every(sym.Record)
+    while True:
+        holding = {
+            record: {
+                field.type.innermost.record: field
+                for field in reversed(record.fields.values())
+                if field.type.innermost.form == "record"
+            }
+            for record in records
+        }
+        try:
+            return list(TopologicalSorter(holding).static_order())
+        except CycleError as error:
+            inner, outer = min(pairwise(error.args[1]), key=lambda link: link[0].qualified)
+            field = holding[outer][inner]
+            field.column.type = UNKNOWN
+            message = f"The record `{inner.name}` contains itself."
+            checker.report(Diagnostic("cycle", message, field.span, "Make it a kind."))
 
 
 def _tag_header(checker: Checker, tag: sym.Tag) -> None:

@@ -49,6 +49,9 @@ def expression(node: ast.Expr, scope: Scope, wanted: Type | None = None) -> ir.E
     value = _expression(node, scope, wanted)
     if value.type.form == "unknown":
         raise Mistake
+    # `let b = [a]`, line after line, nests a type with no deep line.
+    if value.type.inner and value.type.depth > limits.NESTING:
+        raise Mistake(limits.exceeded("lists within lists", limits.NESTING).at(node.span))
     if value.type == NOTHING:
         fail("wrong-type", node.span, f"`{node.span.text}` gives no value.", "Put it on a line after `do`.")
     if scope.rolling and value.type == DICE and wanted != DICE:

@@ -161,7 +161,7 @@ def menu(node: ast.Every, family: sym.Procedure | None, scope: Scope) -> ir.Expr
         if action.sort == "action" and action.params and is_subtype(actor.type, action.params[0].var.type)
     )
     for action in actions:
-        action.in_menu = True
+        checker.usage.in_menu.add(action)
         with checker.attempt():
             _must_be_listable(action, node)
     return ir.op("menu", actor, ir.Const(actions), type=list_of(Type("plan", None, family)))

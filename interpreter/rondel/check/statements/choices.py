@@ -51,7 +51,8 @@ def _choice(
     for_tactics = option is not None and option.form == "plan" and form == "maybe"
     choice.default = "only what a tactic prefers" if for_tactics and not by else _DEFAULTS[form][bool(by)]
     choice.default = choice.default.replace("{}", f"`{by.span.text}`" if by else "")
-    scope.checker.program.choices.append(choice)
+    for key in name, scope.owner:
+        scope.checker.choices.setdefault(key, []).append(choice)
     if scope.procedure:
         scope.procedure.choices.append(choice)
     if by:

@@ -17,12 +17,14 @@ def warn(checker: Checker) -> None:
             _tag(checker, tag, has_rules=bool(tag.hooks) or tag in aliasing)
     # With no scenario, test or menu, the pack is a library and its users will do its actions.
     is_played = checker.usage.has_menu or bool(program.every(sym.Scenario))
-    for procedure in program.every(sym.Procedure):
+    procedures = program.every(sym.Procedure)
+    example = next((each for each in procedures if each.sort == "action kind"), None)
+    for procedure in procedures:
         if procedure.home is program.pack:
             _parameters(checker, procedure)
         _values(checker, procedure)
         if is_played and not _happens(checker, procedure):
-            _never_done(checker, procedure)
+            _never_done(checker, procedure, example)
 
 
 def _tag(checker: Checker, tag: sym.Tag, has_rules: bool) -> None:
@@ -69,16 +71,18 @@ def _values(checker: Checker, procedure: sym.Procedure) -> None:
 
 
 def _happens(checker: Checker, procedure: sym.Procedure) -> bool:
-    return any(each.in_menu or each in checker.usage.callers for each in (procedure, *procedure.members))
+    usage = checker.usage
+    return any(each in usage.in_menu or each in usage.callers for each in (procedure, *procedure.members))
 
 
-def _never_done(checker: Checker, procedure: sym.Procedure) -> None:
+def _never_done(checker: Checker, procedure: sym.Procedure, kind: sym.Procedure | None) -> None:
     is_own = procedure.pack is checker.program.pack
     if is_own and procedure.sort == "action":
-        kinds = [each.name for each in checker.program.every(sym.Procedure) if each.sort == "action kind"]
         hint = f"Write `do {procedure.name}(...)` where it happens, or in a test."
-        if kinds and not procedure.family:
-            hint = f"To put it in a menu, give it a kind, as in `is {kinds[0]}`. Otherwise `do` it somewhere."
+        if kind and not procedure.family:
+            hint = (
+                f"To put it in a menu, give it a kind, as in `is {kind.name}`. Otherwise `do` it somewhere."
+            )
         checker.warn(
             "never-done", procedure.span, f"`{procedure.name}` is in no menu, and nothing does it.", hint
         )
