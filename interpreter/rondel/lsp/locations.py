@@ -11,8 +11,8 @@ from lsprotocol import types
 from pygls.uris import to_fs_path
 
 from rondel.base.source import Source, Span, decode, normalise
+from rondel.ide.workspace import Workspace
 from rondel.lsp.positions import Positions
-from rondel.lsp.workspace import Workspace
 from rondel.packs.cache import cache_folder
 from rondel.packs.files import real_path
 from rondel.packs.saving import save

@@ -9,8 +9,8 @@ from lsprotocol import types
 from rondel.base.diagnostics import Diagnostic
 from rondel.base.source import Span
 from rondel.check import check_pack
+from rondel.ide.workspace import Workspace, without_tests
 from rondel.lsp.locations import Places, is_copy
-from rondel.lsp.workspace import Workspace, without_tests
 
 _SEVERITIES = {"error": types.DiagnosticSeverity.Error, "warning": types.DiagnosticSeverity.Warning}
 

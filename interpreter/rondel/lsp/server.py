@@ -21,9 +21,10 @@ from rondel.base.resources import data_folder
 from rondel.base.source import Source, Span
 from rondel.formatting import format_source
 from rondel.formatting.files import with_endings_of
-from rondel.lsp import completion, hover, navigation, outline, publishing, renaming, semantic_tokens
+from rondel.ide import completion, hover, navigation, outline, renaming, semantic_tokens
+from rondel.ide.workspace import Analysis, Document, View, Workspace
+from rondel.lsp import publishing
 from rondel.lsp.locations import Places, is_copy, path_of
-from rondel.lsp.workspace import Analysis, Document, View, Workspace
 from rondel.model.program import Reference
 
 _BURST = 0.005

@@ -11,7 +11,7 @@ from rondel.base.source import Source, Span
 from rondel.check.expressions.builtins import FUNCTIONS
 from rondel.dice import notation, spelling, terms
 from rondel.dice.odds import total_odds
-from rondel.lsp.navigation import named_at, nodes_at
+from rondel.ide.navigation import named_at, nodes_at
 from rondel.model import symbols as sym
 from rondel.model.program import BUILT_IN, Program
 from rondel.model.types import UNKNOWN, Type

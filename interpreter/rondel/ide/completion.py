@@ -14,11 +14,11 @@ from rondel.base.source import Span
 from rondel.check import check_pack
 from rondel.check.checker import Checker, fail
 from rondel.check.expressions.builtins import FUNCTIONS
-from rondel.lsp.hover import describe, describe_builtin, summary, type_of
-from rondel.lsp.recovery import TITLE, WORD, Cursor, could_follow, cursor_at, mended
-from rondel.lsp.renaming import title_spelling
-from rondel.lsp.surroundings import Surroundings
-from rondel.lsp.workspace import View, with_sources, without_tests
+from rondel.ide.hover import describe, describe_builtin, summary, type_of
+from rondel.ide.recovery import TITLE, WORD, Cursor, could_follow, cursor_at, mended
+from rondel.ide.renaming import title_spelling
+from rondel.ide.surroundings import Surroundings
+from rondel.ide.workspace import View, with_sources, without_tests
 from rondel.model import symbols as sym
 from rondel.packs import bundled_names
 from rondel.syntax import ast

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from rondel.api import Rules
 from rondel.base.source import Source, Span, normalise
-from rondel.lsp.navigation import mentions, occurrences
-from rondel.lsp.workspace import Analysis, with_sources
+from rondel.ide.navigation import mentions, occurrences
+from rondel.ide.workspace import Analysis, with_sources
 from rondel.model import symbols as sym
 from rondel.model.program import Program
 from rondel.syntax import ast

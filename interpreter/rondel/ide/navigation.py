@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import TypeAlias
 
 from rondel.base.source import Source, Span
-from rondel.lsp.workspace import Analysis
+from rondel.ide.workspace import Analysis
 from rondel.model import symbols as sym
 from rondel.model.program import BUILT_IN, Program, Reference
 from rondel.syntax import ast

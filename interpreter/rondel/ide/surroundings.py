@@ -6,8 +6,8 @@ from typing import Any
 
 from rondel.base.source import Span
 from rondel.check.checker import Checker, Space
-from rondel.lsp.hover import type_of
-from rondel.lsp.navigation import nodes_at
+from rondel.ide.hover import type_of
+from rondel.ide.navigation import nodes_at
 from rondel.model import symbols as sym
 from rondel.model.fit import goes_on, may_be_on, may_have
 from rondel.model.types import UNKNOWN, Type
