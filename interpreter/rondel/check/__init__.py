@@ -1,9 +1,11 @@
 """Resolves every name and checks every type, before anything runs.
 
+The passes over declarations are in `declarations/`. They call on `statements/` and `expressions/`.
+
 1. `declare` gives each declaration a symbol, and applies `replace` and `extend`.
 2. `signatures` works out what needs no expression: members, fields, parents and parameters.
 3. Bodies are checked, each on first need, so the order of declarations never matters.
-4. `rules` attaches the rules of tags to the places that procedures offer; `cycles` vets their order.
+4. `rules` attaches the rules of tags to the sites of procedures; `cycles` vets their order.
 5. `warnings` looks over the sound program for rules that cannot do what they seem to.
 
 A mistake abandons one line. Whatever that line would have declared gets the unknown type, and a line

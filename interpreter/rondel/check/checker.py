@@ -20,6 +20,8 @@ from rondel.syntax import ast
 
 S = TypeVar("S", bound=Symbol)
 Space = Literal["types", "values", "members", "calls", "titles"]
+Expected = Space | Literal["expression"]
+"""What an unknown name stood for: a name from one space, or the start of any expression."""
 
 
 class Mistake(Exception):
@@ -127,9 +129,18 @@ class Checker:
             self.program.diagnostics.append(Diagnostic(code, message, span, hint, labels, "warning"))
 
     def unknown(
-        self, what: str, name: str, span: Span, known: Iterable[str], hint: str | None = None
+        self,
+        what: str,
+        name: str,
+        span: Span,
+        known: Iterable[str],
+        hint: str | None = None,
+        expected: Expected | None = None,
     ) -> NoReturn:
-        """Every unknown name ends here. `known` holds the names that could have stood in its place."""
+        """Every unknown name ends here. `known` holds the names that could have stood in its place.
+
+        Completion overrides this to learn them, and what was `expected`.
+        """
         names = sorted(set(known))
         if name in self.unreadable or closest(name, self.unreadable):
             raise Mistake
@@ -203,7 +214,7 @@ class Checker:
 
     def missing(
         self,
-        space: Space,
+        expected: Expected,
         what: str,
         name: ast.Word | ast.Title,
         known: Iterable[str],
@@ -211,6 +222,7 @@ class Checker:
     ) -> NoReturn:
         """An unknown name that a pack could have declared. One forgotten `use` gives one error."""
         names = list(known)
+        space = "values" if expected == "expression" else expected
         spaces: tuple[Space, ...] = (space, "members") if space == "values" else (space,)
         packs = [symbol.pack.name for each in spaces for symbol in self.names[each].get(name.text, ())]
         in_use = {pack.name for pack in self.program.packs}
@@ -220,7 +232,7 @@ class Checker:
         try:
             if self._suggested.intersection(packs) and not closest(name.text, names):
                 raise Mistake
-            self.unknown(what, name.text, name.span, names, hint)
+            self.unknown(what, name.text, name.span, names, hint, expected)
         except Mistake as mistake:
             if packs and (problem := mistake.diagnostic):
                 self._suggested.update(packs)

@@ -1,4 +1,9 @@
-"""Writes rules in the one style. It settles spaces, indentation and blank lines, and keeps line breaks."""
+"""Writes rules in the one style. It settles spaces, indentation and blank lines, and keeps line breaks.
+
+It works on tokens, not on the tree, so that comments and spellings survive. `lines` gives each row its indent
+and blank lines, and `spacing` spells it, asking the tree only where a sign could mean two things. The result
+is parsed again, and is refused unless its tree and its comments are the same.
+"""
 
 from __future__ import annotations
 

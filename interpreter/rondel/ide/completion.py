@@ -12,10 +12,10 @@ from typing import NamedTuple, NoReturn
 
 from rondel.base.source import Span
 from rondel.check import check_pack
-from rondel.check.checker import Checker, fail
+from rondel.check.checker import Checker, Expected, fail
 from rondel.check.expressions.builtins import FUNCTIONS
 from rondel.ide.hover import describe, describe_builtin, summary, type_of
-from rondel.ide.recovery import TITLE, WORD, Cursor, could_follow, cursor_at, mended
+from rondel.ide.recovery import TITLE, WORD, Cursor, could_follow, cursor_at, recovered
 from rondel.ide.renaming import title_spelling
 from rondel.ide.surroundings import Surroundings
 from rondel.ide.workspace import View, with_sources, without_tests
@@ -53,14 +53,20 @@ class Item(NamedTuple):
     docs: str | None = None
 
 
-class _Listening(Checker):
-    offer: tuple[str, list[str]] | None = None
+class _Probe(Checker):
+    candidates: tuple[Expected | None, list[str]] | None = None
 
     def unknown(
-        self, what: str, name: str, span: Span, known: Iterable[str], hint: str | None = None
+        self,
+        what: str,
+        name: str,
+        span: Span,
+        known: Iterable[str],
+        hint: str | None = None,
+        expected: Expected | None = None,
     ) -> NoReturn:
-        if name.endswith((WORD, TITLE)) and not self.offer:
-            self.offer = what, list(known)
+        if name.endswith((WORD, TITLE)) and not self.candidates:
+            self.candidates = expected, list(known)
         fail("unknown-name", span, what)  # With an error, the checker spends no time on warnings.
 
 
@@ -90,27 +96,27 @@ def _items(view: View, cursor: Cursor) -> Iterator[Item]:
         placeholder = TITLE
     else:
         placeholder = f"{WORD}()" if cursor.previous in ("do", "can") else WORD
-    found = _listen(view, cursor, placeholder) if terminals & {"NAME", "TITLE"} else None
+    found = _probe(view, cursor, placeholder) if terminals & {"NAME", "TITLE"} else None
     if found:
         checker, around = found
         if starts_line and cursor.start > cursor.line_start:
             keywords = _line_words(around)
-        if checker.offer:
-            yield from _names(around, *checker.offer, cursor, starts_line)
+        if checker.candidates:
+            yield from _names(around, *checker.candidates, cursor, starts_line)
         elif placeholder == TITLE and isinstance(around.nodes[-1], ast.Give | ast.Take):
             yield from _titles(around, around.visible("titles"))
     if not capitalised:
         yield from (Item(word, "keyword") for word in sorted(keywords))
 
 
-def _listen(view: View, cursor: Cursor, placeholder: str) -> tuple[_Listening, Surroundings] | None:
+def _probe(view: View, cursor: Cursor, placeholder: str) -> tuple[_Probe, Surroundings] | None:
     found = None
-    for source in islice(mended(cursor, placeholder), _TRIES):
+    for source in islice(recovered(cursor, placeholder), _TRIES):
         pack = with_sources(view.analysis.pack, {view.source: source}.get)
-        checker = check_pack(without_tests(pack, source), _Listening, warn=False)
-        assert isinstance(checker, _Listening)
+        checker = check_pack(without_tests(pack, source), _Probe, warn=False)
+        assert isinstance(checker, _Probe)
         found = checker, Surroundings(checker, Span(source, cursor.start, cursor.start + len(WORD)))
-        if checker.offer:
+        if checker.candidates:
             break
     return found
 
@@ -124,30 +130,30 @@ def _line_words(around: Surroundings) -> list[str]:
 
 
 def _names(
-    around: Surroundings, what: str, known: list[str], cursor: Cursor, starts_line: bool
+    around: Surroundings, expected: Expected | None, known: list[str], cursor: Cursor, starts_line: bool
 ) -> Iterator[Item]:
     titles = around.visible("titles")
     if around.span.text == TITLE:
         yield from _titles(around, {name: titles[name] for name in known if name in titles})
         return
     meanings = around.meanings()
-    if "type" in what or "kind" in what.split():
+    if expected == "types":
         meanings |= around.visible("types")
     doing = cursor.previous in ("do", "can")
     for name in known:
         symbol = meanings.get(name)
-        if what == "name" and name in ("true", "false", "none"):
+        if expected == "expression" and name in ("true", "false", "none"):
             continue
         if cursor.previous == "on" and isinstance(symbol, sym.Enum | sym.Record):
             continue
         if doing and getattr(symbol, "sort", None) not in ("action", "procedure"):
             continue
-        if not (starts_line and what == "name" and isinstance(symbol, sym.Member | sym.Table)):
+        if not (starts_line and expected == "expression" and isinstance(symbol, sym.Member | sym.Table)):
             yield _item(name, symbol)
     if doing:
         plans = (local for local in around.locals.values() if type_of(local).present.form == "plan")
         yield from (_item(local.name, local) for local in plans)
-    elif what == "name" and not starts_line and cursor.previous != ".":
+    elif expected == "expression" and not starts_line and cursor.previous != ".":
         yield from (_item(name, symbol) for name, symbol in around.visible("calls").items())
         yield from (
             Item(name, "function", FUNCTIONS[name].usage, describe_builtin(name)) for name in FUNCTIONS

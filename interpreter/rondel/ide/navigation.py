@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import TypeAlias
 
 from rondel.base.source import Source, Span
-from rondel.ide.workspace import Analysis
+from rondel.ide.workspace import Analysis, View, Workspace
 from rondel.model import symbols as sym
 from rondel.model.program import BUILT_IN, Program, Reference
 from rondel.syntax import ast
@@ -35,8 +36,17 @@ def is_spelled(symbol: sym.Symbol) -> bool:
     return bool(_written([Reference(symbol.span, symbol)]))
 
 
-def packs_naming(symbol: sym.Symbol, analyses: Iterable[Analysis]) -> list[Analysis]:
+def uses(symbol: sym.Symbol, view: View, workspace: Workspace, folders: list[Path]) -> list[Span]:
+    """Every place that names it, in the open packs and in those under some folders."""
+    analyses = packs_naming(symbol, view, workspace, folders) or [view.analysis]
+    return occurrences(symbol, [each.program for each in analyses])
+
+
+def packs_naming(symbol: sym.Symbol, view: View, workspace: Workspace, folders: list[Path]) -> list[Analysis]:
     """Those that can see a symbol and may mention it. The others need not be checked."""
+    # The declaring pack may be outside the folders, and its tests are no part of a dependency.
+    home = Path(symbol.span.source.path)
+    analyses = [view.analysis, *workspace.everything([*folders, *[home] * home.is_file()])]
     found: list[Analysis] = []
     for analysis in analyses:
         sees = any(symbol.span.source in pack.sources for pack in analysis.pack.with_dependencies())

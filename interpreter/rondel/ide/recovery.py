@@ -99,7 +99,7 @@ def could_follow(cursor: Cursor) -> tuple[set[str], bool]:
     return parser.could_follow(source, tokens[: last + 1]), len(lines[-1].tokens) == 1
 
 
-def mended(cursor: Cursor, placeholder: str) -> Iterator[Source]:
+def recovered(cursor: Cursor, placeholder: str) -> Iterator[Source]:
     """Versions of the file in which the declaration at the cursor parses, the likeliest first."""
     text, (_, start, end) = cursor.source.text, cursor.declaration()
     line_end = (text + "\n").index("\n", cursor.offset)

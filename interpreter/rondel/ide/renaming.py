@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
+from pathlib import Path
 from typing import NamedTuple
 
-from rondel.api import Rules
 from rondel.base.source import Source, Span, normalise
-from rondel.ide.navigation import mentions, occurrences
-from rondel.ide.workspace import Analysis, with_sources
+from rondel.check import check_pack
+from rondel.ide.navigation import is_spelled, mentions, named_at, occurrences, packs_naming
+from rondel.ide.workspace import Analysis, View, Workspace, with_sources
 from rondel.model import symbols as sym
-from rondel.model.program import Program
+from rondel.model.program import Program, Reference
+from rondel.packs.folders import is_bundled
 from rondel.syntax import ast
 from rondel.syntax.grammar import reserved_words
 from rondel.syntax.lexer import plain_title
@@ -26,8 +28,27 @@ class Edit(NamedTuple):
     text: str
 
 
-def rename(symbol: sym.Symbol, wanted: str, analyses: list[Analysis]) -> list[Edit]:
-    """Raises Refusal."""
+def renamable(view: View, offset: int, workspace: Workspace) -> Reference:
+    """The name at a place. Raises Refusal if it is not the user's to rename."""
+    if not view.loaded:
+        raise Refusal(f"This pack does not load, so a use could be missed. {view.loading_problems[0]}")
+    named = named_at(view.analysis.program, view.source, offset)
+    if not named:
+        raise Refusal("There is no name here that rules declare.")
+    symbol = named[0].symbol
+    if not is_spelled(symbol):
+        raise Refusal(f"`{symbol.name}` is part of the language.")
+    home = symbol.span.source
+    writable = workspace.is_writable(home) and workspace.is_writable(view.source)
+    if not writable or (is_bundled(home.path) and not is_bundled(view.source.path)):
+        raise Refusal(f"`{symbol.name}` belongs to the pack {symbol.pack.name}, which is not yours to edit.")
+    return named[0]
+
+
+def rename(view: View, offset: int, wanted: str, workspace: Workspace, folders: list[Path]) -> list[Edit]:
+    """The edits to the open packs, and to those under some folders. Raises Refusal."""
+    symbol = renamable(view, offset, workspace).symbol
+    analyses = packs_naming(symbol, view, workspace, folders)
     name = _spelling(symbol, normalise(wanted).strip())
     for analysis in analyses:
         for error in analysis.program.errors:
@@ -39,6 +60,9 @@ def rename(symbol: sym.Symbol, wanted: str, analyses: list[Analysis]) -> list[Ed
     both = f"{name}: {symbol.name}" if isinstance(symbol, sym.Local) else f"{symbol.name}: {name}"
     edits = [Edit(span, both if span in typeless and name != symbol.name else name) for span in spans]
     _must_mean_the_same(edits, analyses, name)
+    for span in spans:
+        if not workspace.is_writable(span.source):
+            raise Refusal(f"{span} uses `{symbol.name}`, and cannot be edited.")
     return edits
 
 
@@ -79,7 +103,7 @@ def _must_mean_the_same(edits: list[Edit], analyses: list[Analysis], name: str) 
     renamed = {source: Source(source.path, text) for source, text in texts.items()}
     for analysis in analyses:
         before = analysis.program
-        after = Rules(with_sources(analysis.pack, renamed.get)).program
+        after = check_pack(with_sources(analysis.pack, renamed.get), warn=False).program
         known = {error.span and str(error.span) for error in before.errors}
         for error in after.errors:
             if (error.span and str(error.span)) not in known:

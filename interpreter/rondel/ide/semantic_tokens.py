@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from lsprotocol import types
+from collections.abc import Iterator
+
 from pygments.token import Comment, Keyword, Name, Number, String, is_token_subtype
 
-from rondel.base.source import Source
+from rondel.base.source import Source, Span
 from rondel.highlight import styled
-from rondel.lsp.positions import Positions
 
 _TYPES = {
     Keyword: "keyword",
@@ -18,17 +18,11 @@ _TYPES = {
     Name.Function: "function",
     Name.Variable: "parameter",
 }
-LEGEND = types.SemanticTokensLegend(list(_TYPES.values()), [])
+TYPES = list(_TYPES.values())
 
 
-def semantic_tokens(source: Source, positions: Positions) -> types.SemanticTokens:
-    data: list[int] = []
-    last = types.Position(0, 0)
+def semantic_tokens(source: Source) -> Iterator[tuple[Span, str]]:
+    """In order, each with one of TYPES."""
     for offset, style, text in styled(source):
-        number = next((at for at, family in enumerate(_TYPES) if is_token_subtype(style, family)), None)
-        if number is not None:
-            start, end = positions.position(offset), positions.position(offset + len(text))
-            column = start.character - (last.character if start.line == last.line else 0)
-            data += [start.line - last.line, column, end.character - start.character, number, 0]
-            last = start
-    return types.SemanticTokens(data)
+        if name := next((_TYPES[family] for family in _TYPES if is_token_subtype(style, family)), None):
+            yield Span(source, offset, offset + len(text)), name

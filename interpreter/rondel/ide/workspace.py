@@ -8,15 +8,16 @@ from __future__ import annotations
 
 import copy
 import dataclasses
+import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from rondel.api import Rules
 from rondel.base.diagnostics import Diagnostic, RondelError, in_order
-from rondel.base.source import Source
+from rondel.base.source import Source, Span
+from rondel.check import check_pack
 from rondel.model.pack import Pack
 from rondel.model.program import Program
 from rondel.packs import load_packs, load_text
@@ -31,6 +32,8 @@ class Document(NamedTuple):
     """Its real path; None for a text that is in no file."""
     text: str
     version: int
+    is_copy: bool = False
+    """It only shows a file that is inside an archive, so it is neither checked nor edited."""
 
     @property
     def name(self) -> str:
@@ -49,12 +52,8 @@ class Analysis:
         ]
 
     @cached_property
-    def rules(self) -> Rules:
-        return Rules(self.pack)
-
-    @property
     def program(self) -> Program:
-        return self.rules.program
+        return check_pack(self.pack).program
 
 
 class View(NamedTuple):
@@ -68,8 +67,13 @@ class View(NamedTuple):
 
     @property
     def diagnostics(self) -> list[Diagnostic]:
-        found = self.analysis.rules.diagnostics if self.loaded else parse(self.source).diagnostics
+        found = self.analysis.program.diagnostics if self.loaded else parse(self.source).diagnostics
         return in_order([*self.loading_problems, *found])
+
+    def quick_errors(self) -> list[Diagnostic]:
+        """The answer to a keystroke: this file's errors, which do not depend on other files' tests."""
+        errors = check_pack(without_tests(self.analysis.pack, self.source), warn=False).program.errors
+        return [each for each in errors if each.span and each.span.source is self.source]
 
 
 class Workspace:
@@ -95,6 +99,19 @@ class Workspace:
         source = self._known(Source(document.name, document.text))
         analysis = self._analyses[uri] = self._analysis(packs[0] if packs else Pack("rules", (source,)))
         return View(source, analysis, problems, bool(packs))
+
+    def diagnostics(self) -> Iterator[tuple[Diagnostic, Span]]:
+        """Those of every open pack, each with the place to show it at."""
+        covered: set[str] = set()
+        for uri, document in self.documents.items():
+            if document.name not in covered and not document.is_copy:
+                view = self.view(uri)
+                covered.update(source.path for source in view.analysis.pack.sources)
+                yield from ((each, each.span or Span(view.source, 0, 0)) for each in view.diagnostics)
+
+    def is_writable(self, source: Source) -> bool:
+        shown_in = [each for each in self.documents.values() if each.name == source.path]
+        return not shown_in[0].is_copy if shown_in else os.path.isfile(source.path)
 
     def everything(self, paths: Iterable[Path]) -> Iterator[Analysis]:
         """The packs of the open documents, and all those at or under some paths."""

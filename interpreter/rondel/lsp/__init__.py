@@ -1,1 +1,1 @@
-"""The language server. `server` speaks the protocol; each feature's own module works on spans and symbols."""
+"""The language server: translates between the protocol and `rondel.ide`."""

@@ -31,7 +31,7 @@ def _copies() -> Path:
     return real_path(cache_folder()) / "opened"
 
 
-class Places:
+class Locations:
     """Serves one request, since it remembers what it has read."""
 
     def __init__(self, workspace: Workspace, encoding: str) -> None:
@@ -49,9 +49,6 @@ class Places:
 
     def location(self, span: Span) -> types.Location:
         return types.Location(self.uri(span.source), self.range(span))
-
-    def is_writable(self, source: Source) -> bool:
-        return source.path in self._open or os.path.isfile(source.path)
 
     def uri(self, source: Source) -> str:
         if source.path in self._open:

@@ -8,9 +8,8 @@ from lsprotocol import types
 
 from rondel.base.diagnostics import Diagnostic
 from rondel.base.source import Span
-from rondel.check import check_pack
-from rondel.ide.workspace import Workspace, without_tests
-from rondel.lsp.locations import Places, is_copy
+from rondel.ide.workspace import Workspace
+from rondel.lsp.locations import Locations
 
 _SEVERITIES = {"error": types.DiagnosticSeverity.Error, "warning": types.DiagnosticSeverity.Warning}
 
@@ -21,36 +20,23 @@ class Publisher:
         self._send = send
         self._shown: dict[str, tuple[int | None, list[types.Diagnostic]]] = {}
 
-    def publish_errors(self, uri: str, places: Places) -> None:
-        """The quick answer to a keystroke: one file's errors, which do not depend on other files' tests."""
+    def publish_errors(self, uri: str, locations: Locations) -> None:
         view = self._workspace.view(uri)
-        if not view.loaded or is_copy(self._workspace.documents[uri].path):
+        if not view.loaded or self._workspace.documents[uri].is_copy:
             return
-        errors = check_pack(without_tests(view.analysis.pack, view.source), warn=False).program.errors
-        own = [
-            convert(each, each.span, places)
-            for each in errors
-            if each.span and each.span.source is view.source
-        ]
+        own = [convert(each, each.span, locations) for each in view.quick_errors() if each.span]
         _, shown = self._shown.get(uri, (None, []))
         # Warnings take the whole pack to work out. Those on show stay until then, and do not flicker.
         if own or all(each.severity == _SEVERITIES["error"] for each in shown):
             self._publish(uri, own)
 
-    def publish_all(self, places: Places) -> None:
+    def publish_all(self, locations: Locations) -> None:
         documents = self._workspace.documents
         found: dict[str, list[types.Diagnostic]] = {uri: [] for uri in [*self._shown, *documents]}
-        covered: set[str] = set()
-        for uri, document in documents.items():
-            if document.name in covered or is_copy(document.path):
-                continue
-            view = self._workspace.view(uri)
-            covered.update(source.path for source in view.analysis.pack.sources)
-            for diagnostic in view.diagnostics:
-                span = diagnostic.span or Span(view.source, 0, 0)
-                listed = found.setdefault(places.uri(span.source), [])
-                if (converted := convert(diagnostic, span, places)) not in listed:
-                    listed.append(converted)
+        for diagnostic, span in self._workspace.diagnostics():
+            listed = found.setdefault(locations.uri(span.source), [])
+            if (converted := convert(diagnostic, span, locations)) not in listed:
+                listed.append(converted)
         for uri, diagnostics in found.items():
             self._publish(uri, diagnostics)
 
@@ -64,14 +50,14 @@ class Publisher:
             del self._shown[uri]
 
 
-def convert(diagnostic: Diagnostic, span: Span, places: Places) -> types.Diagnostic:
+def convert(diagnostic: Diagnostic, span: Span, locations: Locations) -> types.Diagnostic:
     related = [
-        types.DiagnosticRelatedInformation(places.location(label.span), label.message)
+        types.DiagnosticRelatedInformation(locations.location(label.span), label.message)
         for label in diagnostic.labels
         if label.span.source.text
     ]
     return types.Diagnostic(
-        range=places.range(span),
+        range=locations.range(span),
         message="\n".join(filter(None, [diagnostic.message, diagnostic.hint])),
         severity=_SEVERITIES[diagnostic.severity],
         code=diagnostic.code,

@@ -1,4 +1,4 @@
-"""The protocol: one handler for each message, which converts its positions and asks a feature's module."""
+"""The protocol: one handler for each message, which converts its positions and asks `rondel.ide`."""
 
 from __future__ import annotations
 
@@ -7,6 +7,8 @@ import gc
 import logging
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -17,14 +19,15 @@ from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from rondel.base.diagnostics import RondelError
-from rondel.base.resources import data_folder
-from rondel.base.source import Source, Span
+from rondel.base.source import Span
 from rondel.formatting import format_source
 from rondel.formatting.files import with_endings_of
-from rondel.ide import completion, hover, navigation, outline, renaming, semantic_tokens
-from rondel.ide.workspace import Analysis, Document, View, Workspace
+from rondel.ide import completion, hover, navigation, outline, renaming
+from rondel.ide.quick_fixes import quick_fixes
+from rondel.ide.semantic_tokens import TYPES, semantic_tokens
+from rondel.ide.workspace import Document, View, Workspace
 from rondel.lsp import publishing
-from rondel.lsp.locations import Places, is_copy, path_of
+from rondel.lsp.locations import Locations, is_copy, path_of
 from rondel.model.program import Reference
 
 _BURST = 0.005
@@ -57,17 +60,17 @@ class Server(LanguageServer):
         self._reporting = False
         self._pending: asyncio.TimerHandle | None = None
 
-    def places(self) -> Places:
+    def locations(self) -> Locations:
         encoding = self.workspace.position_encoding or types.PositionEncodingKind.Utf16
-        return Places(self.texts, types.PositionEncodingKind(encoding).value)
+        return Locations(self.texts, types.PositionEncodingKind(encoding).value)
 
     def refresh(self, edited: str | None = None) -> None:
         def quickly(uri: str) -> None:
-            self.publisher.publish_errors(uri, self.places())
+            self.publisher.publish_errors(uri, self.locations())
             self._pending = loop.call_later(_TYPING_PAUSE, fully)
 
         def fully() -> None:
-            self.publisher.publish_all(self.places())
+            self.publisher.publish_all(self.locations())
 
         loop = asyncio.get_running_loop()
         self.drop_pending()
@@ -93,18 +96,15 @@ class Server(LanguageServer):
 
     def cursor(self, params: Any) -> tuple[View, int]:
         view = self.view(params)
-        return view, self.places().positions(view.source).offset(params.position)
+        return view, self.locations().positions(view.source).offset(params.position)
 
     def named(self, params: Any) -> list[Reference]:
         view, offset = self.cursor(params)
         return navigation.named_at(view.analysis.program, view.source, offset)
 
-    def packs_naming(self, reference: Reference, params: Any) -> list[Analysis]:
+    def folders(self) -> list[Path]:
         uris = [folder.uri for folder in self.workspace.folders.values()] or [self.workspace.root_uri or ""]
-        # The declaring pack may be outside the workspace, and its tests are no part of a dependency.
-        home = Path(reference.symbol.span.source.path)
-        others = self.texts.everything([*filter(None, map(path_of, uris)), *[home] * home.is_file()])
-        return navigation.packs_naming(reference.symbol, [self.view(params).analysis, *others])
+        return list(filter(None, map(path_of, uris)))
 
 
 server = Server()
@@ -159,7 +159,8 @@ def watch_files(params: types.InitializedParams) -> None:
 def changed(params: types.DidOpenTextDocumentParams | types.DidChangeTextDocumentParams) -> None:
     uri = params.text_document.uri
     text = server.workspace.get_text_document(uri).source
-    server.texts.documents[uri] = Document(uri, path_of(uri), text, params.text_document.version)
+    path = path_of(uri)
+    server.texts.documents[uri] = Document(uri, path, text, params.text_document.version, is_copy(path))
     server.refresh(uri if isinstance(params, types.DidChangeTextDocumentParams) else None)
 
 
@@ -187,7 +188,7 @@ def stopping(params: None) -> None:
 @server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=[".", "{"]))
 def complete(params: types.CompletionParams) -> list[types.CompletionItem]:
     span, items = completion.complete(*server.cursor(params))
-    replaced = server.places().range(span)
+    replaced = server.locations().range(span)
     return [
         types.CompletionItem(
             label=item.label,
@@ -205,12 +206,12 @@ def complete(params: types.CompletionParams) -> list[types.CompletionItem]:
 def describe(params: types.HoverParams) -> types.Hover | None:
     view, offset = server.cursor(params)
     found = hover.hover(view.analysis.program, view.source, offset)
-    return types.Hover(_markdown(found[1]), server.places().range(found[0])) if found else None
+    return types.Hover(_markdown(found[1]), server.locations().range(found[0])) if found else None
 
 
 @server.feature(types.TEXT_DOCUMENT_DEFINITION)
 def definition(params: types.DefinitionParams) -> list[types.Location]:
-    return list(map(server.places().location, navigation.definitions(server.named(params))))
+    return list(map(server.locations().location, navigation.definitions(server.named(params))))
 
 
 @server.feature(types.TEXT_DOCUMENT_REFERENCES)
@@ -219,31 +220,35 @@ def references(params: types.ReferenceParams) -> list[types.Location]:
     if not named:
         return []
     symbol = named[0].symbol
-    programs = [
-        each.program for each in server.packs_naming(named[0], params) or [server.view(params).analysis]
-    ]
-    spans = navigation.occurrences(symbol, programs)
+    spans = navigation.uses(symbol, server.view(params), server.texts, server.folders())
     wanted = (span for span in spans if params.context.include_declaration or span != symbol.span)
-    return list(map(server.places().location, wanted))
+    return list(map(server.locations().location, wanted))
 
 
-@server.feature(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, semantic_tokens.LEGEND)
-def colours(params: types.SemanticTokensParams) -> types.SemanticTokens:
-    source = server.view(params).source
-    return semantic_tokens.semantic_tokens(source, server.places().positions(source))
+@server.feature(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, types.SemanticTokensLegend(TYPES, []))
+def tokens(params: types.SemanticTokensParams) -> types.SemanticTokens:
+    locations, last = server.locations(), types.Position(0, 0)
+    data: list[int] = []
+    for span, name in semantic_tokens(server.view(params).source):
+        place = locations.range(span)
+        start, end = place.start, place.end
+        column = start.character - (last.character if start.line == last.line else 0)
+        data += [start.line - last.line, column, end.character - start.character, TYPES.index(name), 0]
+        last = start
+    return types.SemanticTokens(data)
 
 
 @server.feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
 def symbols(params: types.DocumentSymbolParams) -> list[types.DocumentSymbol]:
-    places = server.places()
+    locations = server.locations()
 
     def convert(entry: outline.Entry) -> types.DocumentSymbol:
         return types.DocumentSymbol(
             name=entry.name,
             detail=entry.sort,
             kind=types.SymbolKind[_icon(entry.sort)],
-            range=places.range(entry.span),
-            selection_range=places.range(entry.name_span),
+            range=locations.range(entry.span),
+            selection_range=locations.range(entry.name_span),
             children=list(map(convert, entry.parts)),
         )
 
@@ -255,69 +260,43 @@ def symbols(params: types.DocumentSymbolParams) -> list[types.DocumentSymbol]:
 
 @server.feature(types.TEXT_DOCUMENT_PREPARE_RENAME)
 def prepare_rename(params: types.PrepareRenameParams) -> types.Range:
-    return server.places().range(_renamable(params).span)
+    with _refusals():
+        return server.locations().range(renaming.renamable(*server.cursor(params), server.texts).span)
 
 
 @server.feature(types.TEXT_DOCUMENT_RENAME)
 def rename(params: types.RenameParams) -> types.WorkspaceEdit:
-    reference, places = _renamable(params), server.places()
-    try:
-        edits = renaming.rename(reference.symbol, params.new_name, server.packs_naming(reference, params))
-    except renaming.Refusal as refusal:
-        raise _failure(str(refusal)) from None
+    with _refusals():
+        edits = renaming.rename(*server.cursor(params), params.new_name, server.texts, server.folders())
+    locations = server.locations()
     changes: dict[str, list[types.TextEdit]] = {}
     for span, text in edits:
-        if not places.is_writable(span.source):
-            raise _failure(f"{span} uses `{reference.symbol.name}`, and cannot be edited.")
-        changes.setdefault(places.uri(span.source), []).append(types.TextEdit(places.range(span), text))
+        changes.setdefault(locations.uri(span.source), []).append(types.TextEdit(locations.range(span), text))
     return types.WorkspaceEdit(changes=changes)
 
 
-def _renamable(params: types.PrepareRenameParams | types.RenameParams) -> Reference:
-    view, named = server.view(params), server.named(params)
-    if not view.loaded:
-        raise _failure(f"This pack does not load, so a use could be missed. {view.loading_problems[0]}")
-    if not named:
-        raise _failure("There is no name here that rules declare.")
-    symbol = named[0].symbol
-    if not navigation.is_spelled(symbol):
-        raise _failure(f"`{symbol.name}` is part of the language.")
-    home = symbol.span.source
-    installed = not server.places().is_writable(home) or is_copy(path_of(params.text_document.uri))
-    if installed or (_is_bundled(home) and not _is_bundled(view.source)):
-        raise _failure(f"`{symbol.name}` belongs to the pack {symbol.pack.name}, which is not yours to edit.")
-    return named[0]
-
-
-def _is_bundled(source: Source) -> bool:
-    return Path(source.path).absolute().is_relative_to(os.path.realpath(data_folder("stdlib_rules")))
+@contextmanager
+def _refusals() -> Iterator[None]:
+    try:
+        yield
+    except renaming.Refusal as refusal:
+        raise _failure(str(refusal)) from None
 
 
 @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix]))
-def quick_fixes(params: types.CodeActionParams) -> list[types.CodeAction]:
-    view, places = server.view(params), server.places()
-    start, end = map(places.positions(view.source).offset, (params.range.start, params.range.end))
-    actions = []
-    for diagnostic in view.diagnostics:
-        span, fix = diagnostic.span, diagnostic.fix
-        if (
-            span
-            and fix is not None
-            and span.source is view.source
-            and span.start <= end
-            and start <= span.end
-        ):
-            edit = types.TextEdit(places.range(span), fix)
-            verb = f"Change to `{fix}`" if span.text else f"Add `{fix.strip()}`"
-            action = types.CodeAction(
-                title=verb if fix else f"Remove `{span.text}`",
-                kind=types.CodeActionKind.QuickFix,
-                diagnostics=[publishing.convert(diagnostic, span, places)],
-                is_preferred=True,
-                edit=types.WorkspaceEdit(changes={params.text_document.uri: [edit]}),
-            )
-            actions.append(action)
-    return actions
+def code_actions(params: types.CodeActionParams) -> list[types.CodeAction]:
+    view, locations, uri = server.view(params), server.locations(), params.text_document.uri
+    start, end = map(locations.positions(view.source).offset, (params.range.start, params.range.end))
+    return [
+        types.CodeAction(
+            title=fix.title,
+            kind=types.CodeActionKind.QuickFix,
+            diagnostics=[publishing.convert(fix.diagnostic, fix.span, locations)],
+            is_preferred=True,
+            edit=types.WorkspaceEdit(changes={uri: [types.TextEdit(locations.range(fix.span), fix.text)]}),
+        )
+        for fix in quick_fixes(view, start, end)
+    ]
 
 
 @server.feature(types.TEXT_DOCUMENT_FORMATTING)
@@ -331,4 +310,4 @@ def format_document(params: types.DocumentFormattingParams) -> list[types.TextEd
     if text == source.text:
         return []
     written = with_endings_of(server.texts.documents[params.text_document.uri].text, text)
-    return [types.TextEdit(server.places().range(Span(source, 0, len(source.text))), written)]
+    return [types.TextEdit(server.locations().range(Span(source, 0, len(source.text))), written)]

@@ -98,3 +98,7 @@ def bundled_folder(name: str, disk: Files = DISK) -> Folder | None:
     if name not in bundled_names():
         return None
     return Folder((data_folder("stdlib_rules") / name).resolve(), disk, bundled=True)
+
+
+def is_bundled(path: str) -> bool:
+    return Path(path).absolute().is_relative_to(data_folder("stdlib_rules").resolve())

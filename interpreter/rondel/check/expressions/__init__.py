@@ -1,4 +1,9 @@
-"""Checks an expression and gives its typed form. Operators, calls and things have modules of their own."""
+"""Checks an expression and gives its typed form. Operators, calls and things have modules of their own.
+
+One recursive walk resolves names, works out types from the leaves up and builds the IR. The wanted type is
+passed down only as a hint; `typing.fit` then inserts any conversion. A test such as `x != none` leaves a
+fact in the scope, which narrows the same expression until something that it reads may have changed.
+"""
 
 from __future__ import annotations
 

@@ -114,7 +114,7 @@ def _unknown_word(node: ast.Word, scope: Scope, pack: Pack, enum: sym.Enum | Non
         hint = f"The names here are {listing(scope.names, most=20)}."
     if hint and name in (*checker.names["calls"], "yes", "no"):
         known = []
-    checker.missing("values", "name", node, known, hint)
+    checker.missing("expression", "name", node, known, hint)
 
 
 def _is_value(root: ast.Word, scope: Scope) -> bool:

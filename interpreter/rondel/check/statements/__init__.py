@@ -1,4 +1,9 @@
-"""The lines that play: in procedures, functions, the bodies of rules, scenarios and tests."""
+"""The lines that play: in procedures, functions, the bodies of rules, scenarios and tests.
+
+Lines are checked in the order in which they run, each in its own `attempt`. The `Scope` goes along with them:
+the names, the facts that narrow types, the outputs not yet set, and whether the path has ended. A branch
+gets a copy, and what all the branches that go on agree about is kept.
+"""
 
 from __future__ import annotations
 

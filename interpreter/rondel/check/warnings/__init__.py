@@ -2,6 +2,10 @@
 
 They are looked for only in the pack being checked, and only once it has no errors, since a line that
 could not be checked may be the very one that uses, does or ranks something.
+
+`idle` compares what is declared with what the check saw used. `conditions` looks for tests that can never
+pass. `order` groups rules by site and turn, and reports a pair whose footprints do not commute when nothing
+ranks them. Last, `waivers` drops those that an `# allow:` comment covers.
 """
 
 from rondel.check.checker import Checker
