@@ -63,6 +63,7 @@ FOLDS = [
         "{sum|count}(held)",
         "sum({highest|lowest}(held, {1|2|mod(x, 3)}))",
         "count(f in held where f {>=|==|<} {read})",
+        "count(f in held where f >= x)",
         "sum(f * {read} for f in held)",
         "sum(worth(f) for f in held where f != {read})",
         "(1 if {read} {in|not in} held else 0)",
@@ -74,7 +75,7 @@ FOLDS = [
     ),
     # Each of these would fail if it were worked out ahead of its guard.
     forms(
-        "numbers",
+        "numbers guards",
         "(count(f in held where f >= save) if save != none else 0)",
         "(1 if save != none and {any|all}(f > save for f in held) else 0)",
         "(1 if save == none or save in held else 0)",
@@ -86,17 +87,17 @@ FOLDS = [
         "(sum(highest(held, x - 2)) if x >= 2 else 0)",
         weight=4,
     ),
-    forms("numbers unguarded", "sum(narrow[f] for f in held)", "sum(mod(5, f - x) for f in held)"),
+    forms("numbers unguarded", "sum(narrow[f] for f in held)", "sum(mod(5, f - x) for f in held)", weight=6),
     # These see too much to be summed up one entry at a time.
     forms(
-        "numbers",
+        "numbers whole",
         "count(distinct(held))",
         "({first|last}(held) otherwise 0)",
         "count(f in held where f == max(held))",
         "sum(f for f in 1 to 3 where f in held)",
         "(first(f in held sorted by -f) otherwise 0)",
         "beats(held, {read})",
-        weight=1.5,
+        weight=4,
     ),
     forms("pool", "{max|min}(held)", "min(highest(held, 2))", "(held + 0)", weight=2),
     forms(
@@ -114,20 +115,34 @@ FOLDS = [
         "count(c in held where c.rank >= {read})",
         "count({held|distinct(held)|distinct(ann.cards)|held - [card(2, 1)]})",
         "(1 if card(1, 1) in held else 0)",
-        "(first(c in held sorted by {c|-c.rank|c.suit}) otherwise card(0, 0)).rank",
+    ),
+    forms(
+        "cards guards",
         "(count(c in held where c.rank >= save) if save != none else 0)",
         "(0 if any(c.rank == 1 for c in held) else sum(narrow[c.rank] for c in held))",
         "(sum(mod(c.rank, x - 1) for c in held) if x != 1 else 0)",
+    ),
+    forms(
+        "cards whole",
+        "(first(c in held sorted by {c|-c.rank|c.suit}) otherwise card(0, 0)).rank",
         '(1 if "{ held }" == "{ ann.discards }" else 0)',
     ),
 ]
 
+# A hand of which only the best card matters has a short cut of its own.
+EXTREMES = [
+    forms("cards", "({best}(c.rank for c in held) otherwise 0)", "({best}(held) otherwise card(0, 0)).rank"),
+    forms("numbers", "({best}(f for f in held) otherwise 0)"),
+    forms("chips", "({best}(held) otherwise 0)", weight=4),
+]
+
 STEPS = [
     forms("", "ann.score {+=|+=|-=|=} {fold}", weight=4),
-    forms("", "{x|mark} {=|+=} {fold}", "{x|x|mark} += 1", "save = {none|x|3}", weight=3),
+    forms("", "{x|mark} {=|+=} {fold}", "save = {none|x|3}", weight=2),
+    forms("", "{x|x|x|mark} {+=|-=} 1", weight=4),
     forms("", "if {fold} > 1: {x += 1|ann.score += 3|mark = 1}", "if x {>|==} 1: ann.score += {fold}"),
     forms("", "held {=|+=} {source}", "let $copy = held\nheld = {source}\nheld += $copy", weight=0.7),
-    forms("numbers", "if save != none:\n    ann.score += count(f in held where f >= save)"),
+    forms("numbers guards", "if save != none:\n    ann.score += count(f in held where f >= save)"),
     forms("", "repeat 2 times:\n    ann.score += {fold}\n    {x|mark} += 1", weight=0.7),
     forms("cancel", "if {fold} > 1: cancel"),
     forms("pool", "reroll held showing 1", "reroll 1 of held", "held = highest(held, 2)", "held += 1"),
@@ -138,9 +153,14 @@ STEPS = [
 GRAMMAR = {
     "source": SOURCES,
     "fold": FOLDS,
+    "stale_fold": [
+        forms("numbers", "count(f in held where f >= x)", "sum(f * x + worth(f) for f in held)"),
+        forms("numbers", "(1 if x in held else 0)", "sum(highest(held, x - 1))"),
+        forms("cards", "count(c in held where c.rank >= x)", "sum(c.rank * {x|mark} for c in held)"),
+    ],
     "step": STEPS,
     "read": [forms("", "{2|1|x|x|x|mark|ann.score}")],
-    "start": [forms("", "{1|2|roll d2|roll d2 + 0}")],
+    "start": [forms("", "{1|2|roll d2|roll d2|roll d3}")],
     "maybe": [forms("", "{none|2}", "2 if roll d2 == 1 else none")],
 }
 
@@ -155,8 +175,11 @@ def hand_program(seed):
     lot = writer.one("pool", "pool", "chips", "cards")
     rights = [lot, *["numbers"] * (lot != "cards")]
     rights += [*["endless"] * writer.often(0.04), *["unguarded"] * writer.often(0.1)]
+    rights += [*["guards"] * writer.often(0.5), *["whole"] * writer.often(0.3)]
     scope = Scope(frozenset(rights))
-    setting = writer.one(_in_scenario, _in_scenario, _in_procedure, _in_clean_up, _in_rule)
+    if writer.often(0.15):
+        writer.grammar |= {"fold": EXTREMES, "best": [forms("", writer.one("max", "min"))]}
+    setting = writer.one(_in_scenario, _in_scenario, _in_procedure, _in_clean_up, _in_clean_up, _in_rule)
     declarations, lines = setting(writer, scope)
     reports = ["report score = ann.score"]
     reports += writer.one([], [], ["report marked = mark"], ["report left = count(ann.cards + ann.discards)"])
@@ -165,6 +188,8 @@ def hand_program(seed):
 
 
 def _steps(writer, scope):
+    if writer.often(0.25):  # The least that it takes for a fold worked out at the roll to be stale.
+        return [writer.fill("{x|x|x|mark} += 1\nann.score += {stale_fold}", scope)]
     steps = [writer.write("step", replace(scope, depth=9)) for _ in range(writer.one(0, 1, 1, 2, 3))]
     return [*steps, writer.fill("ann.score += {fold}", scope)]
 

@@ -19,10 +19,11 @@ FEATURES = {
     **dict.fromkeys(("lists", "optionals", "pools", "items", "choices", "loops"), 0.27),
     **dict.fromkeys(("subkinds", "making", "settings", "order", "recursion", "amendments"), 0.13),
     **dict.fromkeys(("functions", "procedures", "deeds", "menus", "roles", "action_tags"), 0.25),
-    **dict.fromkeys(("requirements", "clean_up", "cancels", "named_rules", "overruling", "ignoring"), 0.3),
+    **dict.fromkeys(("requirements", "clean_up", "cancels", "named_rules", "ignoring"), 0.3),
+    "overruling": 0.22,
     **dict.fromkeys(("giving", "tag_state", "stacking", "aliases", "rerolls"), 0.45),
     "tags": 0.85,
-    "endless": 0.02,
+    "endless": 0.03,
 }
 """The share of programs that have each."""
 
@@ -34,6 +35,8 @@ GRAMMAR = {
     "refusal": [forms("", '"No."', '"Not { who }."')],
     "maybe_item": [forms("", "{unit}.belt", "({item} if {flag} else none)")],
 }
+
+SPARE_ITEMS = ["belt = Axe", "relic = Axe", "worn[mid] = [Axe]", "mount = none"]
 
 STATES = {
     "tally": "tally",
@@ -50,7 +53,7 @@ def program(seed):
     """The top-level declarations of a program, one of which is the scenario Trial."""
     writer = Writer(seed, GRAMMAR)
     features = [name for name, share in FEATURES.items() if writer.often(share)]
-    if writer.often(0.22):
+    if writer.often(0.2):
         features.append(writer.one(*risks.NAMES))
         risks.take(writer, features[-1])
     scope = outside = Scope(frozenset([*features, "asking", "effect", "calls"]))
@@ -88,6 +91,7 @@ def _scenario(writer, scope, planned, rest):
     sorts = [f"{each.name}_line" for each in planned if each.form != "action kind"]
     sorts += [writer.one(*sorts)] * writer.often(0.4) + ["line"] * writer.one(1, 2, 2)
     sorts += ["menu_line"] * ("menus" in scope.allows) + ["risky_line"] * writer.often(0.6)
+    sorts += ["regift"] * ({"giving", "tag_state"} <= scope.allows and writer.often(0.5))
     writer.random.shuffle(sorts)
     gifts = ["first_gift", "first_gift", *["gift"] * writer.one(1, 2) * ("giving" in scope.allows)]
     for sort in gifts + sorts:
@@ -109,7 +113,7 @@ def _fighter(writer, scope):
     if "items" in scope.allows:
         socket = f", socket = (gem with {carried('item', 1)})" * writer.often(0.3)
         held = [f"(item with {carried('item', 1, 2)}{socket})", *["Axe"] * writer.often(0.3)]
-        parts += [f"hands = [{', '.join(held)}]", *["belt = Axe"] * writer.often(0.2)]
+        parts += [f"hands = [{', '.join(held)}]", *[writer.one(*SPARE_ITEMS)] * writer.often(0.4)]
     if writer.often(0.5):
         parts.append("hurt = {leaf number}")
     bases = [

@@ -155,7 +155,7 @@ EXPRESSIONS = {
         forms("dice", "average({dice})"),
     ],
     "text": [
-        leaves("", "story", "{unit}.name"),
+        leaves("", "{unit}.name", "{unit}.name", "story"),
         leaves("text", '"a"', '""', r'"\{b"'),
         forms("text", '"{{quoted shown}}"', '"{{quoted shown}} and {{quoted shown}}."', weight=4),
         forms("", "({text} if {flag} else {text})"),

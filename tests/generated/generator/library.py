@@ -76,8 +76,16 @@ KINDS = {
         "trump": "trump: card or none{| = card(2, 2)}",
         "hands": "active hands: list of item = [Axe]",
         "belt": "active belt: item or none",
+        "relic": "active relic: item = Axe",
+        "worn": "active worn: (list of item) per spot",
+        "mount": "active mount: beast or none = (beast with legs = 4)",
     },
-    "hero is unit": {"fame": "fame: number = 1", "hurt": "hurt = 2"},
+    "hero is unit": {
+        "fame": "fame: number = 1",
+        "hurt": "hurt = 2",
+        "item": "active charm: item or none = Axe",
+    },
+    "beast": {"legs": "legs: number"},
     "item": {"power": "power: number = 1", "socket": "active socket: gem or none"},
     "gem is item": {"power": "power = 4"},
 }
@@ -111,6 +119,8 @@ def needed_by(declarations, writer, scope):
 
 
 def _kind(name, head, lines, writer, scope):
+    if name in ("hero", "gem"):
+        lines = [*lines, *writer.write(f"{name}_tags", scope).split("\n    ")[1:]]
     if "stacking" in scope.allows and writer.often(0.3):
         lines = [writer.fill("stacks {once|highest|once per argument}", scope), *lines]
     if "amendments" in scope.allows and len(lines) > 1:

@@ -11,7 +11,9 @@ def teach(writer, routines, tags):
     for action in actions:
         menu = f"every {'deed' if action.kind and writer.often(0.7) else 'action'} of {{same unit}}"
         facts = [f"(1 if @ is {action.name} else 0)", *["@.cost"] * ("deed" in menu)]
-        facts += [f"(2 if @ has {tag.name} else 0)" for tag in tags if not tag.on_things]
+        for tag in tags:
+            uses = [] if tag.on_things else [tag.name, writer.fill(tag.written, action.start)]
+            facts += [f"(2 if @ has {use} else 0)" for use in uses]
         for name, sort, _ in action.parameters:
             if sort in NUMBER_PARTS:
                 facts.append(f"(@.{name}{NUMBER_PARTS[sort]} if @ is {action.name} else 0)")

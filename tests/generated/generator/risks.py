@@ -15,6 +15,7 @@ RISKS = {
         "sum(roll (mod({number}, 3) - 1)d2)",
         "sum(roll dice(1, mod({number}, 3)))",
         "floor(average((mod({number}, 3))d2kh2))",
+        "floor(average(d2! if {flag} else d2))",
     ],
     "big numbers": [
         "({huge} + {number} - {huge})",
@@ -33,7 +34,8 @@ RISKS = {
         "mod(round({huge} / 2 + {number}), 5)",
     ],
     "big lists": [
-        "count(1 to 9999 + {number})",
+        "count(0 to 9999 + {number})",
+        "count([1 to 9999 for $number in 1 to 10 + mod({number}, 2)])",
         "count((1 to 9999) + {numbers})",
         "count(joined([1 to 5000, 1 to 4999 + {number}]))",
         "floor(average(dice(999 + {number}, 2)))",

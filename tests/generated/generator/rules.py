@@ -117,7 +117,7 @@ class Rulebook:
         """The `as ROLE` of a rule, if it needs or wants one."""
         if not tag or not tag.on_things:
             return ""
-        needed = tag.on == "item" and not routine.uses_item
+        needed = tag.on in ("item", "gem") and not routine.uses_item
         return f" as {self.writer.one(*routine.roles)}" if needed or self.writer.often(0.4) else ""
 
     def _inside(self, view, tag):

@@ -27,6 +27,7 @@ CHANGES = [
     forms("optionals lists", "{maybe_numbers_place} = {maybe_numbers}", "{maybe_numbers_place} = {none|[]}"),
     forms("optionals cards", "{maybe_card_place} = {maybe_card}", weight=0.5),
     forms("items effect", "{unit}.hands {=|+=} [{item}]", "{unit}.belt = {item}", "{unit}.belt = none"),
+    forms("items effect", "{unit}.relic = {item}", "{unit}.worn[{spot}] += {item}", "{unit}.mount = none"),
     forms("subkinds effect", "if {same unit} is hero: {same unit}.fame += {pure number}"),
     forms("settings scenario", "level {=|+=} {number}"),
     forms("", "expect {same number} == {same number}", weight=0.2),
@@ -79,7 +80,15 @@ LOOPS = [
     forms("block loops enums", "for $spot in {spots} sorted by {number $spot}:\n    {loop block $spot}"),
     forms("block loops cards", "for $card in {cards}:\n    {loop block $card}"),
     forms("loops", "repeat {2|3} times: {leaf number_place} {+=|-=} roll d2", ways=6),
-    forms("loops endless", "while roll d2 == 1: {leaf number_place} += 1", ways=2, weight=3),
+    forms("endless", "while roll d2 == 1: {leaf number_place} += 1", ways=2, weight=6),
+    # What is known before this loop takes many turns to be lost.
+    forms(
+        "loops",
+        "let $number = 0\nlet $number2 = 0\nlet $number3 = 0\nlet $number4 = 0\nrepeat 5 + {few} times:\n"
+        "    $number = $number2\n    $number2 = $number3\n    $number3 = $number4\n"
+        "    $number4 += {pure number}",
+        weight=0.5,
+    ),
 ]
 
 REROLLS = [

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from generated.generator.writer import forms, leaves
+from generated.generator.writer import forms, indented, leaves
 
 LETTERS = [
     # what it needs, as declared, the sorts of X and Z, arguments written out, arguments worked out
@@ -15,6 +15,9 @@ LETTERS = [
     ("cards", " X: card", ("card",), " (card(1, {1|2}))", " ({card})"),
     ("optionals", " X: yes/no", ("flag",), " {true|false}", " ({flag})"),
 ]
+
+
+SORT_OF_KIND = {"unit": "unit", "hero": "unit", "item": "item", "gem": "item"}
 
 
 class Tag(NamedTuple):
@@ -30,7 +33,7 @@ class Tag(NamedTuple):
 
     @property
     def on_things(self):
-        return self.on in ("unit", "item")
+        return self.on in SORT_OF_KIND
 
     @property
     def head(self):
@@ -43,7 +46,7 @@ class Tag(NamedTuple):
 
     def names_in(self, scope):
         """The scope with all that one copy of the tag knows."""
-        scope = scope.seeing(self.on, "this") if self.on_things else scope
+        scope = scope.seeing(SORT_OF_KIND[self.on], "this") if self.on_things else scope
         scope = scope.seeing("unit", "giver") if self.has_giver else scope
         scope = scope.seeing("number", "uses") if self.has_state else scope
         if self.has_state and "effect" in scope.allows:
@@ -55,6 +58,8 @@ def plan(writer, features):
     names = ["Alpha", "Beta", "Gamma of Dawn"][: writer.one(1, 2, 2, 3)] if "tags" in features else []
     kinds = ["unit", "item"] if "items" in features else ["unit"]
     places = [(name, writer.one(*kinds)) for name in names]
+    if names and "subkinds" in features:
+        places.append(("Noble", writer.one("hero", "gem") if "items" in features else "hero"))
     if "action_tags" in features:
         places.append(("Heavy", writer.one("action", "deed") if "deeds" in features else "action"))
     tags = []
@@ -65,11 +70,14 @@ def plan(writer, features):
         has_giver = on in kinds and "giving" in features and writer.often(0.3)
         has_state = on in kinds and "tag_state" in features and writer.often(0.8)
         tags.append(Tag(name, on, letters, sorts, name + written, name + worked_out, has_giver, has_state))
-    for kind in ("unit", "item"):
+    for kind in SORT_OF_KIND:
         writer.teach(f"{kind}_tags", forms("", ""))
     for tag in tags:
-        if tag.on_things:
+        if tag.on in kinds:
             _teach(writer, tag)
+        elif tag.on_things:  # Only the subkind itself hands these out.
+            writer.teach(f"{tag.on}_tags", forms("", f"\n    tags {tag.written}", weight=9))
+            writer.teach("probe", forms("", f"({{leaf unit}} has {tag.name})"))
     return tags
 
 
@@ -98,6 +106,10 @@ def _teach(writer, tag):
     writer.teach("gift", forms("", *gifts, weight=2))
     takes = [f"take {use} from {it}" for use in (name, name, tag.written, tag.worked_out)]
     writer.teach("line", forms("giving effect", "{gift}", weight=3), forms("giving effect", *takes))
+    # A copy that is given again must start afresh, and so must all that it counts as.
+    fixed = f"{name}{' 1' * len(tag.sorts)}" if set(tag.sorts) <= {"number"} else tag.written
+    turn = f"give {fixed} to {same}{giver}\n{{strike_line}}\ntake {name} from {same}"
+    writer.teach("regift", forms("", indented("repeat 2 times", [turn])))
     if tag.has_state:
         uses = f"{same}[{name}].uses"
         writer.teach("number", forms("asking", f"({uses} if {same} has {name} else 0)", weight=2))
