@@ -8,7 +8,7 @@ from fractions import Fraction
 import pytest
 
 from rondel.cli import progress
-from rondel.cli.charts import MOST_ROWS, percent, show_chart
+from rondel.cli.bars import MOST_ROWS, percent, show_chart
 from rondel.cli.terminal import width
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from rondel.cli.starter import games
+from rondel.api.starter import games
 from rondel.packs import bundled_names
 
 

@@ -6,8 +6,8 @@ import pytest
 
 from rondel.lab import intervals
 from rondel.lab.results import tally
-from rondel.lab.wording import figure
 from rondel.model.types import NUMBER
+from rondel.views.estimates import figure
 
 
 def binomial(n, p):

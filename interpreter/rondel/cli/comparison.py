@@ -32,7 +32,7 @@ def command_for(cell: Cell, target: str) -> str:
 
 
 def show_comparison(comparison: Comparison) -> None:
-    from rondel.lab import wording
+    from rondel.views import estimates
 
     echo(Styled(comparison.name, "bold"), f": {comparison.measure}")
     echo()
@@ -41,9 +41,9 @@ def show_comparison(comparison: Comparison) -> None:
         rows, align = _down(comparison)
     table(rows, align, "  ")
     echo()
-    for line in wording.methods(comparison):
+    for line in estimates.methods(comparison):
         paragraph(line, style="dim")
-    for line in wording.findings(comparison):
+    for line in estimates.findings(comparison):
         paragraph(line)
 
 
@@ -52,10 +52,13 @@ def _label(text: str) -> Styled:
 
 
 def _figures(comparison: Comparison, entry: Entry) -> list[Piece]:
-    from rondel.lab import wording
+    from rondel.views import estimates
 
-    style = {1: "green", 0: "dim", -1: "red"}[wording.gain(comparison, entry)]
-    return [wording.entry_figure(comparison, entry), Styled(wording.entry_change(comparison, entry), style)]
+    style = {1: "green", 0: "dim", -1: "red"}[estimates.gain(comparison, entry)]
+    return [
+        estimates.entry_figure(comparison, entry),
+        Styled(estimates.entry_change(comparison, entry), style),
+    ]
 
 
 def _across(comparison: Comparison) -> tuple[list[list[Piece]], str]:

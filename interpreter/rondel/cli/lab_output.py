@@ -14,9 +14,9 @@ from rondel.cli.progress import progress
 from rondel.cli.terminal import echo, glyph
 
 if TYPE_CHECKING:
-    from rondel.lab.charts import Chart
     from rondel.lab.intervals import Estimate
     from rondel.lab.results import Result
+    from rondel.views.charts import Chart
 
 _BAR = 24
 

@@ -9,7 +9,7 @@ from math import sqrt
 
 from rondel.base.suggest import listing
 from rondel.base.words import in_words
-from rondel.cli.charts import as_weights, is_number, percent, show_chart
+from rondel.cli.bars import as_weights, is_number, percent, show_chart
 from rondel.cli.documents import value_json
 from rondel.cli.terminal import Styled, counted, echo, paragraph
 from rondel.odds.results import Distribution, Odds

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from rondel.base.words import in_words
 from rondel.cli import lab_output
-from rondel.cli.charts import MOST_ROWS, show_chart
+from rondel.cli.bars import MOST_ROWS, show_chart
 from rondel.cli.documents import diagnostics_json, print_json
 from rondel.cli.problems import show_problems
 from rondel.cli.terminal import Piece, Styled, columns, counted, echo, paragraph, shorten, table
@@ -28,21 +28,21 @@ def show_failure(played: Simulation, replay: str, as_json: bool) -> None:
 
 
 def show_simulation(name: str, played: Simulation) -> None:
-    from rondel.lab import wording
+    from rondel.views import estimates
 
     echo(Styled(name, "bold"))
-    paragraph(wording.sampled(played), style="dim")
+    paragraph(estimates.sampled(played), style="dim")
     for title, result in played.results.items():
         echo()
         if result.mean and result.sort == "number":
-            echo(Styled(title, "bold"), ": mean ", Styled(wording.figure(result.mean, False), "bold"))
+            echo(Styled(title, "bold"), ": mean ", Styled(estimates.figure(result.mean, False), "bold"))
         else:
             echo(Styled(title, "bold"))
         _show_outcomes(result)
 
 
 def _show_outcomes(result: Result) -> None:
-    from rondel.lab.wording import figure
+    from rondel.views.estimates import figure
 
     if not result.outcomes:
         echo(Styled("  It has too many different values to count each.", "dim"))
@@ -57,7 +57,7 @@ def _show_outcomes(result: Result) -> None:
 
 
 def show_found(found: Found, replay: Callable[[int], str], err: bool) -> None:
-    from rondel.lab.wording import figure
+    from rondel.views.estimates import figure
 
     test = " and ".join(map(str, found.conditions))
     echo(err=err)

@@ -10,7 +10,7 @@ from rondel.base.diagnostics import RondelError, place_json
 from rondel.cli.documents import diagnostics_json, events_json
 from rondel.cli.problems import show_problems
 from rondel.cli.terminal import Styled, echo
-from rondel.cli.trace import Teller
+from rondel.views.trace import Teller
 
 if TYPE_CHECKING:
     from rondel.odds.testing import TestResult

@@ -69,7 +69,7 @@ def _watch(
     paths: Sequence[str], report: Callable[[list[Rules], list[Diagnostic]], bool], *, clear: bool
 ) -> NoReturn:
     from rondel.api import load_all
-    from rondel.cli.watching import snapshot, wait_for_change
+    from rondel.api.watching import snapshot, wait_for_change
 
     watched: list[str] = []
     while True:

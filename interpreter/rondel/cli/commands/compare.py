@@ -80,7 +80,7 @@ def command(
     pictures: Path | None,
 ) -> None:
     """Sweep a scenario's inputs, and compare the results."""
-    from rondel.cli.target import find_scenario
+    from rondel.api.targets import find_scenario
     from rondel.lab.comparing import AFFORDABLE_STATES, compare
 
     check_options(as_json, as_csv, jobs, scheduler)
@@ -102,7 +102,7 @@ def command(
             progress=progress,
         )
     if html or pictures:
-        from rondel.lab import charts, report
+        from rondel.views import charts, report
 
         drawn = charts.of_comparison(comparison)
         lab_output.write_files(

@@ -30,9 +30,9 @@ def command(pack: str, output: str, everything: bool, unfolded: bool, as_json: b
     PACK is a bundled pack's name, a folder, a zip or a file of rules; by default, this folder. A file in
     DIR is only overwritten if this command wrote it and it has not been edited.
     """
+    from rondel.api.saving import write_book
     from rondel.rulebook.book import make_book
     from rondel.rulebook.index import load_index
-    from rondel.rulebook.saving import write_book
 
     if not output:
         raise click.BadParameter("it is empty.", param_hint="-o")

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import click
 
+from rondel.api.starter import RULES, games, write_starter
 from rondel.cli.documents import print_json
 from rondel.cli.options import json_option
-from rondel.cli.starter import RULES, games, write_starter
 from rondel.cli.terminal import Styled, echo, table
 
 

@@ -47,10 +47,10 @@ def command(
     as_json: bool,
 ) -> None:
     """Work out the exact odds of a scenario or of dice."""
+    from rondel.api.targets import find_scenario
     from rondel.cli.odds import odds_json, odds_rows, show_odds
     from rondel.cli.playing import readings, show_readings
     from rondel.cli.progress import progress
-    from rondel.cli.target import find_scenario
 
     check_one_format(as_json, as_csv)
     scenario = find_scenario(target, values)

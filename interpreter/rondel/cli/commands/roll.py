@@ -18,8 +18,8 @@ def command(target: tuple[str, ...], seed: int | None, as_json: bool) -> None:
     """Roll a dice expression, such as '4d6kh3 + 2'."""
     from rondel import api
     from rondel.cli import playing
-    from rondel.cli.trace import Teller
     from rondel.runtime.chance import Seeded
+    from rondel.views.trace import Teller
 
     seed = api.fresh_seed() if seed is None else seed
     scenario = api.load_dice(" ".join(target).strip())

@@ -33,10 +33,10 @@ def command(
 ) -> None:
     """Play a scenario once, and tell what happens."""
     from rondel.api import fresh_seed
+    from rondel.api.targets import find_scenario
     from rondel.cli import asking, playing
-    from rondel.cli.target import find_scenario
-    from rondel.cli.trace import Teller
     from rondel.runtime.chance import Seeded
+    from rondel.views.trace import Teller
 
     if number is not None and seed is None:
         raise click.UsageError("`--number` needs the `--seed` of the simulation to replay.")

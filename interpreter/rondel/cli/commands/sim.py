@@ -44,7 +44,7 @@ def command(
     pictures: Path | None,
 ) -> None:
     """Play a scenario many times, and sum up its results."""
-    from rondel.cli.target import find_scenario
+    from rondel.api.targets import find_scenario
     from rondel.lab.sampling import simulate
 
     check_options(as_json, as_csv, jobs, scheduler)
@@ -71,7 +71,7 @@ def command(
         show_failure(played, replay(played.runs), as_json)
         context.exit(FAILED)
     if html or pictures:
-        from rondel.lab import charts, report
+        from rondel.views import charts, report
 
         drawn = charts.of_results(played.results)
         lab_output.write_files(html, pictures, drawn, lambda: report.of_simulation(played, scenario, drawn))

@@ -29,8 +29,8 @@ def command(
     A PATH is a file, a pack, a zip, a folder of packs or a bundled pack's name; by default, this folder.
     """
     from rondel.cli import testing
-    from rondel.cli.coverage import coverage_json, show_coverage
     from rondel.odds.coverage import measure_coverage
+    from rondel.views.coverage import coverage_json, show_coverage
 
     found = testing.load_sound(paths or ["."])
     results = [result for rules in found for result in rules.test(match)]

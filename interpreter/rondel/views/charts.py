@@ -18,10 +18,10 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from rondel.api import Value
 from rondel.base.words import in_words
-from rondel.lab import wording
 from rondel.lab.comparing import Comparison, Entry
 from rondel.lab.intervals import Estimate
 from rondel.lab.results import Result
+from rondel.views import estimates
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")
@@ -215,7 +215,7 @@ def _heat_map(comparison: Comparison) -> Iterator[Chart]:
         for y, line in enumerate(grid):
             for x, entry in enumerate(line):
                 is_dark = entry.figure and sum(colours[y][x][:2]) < 0.85
-                words = wording.entry_figure(comparison, entry).replace(" ±", "\n±")
+                words = estimates.entry_figure(comparison, entry).replace(" ±", "\n±")
                 ink = "white" if is_dark else "black"
                 plot.text(x + 0.5, y + 0.5, words, ha="center", va="center", size=8, color=ink)
     caption = f"The {comparison.measure} in every cell." + " Lighter is better." * bool(comparison.better)

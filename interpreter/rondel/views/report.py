@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 
 from rondel.api import Scenario
 from rondel.base.words import in_words, settings_in_words
-from rondel.lab import wording
 from rondel.lab.comparing import Comparison
 from rondel.lab.sampling import Simulation
+from rondel.views import estimates
 
 if TYPE_CHECKING:
-    from rondel.lab.charts import Chart
+    from rondel.views.charts import Chart
 
 _MOST_OUTCOMES = 60
 _QUOTED, _STRONG = re.compile("`([^`]*)`"), r"<strong>\1</strong>"
@@ -40,10 +40,10 @@ def of_comparison(comparison: Comparison, scenario: Scenario, charts: Sequence[C
     for labels, row in comparison.rows.items():
         cells = [f'<th scope="row">{escape(label)}</th>' for label in labels]
         for entry in row.values():
-            verdict = {1: "better", 0: "level", -1: "worse"}[wording.gain(comparison, entry)]
-            change = f'<small class="{verdict}">{wording.entry_change(comparison, entry)}</small>'
+            verdict = {1: "better", 0: "level", -1: "worse"}[estimates.gain(comparison, entry)]
+            change = f'<small class="{verdict}">{estimates.entry_change(comparison, entry)}</small>'
             cells.append(
-                f'<td title="{entry.cell.method}">{wording.entry_figure(comparison, entry)}{change}</td>'
+                f'<td title="{entry.cell.method}">{estimates.entry_figure(comparison, entry)}{change}</td>'
             )
         rows.append(cells)
     failures = dict.fromkeys(
@@ -54,8 +54,8 @@ def of_comparison(comparison: Comparison, scenario: Scenario, charts: Sequence[C
     return _page(
         f"{comparison.name}: {comparison.measure}",
         _note(settings_in_words(scenario.values)),
-        _note(" ".join(wording.methods(comparison))),
-        *(f"<p>{_QUOTED.sub(_STRONG, escape(line))}</p>" for line in wording.findings(comparison)),
+        _note(" ".join(estimates.methods(comparison))),
+        *(f"<p>{_QUOTED.sub(_STRONG, escape(line))}</p>" for line in estimates.findings(comparison)),
         *map(_figure, charts),
         "<h2>Every cell</h2>",
         _note(f"Under each figure is its difference from {prefix}{comparison.baseline}."),
@@ -70,15 +70,15 @@ def of_simulation(simulation: Simulation, scenario: Scenario, charts: Sequence[C
     for name, result in simulation.results.items():
         parts.append(f"<h2>{escape(name)}</h2>")
         if result.mean and result.sort == "number":
-            parts.append(f"<p><strong>Mean {wording.figure(result.mean, is_chance=False)}</strong></p>")
+            parts.append(f"<p><strong>Mean {estimates.figure(result.mean, is_chance=False)}</strong></p>")
         parts.append(drawn.get(f"distribution-{name}", ""))
         if 0 < len(result.outcomes) <= _MOST_OUTCOMES:
             rows = [
-                [f'<th scope="row">{escape(in_words(value))}</th>', f"<td>{wording.figure(p, True)}</td>"]
+                [f'<th scope="row">{escape(in_words(value))}</th>', f"<td>{estimates.figure(p, True)}</td>"]
                 for value, p in result.outcomes.items()
             ]
             parts.append(_table([name, "chance"], rows))
-    notes = settings_in_words(scenario.values), wording.sampled(simulation)
+    notes = settings_in_words(scenario.values), estimates.sampled(simulation)
     return _page(scenario.name, *map(_note, notes), *parts)
 
 
