@@ -16,7 +16,6 @@ from random import random
 
 from rondel import api
 from rondel.lab.executors import cores
-from rondel.lab.sampling import simulate
 
 HERE = Path(__file__).parent
 EXAMPLES = HERE.parent / "examples"
@@ -71,9 +70,9 @@ def on_d20(python, runs):
 
 def in_rondel(scenario, runs, result, jobs=1, clock=time.process_time):
     started = clock()
-    played = simulate(scenario, runs, seed=1, jobs=jobs)
-    if played.failure or played.interrupted:
-        raise SystemExit("\n".join(map(str, played.failure)) or "Interrupted.")
+    played = scenario.sim(runs, seed=1, jobs=jobs)
+    if played.interrupted:
+        raise SystemExit("Interrupted.")
     return clock() - started, played.results[result].mean.value
 
 

@@ -10,24 +10,26 @@ ROOT = Path(__file__).parent.parent
 PACKAGE = ROOT / "interpreter" / "rondel"
 MODULES = sorted(PACKAGE.rglob("*.py"))
 
-# Each may import only itself and those before it.
+# Each part imports only itself and the parts on the lines above it.
 LAYERS = [
-    *("base", "dice", "syntax", "model", "check", "runtime", "engine", "compiler", "odds"),
-    *(
-        "packs",
-        "highlight",
-        "formatting",
-        "ide",
-        "api",
-        "catalogue",
-        "__init__",
-        "lab",
-        "rulebook",
-        "lsp",
-        "cli",
-        "__main__",
-    ),
+    {"base"},
+    {"syntax", "dice", "model"},
+    {"check"},
+    {"runtime"},
+    {"engine", "compiler"},
+    {"odds", "packs"},
+    {"lab", "highlight", "catalogue"},
+    {"views", "rulebook", "ide", "formatting"},
+    {"api"},
+    {"__init__"},
+    {"cli", "lsp"},
+    {"__main__"},
 ]
+LINE = {part: line for line, parts in enumerate(LAYERS) for part in parts}
+SIDEWAYS = {("compiler", "engine"), ("cli", "lsp")}
+FRONT_ENDS = {"cli", "lsp", "__main__"}
+# The API, what is already shaped for people, and the server that `rondel lsp` starts.
+OPEN_TO_THE_COMMAND_LINE = {"__init__", "api", "base", "catalogue", "formatting", "rulebook", "views", "lsp"}
 
 GAME_WORDS = {
     *("weapon", "armor", "armour", "shield", "fighter", "attack", "attacker", "defender", "damage", "wound"),
@@ -44,15 +46,30 @@ def nodes(path):
     return ast.walk(ast.parse(path.read_text(encoding="utf-8")))
 
 
-def imported_layers(path):
+def imported(path):
     for node in nodes(path):
         if isinstance(node, ast.ImportFrom):
             assert node.level == 0, f"{path} has a relative import"
-            names = [f"{node.module}.{alias.name}" for alias in node.names]
-        else:
-            names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-        for layer in (name.split(".")[1] for name in names if name.startswith("rondel.")):
-            yield layer if layer in LAYERS else "__init__"
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+
+
+def imported_layers(path):
+    parts = {name.split(".")[1] for name in imported(path) if name.startswith("rondel.")}
+    return {part if part in LINE else "__init__" for part in parts} - {layer_of(path)}
+
+
+def using(*wanted):
+    """The modules below the front ends that name or import any of these."""
+
+    def names(path):
+        for name in imported(path):
+            yield from (name, name.partition(".")[0])
+        yield from (ast.unparse(node) for node in nodes(path) if isinstance(node, ast.Name | ast.Attribute))
+
+    below = (path for path in MODULES if layer_of(path) not in FRONT_ENDS)
+    return [path.relative_to(PACKAGE).as_posix() for path in below if set(wanted) & set(names(path))]
 
 
 def game_words(text):
@@ -70,7 +87,7 @@ def logic(path):
 
 
 def test_every_module_is_in_a_layer():
-    assert {layer_of(path) for path in MODULES} - set(LAYERS) == set()
+    assert {layer_of(path) for path in MODULES} - LINE.keys() == set()
 
 
 def test_imports_go_one_way():
@@ -78,9 +95,24 @@ def test_imports_go_one_way():
         f"{path.relative_to(PACKAGE)} imports {layer}"
         for path in MODULES
         for layer in imported_layers(path)
-        if LAYERS.index(layer) > LAYERS.index(layer_of(path))
+        if LINE[layer] >= LINE[layer_of(path)] and (layer_of(path), layer) not in SIDEWAYS
     ]
     assert upward == []
+
+
+def test_the_command_line_uses_the_api_and_the_views():
+    used = {layer for path in MODULES if layer_of(path) == "cli" for layer in imported_layers(path)}
+    assert used - OPEN_TO_THE_COMMAND_LINE == set()
+
+
+def test_nothing_below_the_front_ends_prints():
+    assert using("print", "click", "sys.stdout", "sys.stderr") == []
+
+
+def test_below_the_front_ends_only_an_executor_starts_workers():
+    pools = ("concurrent.futures.ProcessPoolExecutor", "concurrent.futures.ThreadPoolExecutor")
+    starting = using("threading.Thread", "threading.Timer", "multiprocessing", "distributed", *pools)
+    assert starting == ["lab/cluster.py", "lab/executors.py"]
 
 
 @pytest.mark.parametrize("text", ["base_damage", "WeaponKind", "ARMOR", "wounds"])

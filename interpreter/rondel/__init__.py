@@ -5,14 +5,24 @@ from typing import TYPE_CHECKING
 
 __all__ = [
     "Chance",
+    "Comparison",
     "Diagnostic",
+    "Entry",
+    "Estimate",
     "Event",
+    "FailedRun",
+    "Measured",
     "Odds",
+    "Overview",
     "Question",
+    "Result",
     "RondelError",
+    "Rulebook",
     "Rules",
     "Run",
     "Scenario",
+    "Seeded",
+    "Simulation",
     "TestResult",
     "UsageError",
     "load",
@@ -25,15 +35,32 @@ if TYPE_CHECKING:
     from rondel.api import Rules, Run, Scenario, load, load_dice, loads, validate
     from rondel.base.diagnostics import Diagnostic, RondelError, UsageError
     from rondel.engine.tracer import Event, Question
+    from rondel.lab.comparing import Comparison, Measured
+    from rondel.lab.intervals import Estimate
+    from rondel.lab.results import Result
+    from rondel.lab.sampling import FailedRun, Simulation
     from rondel.odds.results import Odds
     from rondel.odds.testing import TestResult
-    from rondel.runtime.chance import Chance
+    from rondel.rulebook.entries import Entry
+    from rondel.rulebook.overview import Overview
+    from rondel.rulebook.pages import Rulebook
+    from rondel.runtime.chance import Chance, Seeded
 else:
     _MODULES = {
         "Chance": "runtime.chance",
+        "Comparison": "lab.comparing",
+        "Entry": "rulebook.entries",
+        "Estimate": "lab.intervals",
         "Event": "engine.tracer",
+        "FailedRun": "lab.sampling",
+        "Measured": "lab.comparing",
         "Odds": "odds.results",
+        "Overview": "rulebook.overview",
         "Question": "engine.tracer",
+        "Result": "lab.results",
+        "Rulebook": "rulebook.pages",
+        "Seeded": "runtime.chance",
+        "Simulation": "lab.sampling",
         "TestResult": "odds.testing",
     }
 

@@ -8,8 +8,8 @@ from fractions import Fraction
 import pytest
 
 from rondel.cli import progress
-from rondel.cli.bars import MOST_ROWS, percent, show_chart
 from rondel.cli.terminal import width
+from rondel.views.distribution import MOST_ROWS, Weighed, percent
 
 
 def rows(text):
@@ -62,9 +62,9 @@ def test_all_lists_every_outcome(rondel):
     assert len(rows(rondel("odds", "d100", "--all").out)) == 100
 
 
-def test_rare_names_share_a_row(capsys):
-    show_chart({f"name{n}": Fraction(1, 100) for n in range(100)})
-    assert re.search(r"\(61 others\) +61.00%", capsys.readouterr().out)
+def test_rare_names_share_a_row():
+    last = Weighed.of({f"name{n}": Fraction(1, 100) for n in range(100)}).rows()[-1]
+    assert (last.label, last.exactly) == ("(61 others)", "61.00%")
 
 
 def test_only_the_certain_and_the_impossible_are_round():

@@ -18,14 +18,14 @@ scenario Cut:
 """
 
 
-def story(result):
+def trace(result):
     """The lines after the title, with single spaces before their places."""
     return [re.sub(r"(?<=\S)  +", " ", line) for line in result.out.splitlines()[2:]]
 
 
 def test_a_run_tells_each_roll_rule_and_change_and_nothing_else(rondel, game):
     result = rondel("run", game(), *TAGGED, "--set", "armor=2", "--ask", typed="1 4\n1\n6\n")
-    assert story(result) == [
+    assert trace(result) == [
         "strike(hero, axe, foe)",
         "  throw:",
         "    roll 2d6: [1, 4] = 5",
@@ -51,12 +51,12 @@ def test_why_adds_the_rules_that_did_not_fire(rondel, game):
 
 def test_brief_tells_actions_sayings_and_results(rondel, game):
     result = rondel("run", game(), "--brief", "--ask", "--set", "bonus=10", typed="2 2\n")
-    assert story(result) == ["strike(hero, axe, foe)", "  hero strikes.", "", "damage: 14"]
+    assert trace(result) == ["strike(hero, axe, foe)", "  hero strikes.", "", "damage: 14"]
 
 
 def test_a_loop_that_only_counts_is_one_change(rondel, write):
     write("a.rules", "state steps = 0\nscenario Go:\n    repeat 9 times: steps += 1\n    steps *= 2\n")
-    assert story(rondel("run", "a.rules")) == ["steps: 0 → 9", "steps: 9 → 18"]
+    assert trace(rondel("run", "a.rules")) == ["steps: 0 → 9", "steps: 9 → 18"]
 
 
 def test_the_seed_that_is_printed_repeats_the_run_in_another_process(rondel, spawn):
@@ -71,10 +71,10 @@ def test_numbered_runs_are_those_of_the_simulation(rondel):
     assert {run["results"]["total"] for run in replayed} == {each["value"] for each in sampled}
 
 
-def test_a_run_that_fails_shows_the_story_so_far(rondel, write):
+def test_a_run_that_fails_shows_the_trace_so_far(rondel, write):
     write("a.rules", 'state n = 0\nscenario Go:\n    say "so far"\n    n = 3\n    expect n == 4\n')
     result = rondel("run", "a.rules")
-    assert (result.status, story(result)) == (1, ["so far", "n: 0 → 3"])
+    assert (result.status, trace(result)) == (1, ["so far", "n: 0 → 3"])
     assert "a.rules:5" in result.err
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 from rondel import api
-from rondel.lab.sampling import simulate
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 HEAVY = {"grade": "heavy", "defence": "standard", "armor": 5, "tags": "Aggressive, Sharp 1, Dire, Rend"}
@@ -34,7 +33,7 @@ def pairs(row):
     """Each sampled figure beside its exact value."""
     file, values = ROWS[row]
     scenario = load(EXAMPLES / f"{file}.rules").scenario(None, values)
-    sampled, found = simulate(scenario, 4000, seed=row, jobs=1).results, []
+    sampled, found = scenario.sim(4000, seed=row, jobs=1).results, []
     for name, exact in scenario.odds().results.items():
         assert set(sampled[name].outcomes) <= set(exact.outcomes)
         found.append((sampled[name].mean, exact.mean))

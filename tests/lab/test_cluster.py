@@ -6,9 +6,6 @@ import sys
 
 import pytest
 
-from rondel.lab.comparing import compare
-from rondel.lab.sampling import simulate
-
 distributed = pytest.importorskip("distributed")
 
 
@@ -42,7 +39,7 @@ def test_results_are_identical_though_a_worker_is_stopped(cluster, swing):
 
     def sweep(**how):
         options = {"max_states": 0, "runs": 4000, "seed": 1}
-        entries = compare(swing, ["wall=0..1", "held"], **options, **how).entries
+        entries = swing.compare(["wall=0..1", "held"], **options, **how).entries
         return [(entry.cell.results, entry.change) for entry in entries]
 
     address = scheduler.address
@@ -50,8 +47,8 @@ def test_results_are_identical_though_a_worker_is_stopped(cluster, swing):
     assert len(stopped) == 1
     assert {worker.name for worker in scheduler.workers.values()} == set(workers) - set(stopped)
     goal = {"precision": 0.05, "seed": 2}
-    assert simulate(swing, scheduler=address, **goal) == simulate(swing, jobs=1, **goal)
-    exact = compare(swing, ["held=Plain, Big"], scheduler=address).entries
+    assert swing.sim(scheduler=address, **goal) == swing.sim(jobs=1, **goal)
+    exact = swing.compare(["held=Plain, Big"], scheduler=address).entries
     assert [(entry.cell.method, entry.figure.value) for entry in exact] == [("exact", 3.5), ("exact", 4.5)]
 
 

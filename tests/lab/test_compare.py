@@ -1,3 +1,4 @@
+import cProfile
 import csv
 import shlex
 from base64 import b64decode
@@ -9,8 +10,6 @@ from xml.etree import ElementTree
 import pytest
 
 from rondel import api
-from rondel.lab.comparing import compare
-from rondel.lab.sweeps import Sweep
 
 
 def dealt(sides, flat=0, wall=0):
@@ -36,7 +35,7 @@ def figures(comparison):
     ],
 )
 def test_ways_to_vary(swing, text, labels):
-    assert "|".join(label for (label,), _ in Sweep(swing, [text], []).cells()) == labels
+    assert "|".join(swing.compare(text).options.options) == labels
 
 
 def test_every_thing_of_one_pack_where_names_clash():
@@ -45,17 +44,17 @@ def test_every_thing_of_one_pack_where_names_clash():
         "scenario Try:\n    input held: weapon = Maul\n    report bonus = held.damage\n",
         "mine.rules",
     ).scenario()
-    found = figures(compare(scenario, ["held=every weapon"], jobs=1))
+    found = figures(scenario.compare(["held=every weapon"], jobs=1))
     own = f"{scenario.rules.pack.name}.Dagger"
     assert (found[own,], found["my, own",], found["xorveil.Dagger",]) == (40, 50, 0)
-    assert set(found) - set(figures(compare(scenario, ["held=every weapon of xorveil"], jobs=1))) == {
+    assert set(found) - set(figures(scenario.compare(["held=every weapon of xorveil"], jobs=1))) == {
         (own,),
         ("my, own",),
     }
 
 
 def test_exact_cells_and_their_differences(swing):
-    comparison = compare(swing, ["wall=0..4", "held=Plain, Big"], against="Big")
+    comparison = swing.compare(["wall=0..4", "held=Plain, Big"], against="Big")
     assert comparison.options.name == "held"
     for (wall,), row in comparison.rows.items():
         assert {entry.cell.method for entry in row.values()} == {"exact"}
@@ -65,12 +64,12 @@ def test_exact_cells_and_their_differences(swing):
 
 def test_a_tag_is_toggled_in_a_list_whether_or_not_it_was_there(swing):
     for tags in ("Dull", "Keen, Dull", "[Dull, Keen]"):
-        comparison = compare(swing.rules.scenario(None, {"tags": tags}), toggle=["tags=Keen"])
+        comparison = swing.rules.scenario(None, {"tags": tags}).compare(toggle=["tags=Keen"])
         assert figures(comparison) == {("without Keen",): dealt(6, -1), ("with Keen",): dealt(6, 1)}
 
 
 def test_tags_are_toggled_on_each_thing_of_a_sweep(swing):
-    found = figures(compare(swing, ["held=Big, Tiny"], ["held=Keen", "held=Plus 5"]))
+    found = figures(swing.compare(["held=Big, Tiny"], ["held=Keen", "held=Plus 5"]))
     assert found["as it is", "as it is", "Big"] == dealt(8)
     assert found["with Keen", "with Plus 5", "Tiny"] == dealt(2, 7)
 
@@ -80,12 +79,12 @@ def test_a_toggle_keeps_a_default_that_is_worked_out():
         "kind a:\n    n: number\ntag Old on a\ntag New on a\n"
         "scenario Try:\n    input tags: list of tag on a = [Old] + [Old]\n    report n = count(tags)\n"
     ).scenario()
-    assert figures(compare(scenario, toggle=["tags=New"])) == {("without New",): 2, ("with New",): 3}
+    assert figures(scenario.compare(toggle=["tags=New"])) == {("without New",): 2, ("with New",): 3}
 
 
 def test_the_chance_of_a_condition_or_a_name(swing):
-    assert figures(compare(swing, ["wall=0,2"], result="dealt>=4")) == {("0",): 0.5, ("2",): Fraction(1, 6)}
-    by_name = compare(swing, ["wall=0,2"], result="way")
+    assert figures(swing.compare(["wall=0,2"], result="dealt>=4")) == {("0",): 0.5, ("2",): Fraction(1, 6)}
+    by_name = swing.compare(["wall=0,2"], result="way")
     assert (str(by_name.measure), figures(by_name)["0",]) == ("chance of way = left", Fraction(2, 3))
 
 
@@ -101,13 +100,13 @@ def test_nothing_is_ranked_by_a_name_that_nobody_asked_for(rondel):
 def test_gear_that_is_never_better(swing):
     # Steady's 4 beats Plain's d6 with no wall and loses behind one, so neither outclasses the other.
     sweep = ["held=Plain, Steady, Tiny", "wall=0, 4"]
-    assert compare(swing, sweep).outclassed() == [("Tiny", "Plain", True)]
-    assert compare(swing, sweep, lower_is_better=True).outclassed() == [
+    assert swing.compare(sweep).outclassed() == [("Tiny", "Plain", True)]
+    assert swing.compare(sweep, lower_is_better=True).outclassed() == [
         ("Plain", "Tiny", True),
         ("Steady", "Tiny", True),
     ]
-    assert compare(swing, ["hand", "wall=0, 4"]).outclassed() == []
-    sampled = compare(swing, ["held=Big, Tiny", "wall=0, 9"], max_states=0, runs=300, seed=1)
+    assert swing.compare(["hand", "wall=0, 4"]).outclassed() == []
+    sampled = swing.compare(["held=Big, Tiny", "wall=0, 9"], max_states=0, runs=300, seed=1)
     assert sampled.outclassed() == [("Tiny", "Big", False)]
 
 
@@ -128,7 +127,7 @@ def test_a_cell_is_sampled_only_when_its_odds_cost_too_much(rondel):
 def test_neither_jobs_nor_other_cells_change_a_cell(swing, eager):
     def sweep(walls, jobs):
         options = {"result": "dealt>2", "max_states": 0, "precision": 0.02, "seed": 3, "jobs": jobs}
-        entries = compare(swing, [walls], **options).entries
+        entries = swing.compare([walls], **options).entries
         assert all(entry.figure.margin <= 0.02 for entry in entries)
         return [(entry.cell.runs, entry.cell.results) for entry in entries]
 
@@ -152,7 +151,7 @@ def test_ctrl_c_keeps_the_finished_cells(swing):
         if share >= 0.5:
             raise KeyboardInterrupt
 
-    comparison = compare(swing, ["wall=0..3"], jobs=1, progress=progress)
+    comparison = swing.compare(["wall=0..3"], jobs=1, progress=progress)
     assert comparison.interrupted
     assert [entry.cell.method for entry in comparison.entries] == ["exact", "exact", "skipped", "skipped"]
 
@@ -234,3 +233,27 @@ def test_a_wrong_request_is_explained(rondel, args, words):
     outcome = rondel("compare", "shop.rules", *args)
     assert outcome.status == 2
     assert words in outcome.err
+
+
+@pytest.mark.parametrize(
+    "how", [["--vary", "held"], ["--vary", "wall=1..{}", "--max-states", "0", "--runs", "2"]]
+)
+def test_the_work_of_a_comparison_grows_no_faster_than_its_cells(rondel, how):
+    def calls(options):
+        tools = "".join(f"tool Tool{n}:\n    flat = {n}\n" for n in range(options))
+        scenario = "scenario Try:\n    input held: tool = Tool0\n    input wall = 0\n"
+        scenario += "    report n = held.flat - wall\n"
+        Path("many.rules").write_text(f"kind tool:\n    flat: number\n{tools}{scenario}")
+        with cProfile.Profile() as profile:
+            assert (
+                rondel("compare", "many.rules", "--jobs", 1, *(word.format(options) for word in how)).status
+                == 0
+            )
+        own = (each for each in profile.getstats() if not isinstance(each.code, str))
+        return sum(
+            each.callcount
+            for each in own
+            if Path(each.code.co_filename).parent.name in ("lab", "views", "cli")
+        )
+
+    assert calls(200) < 4.5 * calls(50)

@@ -14,7 +14,6 @@ import pytest
 
 from rondel import api
 from rondel.base.diagnostics import RondelError
-from rondel.lab.sampling import simulate
 
 FRAGILE = """
 scenario Fragile:
@@ -36,7 +35,7 @@ def stop_after(calls):
 
 def test_a_simulation_is_its_numbered_runs(swing):
     runs = [swing.run(3, number=number).results for number in range(40)]
-    played = simulate(swing, 40, seed=3)
+    played = swing.sim(40, seed=3)
     for name, result in played.results.items():
         counts = Counter(run[name] for run in runs)
         assert {v: p.value for v, p in result.outcomes.items()} == {v: n / 40 for v, n in counts.items()}
@@ -46,14 +45,14 @@ def test_a_simulation_is_its_numbered_runs(swing):
 
 @pytest.mark.parametrize("goal", [{"runs": 5000}, {"precision": 0.03}])
 def test_jobs_never_change_a_result(swing, eager, goal):
-    alone, *shared = (simulate(swing, seed=5, jobs=jobs, find=["dealt=6"], **goal) for jobs in (1, 2, 3))
+    alone, *shared = (swing.sim(seed=5, jobs=jobs, find=["dealt=6"], **goal) for jobs in (1, 2, 3))
     assert shared == [alone, alone]
     assert not active_children()
 
 
 def test_fractions_add_up_alike_however_they_are_shared(eager):
     scenario = api.load_dice("d1000 / d1000")
-    assert simulate(scenario, 3000, seed=1, jobs=1) == simulate(scenario, 3000, seed=1, jobs=2)
+    assert scenario.sim(3000, seed=1, jobs=1) == scenario.sim(3000, seed=1, jobs=2)
 
 
 def test_workers_that_start_afresh_get_the_rules_and_their_packs(rondel):
@@ -70,7 +69,7 @@ def test_workers_that_start_afresh_get_the_rules_and_their_packs(rondel):
 
 
 def test_precision_is_reached_without_much_waste():
-    played = simulate(api.load_dice("d6"), precision=0.02, seed=1, jobs=1)
+    played = api.load_dice("d6").sim(precision=0.02, seed=1, jobs=1)
     needed = 1.96**2 * (35 / 12) / 0.02**2
     assert played.precise
     assert played.results["total"].mean.margin <= 0.02
@@ -92,7 +91,7 @@ def test_memory_does_not_grow_with_the_runs(monkeypatch):
 
     def peak(runs):
         tracemalloc.start()
-        result = simulate(scenario, runs, seed=1, jobs=1).results["total"]
+        result = scenario.sim(runs, seed=1, jobs=1).results["total"]
         most = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         assert not result.outcomes
@@ -105,9 +104,9 @@ def test_memory_does_not_grow_with_the_runs(monkeypatch):
 
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_an_interrupted_simulation_is_a_shorter_one(swing, eager, jobs):
-    stopped = simulate(swing, 10**9, seed=2, jobs=jobs, progress=stop_after(9))
+    stopped = swing.sim(10**9, seed=2, jobs=jobs, progress=stop_after(9))
     assert stopped.interrupted
-    assert stopped.results == simulate(swing, stopped.runs, seed=2).results
+    assert stopped.results == swing.sim(stopped.runs, seed=2).results
 
 
 @pytest.mark.skipif(os.name == "nt", reason="signals a process group")
@@ -131,7 +130,7 @@ def test_ctrl_c_prints_what_there_is_and_leaves_no_worker():
 
 def test_a_worker_that_dies_is_an_error(swing, eager):
     with pytest.raises(RondelError, match="worker process ended"):
-        simulate(swing, 10**9, jobs=2, progress=lambda share: [each.kill() for each in active_children()])
+        swing.sim(10**9, jobs=2, progress=lambda share: [each.kill() for each in active_children()])
 
 
 @pytest.mark.parametrize("jobs", [1, 2])

@@ -4,8 +4,6 @@ from pathlib import Path
 import pytest
 
 from rondel import api
-from rondel.rulebook.describe import describe
-from rondel.rulebook.index import load_index
 
 
 def entry(rondel, *args):
@@ -156,8 +154,7 @@ def test_a_zip_is_read(rondel):
 
 @pytest.mark.parametrize("game", ["beyond_the_veil", "incunabuli", "xorveil"])
 def test_every_suggested_rule_checks(game):
-    index = load_index(game)
-    outlines = (describe(index, symbol).outline for symbol in index.symbols)
+    outlines = (each.outline for each in api.load(game).show(everything=True).entries)
     examples = [outline.example for outline in outlines if outline and outline.example]
     assert len(examples) > 20
     renamed = (example.replace("My ", f"Mine{number} ", 1) for number, example in enumerate(examples))

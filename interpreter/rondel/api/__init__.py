@@ -1,29 +1,37 @@
-"""The public Python API: load rules, check them, and play them. The command line uses the same."""
+"""All that the front ends do. What is public here prints nothing and writes no file.
+
+The modules beside this one work on a user's files, for the command line. They import this one, so it leaves
+the checker, the engines and the lab until they are needed.
+"""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping
-from fractions import Fraction
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from rondel.base import limits
 from rondel.base.diagnostics import Diagnostic, RondelError, UsageError, in_order
-from rondel.base.source import Source
+from rondel.base.source import Source, normalise
 from rondel.base.suggest import closest, did_you_mean, listing
-from rondel.base.words import in_words
-from rondel.check import check_pack, requests
+from rondel.base.words import Value, in_words
 from rondel.model import symbols as sym
 from rondel.model.pack import Pack
 from rondel.packs import Loaded, load_files, load_packs, load_text
 
 if TYPE_CHECKING:
     from rondel.engine.tracer import Ask, Event
+    from rondel.lab.comparing import Comparison
+    from rondel.lab.sampling import Progress, Simulation
+    from rondel.lab.variants import Variant
     from rondel.odds.results import Odds
     from rondel.odds.testing import TestResult
+    from rondel.rulebook.index import Index
+    from rondel.rulebook.overview import Overview
+    from rondel.rulebook.pages import Rulebook
     from rondel.runtime.chance import Chance
 
-Value: TypeAlias = int | Fraction | bool | str | None
 PathLike: TypeAlias = str | os.PathLike[str]
 
 
@@ -39,10 +47,13 @@ class Run(NamedTuple):
 class Scenario:
     """A scenario or a dice expression, with its inputs settled."""
 
-    def __init__(self, rules: Rules, symbol: sym.Scenario, values: dict[str, str]) -> None:
+    def __init__(self, rules: Rules, declared: sym.Scenario, values: dict[str, str]) -> None:
+        from rondel.check.requests import with_values
+
         self.rules = rules
-        self.symbol = symbol
-        self.name = symbol.name
+        self._declared = declared
+        self.symbol = with_values(rules._checker, declared, values)
+        self.name = declared.name
         self.values = values
         """The inputs and settings that were changed, as they are spelt in rules."""
 
@@ -87,11 +98,71 @@ class Scenario:
 
         return exact_odds(self.rules.program, self.symbol, depth, max_states, progress)
 
+    def sim(
+        self,
+        runs: int | None = None,
+        *,
+        seed: int | None = None,
+        precision: float | None = None,
+        result: str | None = None,
+        find: str | Iterable[str] = (),
+        jobs: int | None = 1,
+        scheduler: str | None = None,
+        progress: Progress | None = None,
+    ) -> Simulation:
+        """Play `runs` times, or until the margins of `result` (by default, of all) are within `precision`.
+
+        `find` holds tests such as `damage>=10`. The work stays in this thread unless `jobs` (None is one
+        for each core) or a Dask `scheduler` says otherwise. Raises UsageError and FailedRun.
+        """
+        from rondel.lab.sampling import Effort, simulate
+
+        seed = fresh_seed() if seed is None else seed
+        effort = Effort(seed, runs, precision, jobs, _text("scheduler", scheduler), progress)
+        return simulate(self._variant(), effort, _text("result", result), _texts("find", find))
+
+    def compare(
+        self,
+        vary: str | Iterable[str] = (),
+        toggle: str | Iterable[str] = (),
+        *,
+        result: str | None = None,
+        against: str | None = None,
+        lower_is_better: bool = False,
+        max_states: int | None = None,
+        runs: int | None = None,
+        precision: float | None = None,
+        seed: int | None = None,
+        jobs: int | None = 1,
+        scheduler: str | None = None,
+        progress: Progress | None = None,
+    ) -> Comparison:
+        """Sweep inputs, such as `armor=0..10`, and toggle tags, such as `tags=Rend`. Raises UsageError.
+
+        A cell is exact if that takes at most `max_states` states, and otherwise sampled as by `sim`.
+        """
+        from rondel.lab.comparing import compare
+        from rondel.lab.sampling import Effort
+        from rondel.lab.sweeps import Sweep
+
+        seed = fresh_seed() if seed is None else seed
+        effort = Effort(seed, runs, precision, jobs, _text("scheduler", scheduler), progress)
+        sweep = Sweep(self._variant(), _texts("vary", vary), _texts("toggle", toggle))
+        result, against = _text("result", result), _text("against", against)
+        return compare(sweep, effort, result, against, lower_is_better, max_states)
+
+    def _variant(self) -> Variant:
+        from rondel.lab.variants import Variant
+
+        return Variant(self.rules._checker, self._declared, self.values, self.symbol)
+
 
 class Rules:
     """A pack or a lone file, checked together with the packs it uses."""
 
     def __init__(self, pack: Pack, named: frozenset[Source] | None = None) -> None:
+        from rondel.check import check_pack
+
         self.pack = pack
         self._named = frozenset(pack.sources) if named is None else named
         self._checker = check_pack(pack)
@@ -130,7 +201,7 @@ class Rules:
         if len(found) != 1:
             raise UsageError(_no_such_scenario(name, [each.name for each in offered]))
         spelled = {key: in_words(value) for key, value in (values or {}).items()}
-        return Scenario(self, requests.with_values(self._checker, found[0], spelled), spelled)
+        return Scenario(self, found[0], spelled)
 
     def test(self, matching: str = "") -> list[TestResult]:
         """Run the tests whose names hold `matching`. Raises RondelError if the rules have errors."""
@@ -140,12 +211,43 @@ class Rules:
         tests = [test for test in self._own("test") if matching.casefold() in test.name.casefold()]
         return list(run_tests(self.program, tests))
 
+    def show(self, name: str | None = None, *, everything: bool = False) -> Overview:
+        """Describe the pack's declarations, or those that `name` stands for. Raises UsageError.
+
+        With `everything`, those of the packs that it uses are there too.
+        """
+        from rondel.rulebook.overview import overview
+
+        return overview(self._index, normalise(_text("name", name) or "").strip(), everything)
+
+    def doc(self, *, everything: bool = False, unfolded: bool = False) -> Rulebook:
+        """The pack's rulebook and gear cards. With `unfolded`, each rule's source is shown."""
+        from rondel.rulebook.book import make_book
+        from rondel.rulebook.pages import lay_out
+
+        return lay_out(make_book(self._index, everything=everything), unfolded=unfolded)
+
+    @cached_property
+    def _index(self) -> Index:
+        from rondel.rulebook.index import shipped_index
+
+        self._must_be_sound()
+        return shipped_index(self.program)
+
 
 def load_all(*paths: PathLike) -> tuple[list[Rules], list[Diagnostic]]:
     """Every pack and lone file under the paths, and every problem in them. Raises UsageError."""
     loaded = load_packs([os.fspath(path) for path in paths])
     found = [Rules(pack, frozenset(loaded.named) & frozenset(pack.sources)) for pack in loaded.packs]
     return found, in_order([*loaded.diagnostics, *(d for rules in found for d in rules.diagnostics)])
+
+
+def load_sound(*paths: PathLike) -> list[Rules]:
+    """As `load_all`, but errors raise RondelError."""
+    found, diagnostics = load_all(*paths)
+    if errors := [each for each in diagnostics if each.severity == "error"]:
+        raise RondelError(*errors)
+    return found
 
 
 def validate(*paths: PathLike) -> list[Diagnostic]:
@@ -167,8 +269,10 @@ def loads(text: str | Mapping[str, str | bytes], path: str | None = None) -> Rul
 
 def load_dice(expression: str) -> Scenario:
     """A dice expression as a scenario whose one result is `total`. Raises RondelError."""
+    from rondel.check.requests import dice_scenario
+
     rules = Rules(Pack("dice", ()))
-    return Scenario(rules, requests.dice_scenario(rules._checker, expression), {})
+    return Scenario(rules, dice_scenario(rules._checker, expression), {})
 
 
 def _only(loaded: Loaded, path: str) -> Rules:
@@ -192,6 +296,22 @@ def _no_such_scenario(name: str | None, offered: list[str]) -> Diagnostic:
     meant = name and closest(name, offered)
     message = f"There is no scenario called `{name}`." if name else "There are several scenarios here."
     return Diagnostic("target", message, hint=did_you_mean(meant) or f"Name {listing(offered, 'or')}.")
+
+
+def _text(option: str, given: object) -> str | None:
+    return None if given is None else _texts(option, [given])[0]
+
+
+def _texts(option: str, given: object) -> list[str]:
+    """One text or several. Taking a dictionary for its keys would silently drop its values."""
+    texts: list[Any] = (
+        [*given] if isinstance(given, Iterable) and not isinstance(given, str | Mapping) else [given]
+    )
+    for text in texts:
+        if not isinstance(text, str):
+            message = f"`{option}` takes text, as on the command line, and {text!r} is not text."
+            raise UsageError(Diagnostic("option", message))
+    return texts
 
 
 def fresh_seed() -> int:

@@ -1,23 +1,21 @@
-"""Writes a book into a folder, over nothing but an untouched book."""
+"""Writes reports and rulebooks: every file or none."""
 
 from __future__ import annotations
 
 import hashlib
-import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from rondel.base.diagnostics import Fault
 from rondel.packs.saving import save
-from rondel.rulebook import html, markdown
-from rondel.rulebook.book import Book
-
-# Controls, and the marks that turn text around, could make a page read differently from the rules.
-_UNSEEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-def write_book(book: Book, folder: Path, *, unfolded: bool = False) -> list[Path]:
-    """Write every file or none. With `unfolded`, each rule's source is shown, and so printed."""
-    pages = html.pages(book, unfolded=unfolded) | {"rulebook.md": markdown.page(book, unfolded=unfolded)}
+def write_texts(texts: Mapping[Path, str]) -> None:
+    save({path: text.encode(errors="replace") for path, text in texts.items()})
+
+
+def write_book(pages: Mapping[str, str], folder: Path) -> list[Path]:
+    """Each page is sealed with its hash, so that only an untouched book is ever overwritten."""
     if folder.exists() and not folder.is_dir():
         raise Fault("unwritable", f"{folder} is a file, not a folder.", "Name a folder with -o.")
     files = {}
@@ -28,7 +26,7 @@ def write_book(book: Book, folder: Path, *, unfolded: bool = False) -> list[Path
                 f"{path} was not written by `rondel doc`, or has been edited since. Nothing was written."
             )
             raise Fault("unwritable", message, "Move it away, or name another folder with -o.")
-        content = _UNSEEN.sub("\ufffd", page).rstrip("\n").encode() + b"\n\n"
+        content = page.encode() + b"\n"
         files[path] = content + _seal(content)
     save(files)
     return list(files)

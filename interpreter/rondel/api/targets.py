@@ -9,9 +9,9 @@ from collections.abc import Mapping
 from rondel import api
 from rondel.base.diagnostics import Diagnostic, RondelError, UsageError
 from rondel.base.suggest import closest, did_you_mean
-from rondel.cli.options import TARGET_HELP
 from rondel.packs import bundled_names
 from rondel.packs.loader import no_such_path
+from rondel.views.commands import TARGET_HELP
 
 _FILE = re.compile(r"(?P<path>.*\.rules)(?::(?P<name>[^/\\]*))?", re.IGNORECASE | re.DOTALL)
 _PACK = re.compile(r"(?P<path>.+):(?P<name>[^/\\]*)", re.DOTALL)

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
+from rondel.api import Rules, load_all
+from rondel.base.diagnostics import Diagnostic, UsageError
 from rondel.packs.files import LOCK, MANIFEST, is_hidden, is_rules, is_zip, real_path
 from rondel.packs.loader import enclosing_pack
 
@@ -15,7 +17,25 @@ _SECONDS = 0.25
 Snapshot = dict[str, tuple[int, int]]
 
 
-def snapshot(paths: Iterable[str]) -> Snapshot:
+def check_on_every_change(paths: Sequence[str]) -> Iterator[tuple[list[Rules], list[Diagnostic]]]:
+    """What `load_all` gives: now, and whenever these files or the packs that they use are saved."""
+    watched: list[str] = []
+    while True:
+        before = _snapshot(paths)
+        try:
+            found, diagnostics = load_all(*paths)
+        except UsageError as error:
+            if not watched:
+                raise
+            found, diagnostics = [], list(error.diagnostics)
+        used = (pack.sources[0].path for rules in found for pack in rules.program.packs if pack.sources)
+        watched = list(dict.fromkeys([*paths, *watched, *used]))
+        before = _snapshot(watched) | before
+        yield found, diagnostics
+        _wait_for_change(watched, before)
+
+
+def _snapshot(paths: Iterable[str]) -> Snapshot:
     """The time and size of each file that checking these paths would read."""
     found = {}
     for root in {_with_its_pack(path) for path in paths}:
@@ -26,8 +46,8 @@ def snapshot(paths: Iterable[str]) -> Snapshot:
     return found
 
 
-def wait_for_change(paths: list[str], before: Snapshot) -> None:
-    while snapshot(paths) == before:
+def _wait_for_change(paths: list[str], before: Snapshot) -> None:
+    while _snapshot(paths) == before:
         time.sleep(_SECONDS)
     # An editor may save in several moves.
     time.sleep(_SECONDS / 5)

@@ -1,6 +1,11 @@
 """Results and inputs as rules spell them."""
 
 from collections.abc import Mapping
+from fractions import Fraction
+from typing import TypeAlias
+
+Value: TypeAlias = int | Fraction | bool | str | None
+"""A result, as it leaves the rules."""
 
 
 def in_words(value: object) -> str:
@@ -11,3 +16,7 @@ def in_words(value: object) -> str:
 
 def settings_in_words(values: Mapping[str, str]) -> str:
     return "; ".join(f"{name} = {value}" for name, value in values.items())
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

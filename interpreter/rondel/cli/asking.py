@@ -8,11 +8,10 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from rondel import Chance, Question
 from rondel.base.diagnostics import Fault
 from rondel.base.suggest import listing
 from rondel.cli.terminal import Styled, echo, paragraph
-from rondel.engine.tracer import Question
-from rondel.runtime.chance import Chance
 
 INSTRUCTIONS = (
     "Type what your dice and cards show. Press Enter alone to leave one roll or choice to Rondel, "

@@ -9,7 +9,7 @@ from rondel.cli.documents import print_json
 from rondel.cli.terminal import echo
 
 if TYPE_CHECKING:
-    from rondel.packs.editing import Change
+    from rondel.api.project import Change
 
 
 def report_changes(changes: Sequence[Change], as_json: bool, *, if_none: str = "Nothing changed.") -> None:

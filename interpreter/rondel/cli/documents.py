@@ -2,46 +2,23 @@
 
 from __future__ import annotations
 
-import json
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING
+from itertools import islice
 
-from rondel.base.diagnostics import Diagnostic, place_json
 from rondel.cli.terminal import safe
+from rondel.views.documents import encode
 
-if TYPE_CHECKING:
-    from rondel.engine.tracer import Event
-
-FORMAT = 1
+_PIECES_AT_ONCE = 4_096
 
 
 def print_json(document: Mapping[str, object]) -> None:
-    """Print one document. A Fraction becomes text such as "3/2". It is all ASCII, so it is safe anywhere."""
-    print(json.dumps({"format": FORMAT, **document}, indent=2, default=_fraction))
-
-
-def _fraction(value: object) -> str:
-    if not isinstance(value, Fraction):
-        raise TypeError(f"{value!r} has no JSON form")
-    return str(value)
-
-
-def value_json(value: object) -> object:
-    """A result's value. A fraction that is whole is a number."""
-    return int(value) if isinstance(value, Fraction) and value.denominator == 1 else value
-
-
-def diagnostics_json(diagnostics: Iterable[Diagnostic]) -> dict[str, object]:
-    return {"diagnostics": [each.to_json() for each in diagnostics]}
-
-
-def events_json(events: Iterable[Event]) -> list[dict[str, object]]:
-    return [
-        {key: value for key, value in event._asdict().items() if key != "span"} | place_json(event.span)
-        for event in events
-    ]
+    """Print one document, without ever holding all of its text."""
+    pieces = encode(document)
+    while text := "".join(islice(pieces, _PIECES_AT_ONCE)):
+        sys.stdout.write(text)
+    print()
 
 
 def print_csv(rows: Iterable[Sequence[object]]) -> None:

@@ -4,45 +4,38 @@ from __future__ import annotations
 
 import shlex
 import textwrap
-from collections.abc import Sequence
 
 from rondel.cli.terminal import Styled, columns, echo, paragraph, shorten, table, width
-from rondel.model.pack import Pack
-from rondel.model.symbols import Symbol
-from rondel.rulebook.book import Change, plural
+from rondel.rulebook.book import plural
 from rondel.rulebook.entries import Entry, Outline, Place
-from rondel.rulebook.index import pack_title
+from rondel.rulebook.overview import PLAYED, Overview
 
 _DESCRIBED = ("action kind", "action", "procedure", "tag", "rule", "setting", "table", "tactic", "scenario")
 _NAMED = ("kind", "thing", "function", "enum", "record", "state")
 # Moments that every procedure has. They are only worth a line when a rule is there.
 _MOMENTS = ("on a menu", "ignoring", "added requirements", "start", "end")
 _WIDEST_NAME = 28
-_PLAYED = ("action", "action kind", "procedure")
 # The source of these would only repeat what is shown.
-_LAID_OUT = (*_PLAYED, "kind", "record", "table")
+_LAID_OUT = (*PLAYED, "kind", "record", "table")
 _ADVICE = """\
 A rule sees the names above its place, and `when TEST` makes it conditional.
 A value also takes =, -=, *=, `is at least` and `is at most`; a step also `before` and `instead of`.
 `as ROLE` makes a tag fire for whoever fills that role, from any of their active items."""
 
 
-def show_pack(
-    pack: Pack, entries: list[Entry], changes: list[Change], inherited: Sequence[Symbol], typed: str
-) -> None:
-    """`inherited` is what the packs under it declare, unless that is among the entries."""
-    echo(Styled(pack_title(pack), "bold"), f" {pack.version or ''}")
-    if pack.description:
-        paragraph(pack.description)
+def show_pack(pack: Overview, typed: str) -> None:
+    echo(Styled(pack.title, "bold"), f" {pack.about['version'] or ''}")
+    if description := pack.about["description"]:
+        paragraph(str(description))
     if pack.uses:
-        paragraph(f"Uses {', '.join(each.name for each in pack.uses)}.")
-    if changes:
+        paragraph(f"Uses {', '.join(pack.uses)}.")
+    if pack.changes:
         _heading("Changes")
-        for change in changes:
+        for change in pack.changes:
             after = f": {change.after}" if change.after else ""
             paragraph(f"{change.how} {change.subject} ({change.base}){after}", "  ")
     for sort in _DESCRIBED + _NAMED:
-        found = sorted((entry for entry in entries if entry.sort == sort), key=lambda entry: entry.name)
+        found = sorted((entry for entry in pack.entries if entry.sort == sort), key=lambda entry: entry.name)
         if not found:
             continue
         _heading(plural(sort))
@@ -58,12 +51,12 @@ def show_pack(
             gap = " " * max(room - width(label), 0)
             text = shorten(str(entry.text), max(columns() - width(label + gap) - 4, 10))
             echo("  ", Styled(label, "cyan"), gap, "  ", text)
-    for used in pack.with_dependencies():
-        if names := [each.name for each in inherited if each.pack is used and each.sort in _PLAYED]:
-            _heading(f"Actions and procedures from {used.name}")
+    for used, names in pack.inherited.items():
+        if names:
+            _heading(f"Actions and procedures from {used}")
             _names(names)
     echo()
-    if inherited:
+    if pack.inherited:
         paragraph("For all that the packs under it offer, add --all.", style="dim")
     paragraph(
         f"For one of these, and what a rule can attach to: rondel show {shlex.quote(typed)} NAME", style="dim"

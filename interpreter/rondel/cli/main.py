@@ -134,8 +134,9 @@ def _refused(error: OSError) -> Diagnostic:
 
 
 def _report(diagnostics: Sequence[Diagnostic], as_json: bool) -> None:
-    from rondel.cli.documents import diagnostics_json, print_json
+    from rondel.cli.documents import print_json
     from rondel.cli.problems import show_problems
+    from rondel.views.documents import diagnostics_json
 
     if as_json:
         print_json(diagnostics_json(diagnostics))

@@ -43,10 +43,6 @@ set_option = click.option(
     help="Change a scenario's input or a game's setting. May be repeated.",
 )
 
-TARGET_HELP = (
-    "TARGET is FILE.rules, FILE.rules:Scenario, PACK:Scenario, or a dice expression such as '4d6kh3'."
-)
-
 
 def check_one_format(as_json: bool, as_csv: bool) -> None:
     if as_json and as_csv:

@@ -1,41 +1,41 @@
-"""What `run`, `roll` and `odds` say about a scenario and one play of it."""
+"""Prints how dice were read, and the lines of a trace."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
-from rondel import api
-from rondel.base.source import Span
-from rondel.cli.documents import events_json, value_json
-from rondel.cli.terminal import Styled, paragraph
-from rondel.dice.spelling import describe, spell
-from rondel.dice.terms import Dice
-from rondel.model import ir
-from rondel.model import symbols as sym
+from rondel.cli.terminal import Styled, columns, echo, glyph, paragraph, width
 
+if TYPE_CHECKING:
+    from rondel.views.trace import Line, Role
 
-def action_places(scenario: api.Scenario) -> set[Span]:
-    procedures = scenario.rules.program.every(sym.Procedure)
-    return {each.span for each in procedures if each.sort == "action"}
-
-
-def readings(scenario: api.Scenario) -> dict[str, str]:
-    """What each roll in a dice expression was taken to mean, since dice tools disagree."""
-    if scenario.symbol.sort != "dice expression":
-        return {}
-    values = (part.value for part in ir.walk(scenario.symbol.body) if isinstance(part, ir.Const))
-    return {spell(value): describe(value) for value in values if isinstance(value, Dice)}
+_PLACE_COLUMN = 68
+_STYLES: dict[Role, str] = {
+    "plain": "",
+    "action": "bold cyan",
+    "call": "cyan",
+    "aside": "dim",
+    "value": "bold",
+    "chance": "yellow",
+    "rule": "bold magenta",
+    "cancel": "red",
+    "speech": "italic green",
+}
 
 
-def show_readings(read: Iterable[tuple[str, str]]) -> None:
-    for dice, meaning in read:
+def show_readings(readings: Mapping[str, str]) -> None:
+    for dice, meaning in readings.items():
         paragraph(f"{meaning}.", Styled(f"{dice} is ", "dim"), "dim")
 
 
-def run_json(scenario: api.Scenario, run: api.Run) -> dict[str, object]:
-    return {
-        "scenario": scenario.name,
-        "seed": run.seed,
-        "results": {name: value_json(value) for name, value in run.results.items()},
-        "events": events_json(run.events),
-    }
+def print_line(line: Line, err: bool = False) -> None:
+    if line.stands_apart:
+        echo(err=err)
+    indent = "  " * line.level
+    pieces = [Styled(text, _STYLES[role]) for text, role in line.words(glyph("→", "->"))]
+    if place := line.place:
+        column = min(_PLACE_COLUMN, columns(err) - width(place))
+        gap = max(2, column - len(indent) - sum(width(piece.text) for piece in pieces))
+        pieces += Styled(" " * gap, ""), Styled(place, "dim")
+    echo(indent, *pieces, err=err)

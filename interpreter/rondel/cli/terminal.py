@@ -119,10 +119,6 @@ def glyph(fine: str, ascii_only: str) -> str:
     return fine if can_show(fine) else ascii_only
 
 
-def counted(number: int, noun: str, plural: str | None = None) -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
 def columns(err: bool = False) -> int:
     try:
         found = int(os.environ.get("COLUMNS") or os.get_terminal_size(_stream(err).fileno()).columns)

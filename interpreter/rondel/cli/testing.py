@@ -1,29 +1,21 @@
-"""Runs the tests under some paths and reports on them, for `test` and `pack`."""
+"""Prints what tests found, for `test` and `pack`."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from rondel import api
-from rondel.base.diagnostics import RondelError, place_json
-from rondel.cli.documents import diagnostics_json, events_json
+from rondel.cli.playing import print_line
 from rondel.cli.problems import show_problems
-from rondel.cli.terminal import Styled, echo
+from rondel.cli.terminal import Styled, echo, shorten
 from rondel.views.trace import Teller
 
 if TYPE_CHECKING:
-    from rondel.odds.testing import TestResult
+    from rondel import TestResult
+    from rondel.views.coverage import Reach
 
 _LAST_EVENTS = 150
-
-
-def load_sound(paths: Sequence[str]) -> list[api.Rules]:
-    """Raises RondelError if there are errors."""
-    found, diagnostics = api.load_all(*paths)
-    if errors := [each for each in diagnostics if each.severity == "error"]:
-        raise RondelError(*errors)
-    return found
+_QUOTED = 70
 
 
 def show_results(results: Sequence[TestResult], *, verbose: bool = False) -> None:
@@ -38,7 +30,7 @@ def show_results(results: Sequence[TestResult], *, verbose: bool = False) -> Non
                 events = result.events if verbose else result.events[-_LAST_EVENTS:]
                 cut = " (the end of it; -v tells it all)" * (len(events) < len(result.events))
                 echo(Styled("What happened", "bold"), f"{cut}:")
-                with Teller(why=True) as teller:
+                with Teller(print_line, why=True) as teller:
                     for event in events:
                         teller.hear(event)
                 echo()
@@ -50,16 +42,9 @@ def show_tally(results: Sequence[TestResult]) -> None:
     echo(Styled(f"{passed} passed, {failed} failed", "bold red" if failed else "bold green"))
 
 
-def results_json(results: Sequence[TestResult]) -> dict[str, object]:
-    passed = sum(result.passed for result in results)
-    tests = [
-        {
-            "name": result.name,
-            "passed": result.passed,
-            **place_json(result.span),
-            **diagnostics_json(result.problems),
-            "events": events_json(result.events),
-        }
-        for result in results
-    ]
-    return {"passed": passed, "failed": len(results) - passed, "tests": tests}
+def show_coverage(packs: Sequence[Reach]) -> None:
+    for each in packs:
+        echo(Styled(each.pack, "bold yellow" if each.missed else "bold green"), f": {each.summary}")
+        for span, sort, owner in each.missed:
+            quoted = Styled(shorten(span.first_line.text, _QUOTED), "dim")
+            echo(f"  {span}: {sort} in {owner.name}: ", quoted)

@@ -6,15 +6,16 @@ import codecs
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from rondel.base import limits
-from rondel.base.diagnostics import Diagnostic, Fault, UsageError
+from rondel.base.diagnostics import Diagnostic, Fault, RondelError, UsageError
 from rondel.base.source import Source, decode
 from rondel.formatting import format_source
-from rondel.packs.files import DISK, is_rules, shown
+from rondel.packs.files import DISK, is_rules, shown, too_much
 from rondel.packs.folders import Folder
 from rondel.packs.loader import no_such_path
+from rondel.packs.saving import save
 
 _ENCODINGS = (
     (b"", "utf-8"),
@@ -60,6 +61,30 @@ def _in_folder(folder: Path) -> Iterator[Path]:
             yield folder / name
         elif "/" in name and Folder((folder / name).parent).is_pack():
             yield from _in_folder((folder / name).parent)
+
+
+def format_files(paths: Iterable[str], writing: bool) -> tuple[list[Formatted], list[Diagnostic]]:
+    """The files that could be formatted, and why the others could not. Raises UsageError."""
+    results: list[Formatted] = []
+    problems: list[Diagnostic] = []
+    for path in rules_under(paths):
+        try:
+            result = format_file(path)
+            if writing and result.after != result.before:
+                save({path: result.data})
+            results.append(result)
+        except RondelError as error:
+            problems += error.diagnostics
+        except Fault as fault:
+            problems.append(fault.diagnostic)
+    return results, problems
+
+
+def format_stream(name: str, stream: BinaryIO) -> Formatted:
+    data = stream.read(limits.FILE_BYTES + 1)
+    if len(data) > limits.FILE_BYTES:
+        raise too_much(name, "bytes in one file", limits.FILE_BYTES)
+    return format_data(name, data)
 
 
 def format_file(path: Path) -> Formatted:

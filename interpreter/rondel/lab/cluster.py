@@ -1,4 +1,4 @@
-"""A Dask cluster as a executor. The scheduler hands a lost worker's tasks to the others."""
+"""A Dask cluster as an executor. The scheduler hands a lost worker's tasks to the others."""
 
 from __future__ import annotations
 

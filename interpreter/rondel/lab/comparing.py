@@ -1,24 +1,29 @@
-"""Fills a sweep's cells: exactly where that is affordable, and by sampling elsewhere."""
+"""Fills a sweep's cells: exactly where that is affordable, and by sampling elsewhere.
+
+Every cell is first tried for its exact odds, under a small limit on states. The rest are sampled together,
+each from a seed of its own that follows from its values, so no cell depends on which others there are. The
+cells are then set out in rows, where each option is measured against the baseline.
+"""
 
 from __future__ import annotations
 
 from collections import Counter, deque
-from collections.abc import Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from fractions import Fraction
 from hashlib import blake2s
 from typing import NamedTuple
 
-from rondel.api import Scenario, fresh_seed
 from rondel.base.diagnostics import Diagnostic, RondelError
-from rondel.lab import intervals, work
-from rondel.lab.conditions import Condition, read_condition, refuse, result_type, unknown
-from rondel.lab.executors import Executor, hire
+from rondel.lab import dominance, intervals, work
+from rondel.lab.conditions import Condition, must_be_whole, read_condition, refuse, result_type, unknown
+from rondel.lab.executors import Executor, open_executor
 from rondel.lab.intervals import Estimate
 from rondel.lab.results import Result, sort_of
-from rondel.lab.sampling import Progress, Sampling, carry_out
-from rondel.lab.sweeps import Axis, Sweep
+from rondel.lab.sampling import Effort, FailedRun, Progress, Sampling, carry_out
+from rondel.lab.sweeps import Axis, Labels, Sweep
+from rondel.lab.variants import Variant
+from rondel.odds.results import exact_odds
 
 AFFORDABLE_STATES = 5_000
 """A cell whose exact odds need more situations than this at once is sampled."""
@@ -31,9 +36,9 @@ _SHARE_OF_TRYING = 0.1
 
 
 class Cell(NamedTuple):
-    labels: tuple[str, ...]
-    """Its option on each axis."""
-    scenario: Scenario
+    labels: Labels
+    values: dict[str, str]
+    """Every input and setting that was changed for it."""
     method: str
     """exact, truncated, sampled, failed, or skipped after Ctrl-C."""
     results: dict[str, Result]
@@ -65,24 +70,19 @@ class Measure(NamedTuple):
         return intervals.chance(round(sum(chances) * cell.runs), cell.runs)
 
 
-class Entry(NamedTuple):
+class Measured(NamedTuple):
+    """A cell, and the figure that it is compared by."""
+
     cell: Cell
     figure: Estimate | None
     change: Estimate | None
     """From the baseline in its row; None for the baseline itself."""
 
 
-class Outclassed(NamedTuple):
-    """An option that is nowhere better than another, and somewhere worse."""
-
-    option: str
-    by: str
-    certain: bool
-    """False if in some row the intervals leave room for it to be better."""
-
-
 class Comparison(NamedTuple):
     name: str
+    values: dict[str, str]
+    """The inputs and settings that were changed for all cells."""
     seed: int
     measure: Measure
     better: int
@@ -91,86 +91,75 @@ class Comparison(NamedTuple):
     """What is compared: the first axis that is not numbers, or else the first."""
     baseline: str
     others: tuple[Axis, ...]
-    rows: dict[tuple[str, ...], dict[str, Entry]]
+    rows: dict[Labels, dict[str, Measured]]
     """For each combination on the other axes, the entry of each option."""
     interrupted: bool
 
     @property
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[Measured]:
         return [entry for row in self.rows.values() for entry in row.values()]
 
-    def outclassed(self) -> list[Outclassed]:
+    def outclassed(self) -> list[dominance.Outclassed]:
         """For each option that has a better, the best of those."""
-        way = self.better
-        if self.options.is_numeric or not way:
+        if self.options.is_numeric or not self.better:
             return []
-        columns = {
-            option: [figure for row in self.rows.values() if (figure := row[option].figure)]
-            for option in self.options.options
-        }
-        whole = {option: column for option, column in columns.items() if len(column) == len(self.rows)}
-        best_first = sorted(whole, key=lambda option: -way * sum(each.value for each in whole[option]))
-        found = []
-        for option, column in whole.items():
-            betters = []
-            for other in best_first:
-                pairs = (column, whole[other]) if way > 0 else (whole[other], column)
-                leads = [] if other == option else list(map(intervals.difference, *pairs))
-                if min((lead.sign for lead in leads), default=0) < 0 and all(e.sign <= 0 for e in leads):
-                    betters.append(Outclassed(option, other, all(lead.high <= 0 for lead in leads)))
-            found += sorted(betters, key=lambda each: not each.certain)[:1]
-        return found
+        columns = {}
+        for option in self.options.options:
+            figures = [figure for row in self.rows.values() if (figure := row[option].figure)]
+            if len(figures) == len(self.rows):
+                columns[option] = [each if self.better > 0 else -each for each in figures]
+        return dominance.outclassed(columns)
 
 
 def compare(
-    scenario: Scenario,
-    vary: Sequence[str] = (),
-    toggle: Sequence[str] = (),
-    *,
-    result: str | None = None,
-    against: str | None = None,
-    lower_is_better: bool = False,
-    max_states: int = AFFORDABLE_STATES,
-    runs: int | None = None,
-    precision: float | None = None,
-    seed: int | None = None,
-    jobs: int | None = None,
-    scheduler: str | None = None,
-    progress: Progress = lambda share: None,
+    sweep: Sweep,
+    effort: Effort,
+    result: str | None,
+    against: str | None,
+    lower_is_better: bool,
+    max_states: int | None,
 ) -> Comparison:
-    """Sweep inputs such as `armor=0..10`. With `max_states=0`, every cell is sampled. Raises UsageError."""
-    sweep = Sweep(scenario, vary, toggle)
+    """After Ctrl-C, it gives the cells filled by then. Raises UsageError."""
+    must_be_whole("max_states", max_states, least=0)
+    max_states = AFFORDABLE_STATES if max_states is None else max_states
+    scenario = sweep.scenario
     at = next((at for at, axis in enumerate(sweep.axes) if not axis.is_numeric), 0)
     options = sweep.axes[at]
     baseline = next(iter(options.options)) if against is None else against.strip().strip("[]`")
     if baseline not in options.options:
         unknown(f"option of `{options.name}` called", baseline, list(options.options))
     measure = _measure(scenario, result)
-    seed = fresh_seed() if seed is None else seed
-    runs = RUNS if runs is None and precision is None else runs
-    cells = [Cell(labels, each, "skipped", {}) for labels, each in sweep.cells()]
-    samplings: dict[int, Sampling] = {}
+    runs = RUNS if effort.runs is None and effort.precision is None else effort.runs
+    variants = dict(sweep.cells())
+    cells = {labels: Cell(labels, each.values, "skipped", {}) for labels, each in variants.items()}
+    samplings: dict[Labels, Sampling] = {}
     interrupted = True
-    with suppress(KeyboardInterrupt), hire(jobs, scheduler) as executor:
-        done = _solve(cells, executor, max_states, progress) if max_states else 0
-        for index, cell in enumerate(cells):
+    with suppress(KeyboardInterrupt), open_executor(effort.jobs, effort.scheduler) as executor:
+        done = _solve(variants, cells, executor, max_states, effort.report) if max_states else 0
+        watched = measure.condition or measure.result
+        for labels, cell in cells.items():
             if cell.method == "skipped":
-                own_seed = _seed_of(seed, cell.scenario)
-                samplings[index] = Sampling(
-                    cell.scenario, own_seed, runs, precision, measure.condition or measure.result
-                )
-        carry_out(list(samplings.values()), executor, lambda share: progress(done + (1 - done) * share))
+                seed = _seed_of(effort.seed, cell.values)
+                samplings[labels] = Sampling(variants[labels], seed, runs, effort.precision, watched)
+        carry_out(list(samplings.values()), executor, lambda share: effort.report(done + (1 - done) * share))
         interrupted = False
-    for index, sampling in samplings.items():
-        cells[index] = _sampled(cells[index], sampling)
-    asked, measure = measure, _settled(measure, cells)
-    better = 0 if measure != asked else -1 if lower_is_better else 1
-    others = (*sweep.axes[:at], *sweep.axes[at + 1 :])
-    rows = _rows(cells, at, baseline, measure)
-    return Comparison(scenario.name, seed, measure, better, options, baseline, others, rows, interrupted)
+    filled = [_sampled(cell, samplings[key]) if key in samplings else cell for key, cell in cells.items()]
+    asked, measure = measure, _settled(measure, filled)
+    return Comparison(
+        name=scenario.symbol.name,
+        values=scenario.values,
+        seed=effort.seed,
+        measure=measure,
+        better=0 if measure != asked else -1 if lower_is_better else 1,
+        options=options,
+        baseline=baseline,
+        others=(*sweep.axes[:at], *sweep.axes[at + 1 :]),
+        rows=_rows(filled, at, baseline, measure),
+        interrupted=interrupted,
+    )
 
 
-def _measure(scenario: Scenario, text: str | None) -> Measure:
+def _measure(scenario: Variant, text: str | None) -> Measure:
     if not scenario.symbol.reports:
         refuse("This scenario has no results to compare.", "Add a line such as `report total = ...`.")
     name = next(iter(scenario.symbol.reports)) if text is None else text.strip()
@@ -192,45 +181,50 @@ def _settled(measure: Measure, cells: list[Cell]) -> Measure:
     return Measure(measure.result, Condition(measure.result, "=", value), True)
 
 
-def _seed_of(seed: int, scenario: Scenario) -> int:
+def _seed_of(seed: int, values: dict[str, str]) -> int:
     """Cells must be independent for their differences to have sound intervals."""
-    key = repr((seed, sorted(scenario.values.items()))).encode(errors="backslashreplace")
+    key = repr((seed, sorted(values.items()))).encode(errors="backslashreplace")
     return int.from_bytes(blake2s(key, digest_size=5).digest())
 
 
-def _solve(cells: list[Cell], executor: Executor, max_states: int, progress: Progress) -> float:
+def _solve(
+    variants: dict[Labels, Variant],
+    cells: dict[Labels, Cell],
+    executor: Executor,
+    max_states: int,
+    progress: Progress,
+) -> float:
     """Fill the cells that are affordable. Gives the share of all the work that is then done."""
-    untried = deque(range(len(cells)))
-    waiting: deque[tuple[int, Future[work.Solution]]] = deque()
+    untried = deque(cells)
+    waiting: deque[tuple[Labels, Future[work.Solution]]] = deque()
     done = 0.0
     while untried or waiting:
         while untried and len(waiting) < executor.room:
-            index = untried.popleft()
-            waiting.append(
-                (index, executor.submit(work.solve, work.job_for(cells[index].scenario), max_states))
-            )
-        index, future = waiting.popleft()
+            labels = untried.popleft()
+            waiting.append((labels, executor.submit(work.solve, work.job_for(variants[labels]), max_states)))
+        labels, future = waiting.popleft()
         method, results = future.result()
         if method != "unaffordable":
-            failure = _why_failed(cells[index].scenario, max_states) if method == "failed" else ()
-            cells[index] = cells[index]._replace(method=method, results=results, failure=failure)
+            failure = _why_failed(variants[labels], max_states) if method == "failed" else ()
+            cells[labels] = cells[labels]._replace(method=method, results=results, failure=failure)
         done += _SHARE_OF_TRYING if method == "unaffordable" else 1
         progress(done / len(cells))
     return done / len(cells)
 
 
-def _why_failed(scenario: Scenario, max_states: int) -> tuple[Diagnostic, ...]:
+def _why_failed(scenario: Variant, max_states: int) -> tuple[Diagnostic, ...]:
     try:
-        scenario.odds(max_states=max_states)
+        exact_odds(scenario.checker.program, scenario.symbol, max_states=max_states)
     except RondelError as error:
         return error.diagnostics
     return (work.NOT_REPEATED,)
 
 
 def _sampled(cell: Cell, sampling: Sampling) -> Cell:
-    played = sampling.simulation()
-    if played.failure:
-        return cell._replace(method="failed", seed=played.seed, runs=played.runs, failure=played.failure)
+    try:
+        played = sampling.simulation()
+    except FailedRun as run:
+        return cell._replace(method="failed", seed=run.seed, runs=run.number, failure=run.diagnostics)
     if not played.runs:
         return cell
     return cell._replace(
@@ -238,13 +232,11 @@ def _sampled(cell: Cell, sampling: Sampling) -> Cell:
     )
 
 
-def _rows(
-    cells: list[Cell], at: int, baseline: str, measure: Measure
-) -> dict[tuple[str, ...], dict[str, Entry]]:
-    rows: dict[tuple[str, ...], dict[str, Entry]] = {}
+def _rows(cells: list[Cell], at: int, baseline: str, measure: Measure) -> dict[Labels, dict[str, Measured]]:
+    rows: dict[Labels, dict[str, Measured]] = {}
     for cell in cells:
         row = rows.setdefault((*cell.labels[:at], *cell.labels[at + 1 :]), {})
-        row[cell.labels[at]] = Entry(cell, measure.of(cell), None)
+        row[cell.labels[at]] = Measured(cell, measure.of(cell), None)
     for row in rows.values():
         base = row[baseline].figure
         for option, entry in row.items():

@@ -6,14 +6,15 @@ import operator
 import re
 from collections.abc import Callable
 from fractions import Fraction
+from math import inf
 from typing import Any, NamedTuple, NoReturn
 
-from rondel.api import Scenario, Value
 from rondel.base.diagnostics import Diagnostic, UsageError
 from rondel.base.source import normalise
 from rondel.base.suggest import choose_from, closest, did_you_mean
-from rondel.base.words import in_words
+from rondel.base.words import Value, in_words
 from rondel.lab.results import sort_of
+from rondel.lab.variants import Variant
 from rondel.model.types import Type
 
 _SHAPE = re.compile(r"\s*(\w+)\s*(==|!=|<=|>=|=|<|>)\s*(\S.*?)\s*", re.DOTALL)
@@ -54,14 +55,24 @@ def unknown(what: str, name: str, known: list[str]) -> NoReturn:
     refuse(f"There is no {what} `{name}`.", hint)
 
 
-def result_type(scenario: Scenario, name: str) -> Type:
+def must_be_whole(name: str, value: object, least: float = -inf, most: float = inf) -> None:
+    """For an option that a program gives, and may leave as None."""
+    if value is None:
+        return
+    if not isinstance(value, int):
+        refuse(f"`{name}` is a whole number, and {value!r} is not.")
+    if not least <= value <= most:
+        refuse(f"`{name}` has to be at {f'least {least}' if value < least else f'most {most:,}'}.")
+
+
+def result_type(scenario: Variant, name: str) -> Type:
     reports = scenario.symbol.reports
     if name not in reports:
         unknown("result called", name, list(reports))
     return reports[name].type
 
 
-def read_condition(text: str, scenario: Scenario) -> Condition:
+def read_condition(text: str, scenario: Variant) -> Condition:
     """Raises UsageError."""
     match = _SHAPE.fullmatch(normalise(text))
     if not match:

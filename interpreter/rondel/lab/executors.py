@@ -1,4 +1,7 @@
-"""Who does the work: this process, others on this machine, or a Dask cluster."""
+"""Where tasks run: in this process, in others on this machine, or on a Dask cluster.
+
+Nothing else below the front ends starts a process or a thread, and this does only for a caller who asks.
+"""
 
 from __future__ import annotations
 
@@ -41,8 +44,8 @@ def cores() -> int:
 
 
 @contextmanager
-def hire(jobs: int | None = None, scheduler: str | None = None) -> Iterator[Executor]:
-    """A cluster if a scheduler's address is given, else `jobs` processes: by default one for each core."""
+def open_executor(jobs: int | None, scheduler: str | None) -> Iterator[Executor]:
+    """A cluster if a scheduler's address is given, else `jobs` processes; None is one for each core."""
     if scheduler is not None:
         from rondel.lab.cluster import connect
 

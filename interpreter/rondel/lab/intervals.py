@@ -31,6 +31,9 @@ class Estimate(NamedTuple):
         """1 or -1 when it is clearly above or below zero."""
         return (self.low > 0) - (self.high < 0)
 
+    def __neg__(self) -> Estimate:
+        return Estimate(-self.value, -self.high, -self.low)
+
 
 def known(value: Fraction) -> Estimate:
     return Estimate(value, float(value), float(value))

@@ -6,7 +6,7 @@ from collections import Counter
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from rondel.api import Value
+from rondel.base.words import Value
 from rondel.lab import intervals
 from rondel.lab.intervals import Estimate
 from rondel.model.types import Type

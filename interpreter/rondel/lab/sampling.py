@@ -1,4 +1,9 @@
-"""Plays scenarios many times. Run `i` follows from the seed and `i` alone, whoever plays it."""
+"""Plays scenarios many times.
+
+Run `i` follows from the seed and `i` alone, whoever plays it. Runs are handed out in batches, sized to take a
+moment each, and added up in order. To reach a precision, the goal is raised each time that it is met with too
+wide a margin. Timing only sizes the batches, so it never changes a result.
+"""
 
 from __future__ import annotations
 
@@ -6,16 +11,18 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
-from math import ceil
+from dataclasses import dataclass
+from fractions import Fraction
+from math import ceil, inf
 from typing import NamedTuple, TypeAlias
 
-from rondel.api import Scenario, fresh_seed
 from rondel.base.diagnostics import Diagnostic, RondelError
 from rondel.lab import intervals, work
-from rondel.lab.conditions import Condition, read_condition, refuse, result_type
-from rondel.lab.executors import Executor, hire
+from rondel.lab.conditions import Condition, must_be_whole, read_condition, refuse, result_type
+from rondel.lab.executors import Executor, open_executor
 from rondel.lab.intervals import Estimate
 from rondel.lab.results import Result
+from rondel.lab.variants import Variant
 
 RUNS = 10_000
 """When neither a number of runs nor a precision is asked for."""
@@ -23,12 +30,47 @@ RUNS = 10_000
 MOST_RUNS = 100_000_000
 """Where the search for a precision ends, unless a number of runs is given too."""
 
+MOST_JOBS = 1_024
+
 _FIRST_LOOK = 1_000
 _BATCH_SECONDS = 0.1
 _MOST_IN_BATCH = 20_000
 
 Progress: TypeAlias = Callable[[float], None]
 """Told the share of the work that is done, from 0 to 1."""
+
+
+@dataclass(frozen=True)
+class Effort:
+    """How much to sample, and where. Raises UsageError."""
+
+    seed: int
+    runs: int | None
+    precision: float | None
+    jobs: int | None
+    scheduler: str | None
+    progress: Progress | None
+
+    def __post_init__(self) -> None:
+        must_be_whole("seed", self.seed)
+        must_be_whole("runs", self.runs, least=1)
+        must_be_whole("jobs", self.jobs, least=1, most=MOST_JOBS)
+        margin = self.precision
+        if margin is not None and not (isinstance(margin, int | float | Fraction) and 0 < margin < inf):
+            refuse(f"`precision` is a margin above 0, such as 0.05, and {margin!r} is not.")
+
+    def report(self, share: float) -> None:
+        if self.progress:
+            self.progress(share)
+
+
+class FailedRun(RondelError):
+    """Run `number` of this `seed` is the first of a simulation to fail. `Scenario.run` replays it."""
+
+    def __init__(self, *diagnostics: Diagnostic, seed: int = 0, number: int = 0) -> None:
+        super().__init__(*diagnostics)
+        self.seed = seed
+        self.number = number
 
 
 class Found(NamedTuple):
@@ -43,6 +85,9 @@ class Found(NamedTuple):
 class Simulation(NamedTuple):
     """Runs 0 to `runs - 1` of a seed, added up."""
 
+    name: str
+    values: dict[str, str]
+    """The inputs and settings that were changed."""
     seed: int
     runs: int
     results: dict[str, Result]
@@ -50,8 +95,6 @@ class Simulation(NamedTuple):
     precise: bool | None
     """Whether the precision asked for was reached."""
     interrupted: bool
-    failure: tuple[Diagnostic, ...]
-    """Why run number `runs` failed, if it did."""
 
 
 class Sampling:
@@ -59,7 +102,7 @@ class Sampling:
 
     def __init__(
         self,
-        scenario: Scenario,
+        scenario: Variant,
         seed: int,
         runs: int | None,
         precision: float | None,
@@ -67,10 +110,7 @@ class Sampling:
         wanted: tuple[Condition, ...] = (),
     ) -> None:
         """The precision is of the `watched` result, or chance of a condition; by default of all results."""
-        if runs is not None and runs < 1:
-            refuse("There has to be at least one run.")
-        if precision is not None and not precision > 0:
-            refuse("A precision has to be above 0.")
+        self._name, self._values = scenario.symbol.name, scenario.values
         self._job = work.job_for(scenario)
         self._reports = scenario.symbol.reports
         self._seed, self._precision, self._watched = seed, precision, watched
@@ -125,19 +165,20 @@ class Sampling:
         return max((each.margin for name, each in results if self._watched in (None, name)), default=0.0)
 
     def simulation(self) -> Simulation:
+        """Raises FailedRun."""
         played, found = self._played, None
+        if played.failed:
+            raise FailedRun(*self._failure(), seed=self._seed, number=played.runs)
         if self._wanted and played.runs:
             chance = intervals.chance(played.matches, played.runs)
             found = Found(self._wanted, played.matches, chance, played.first_match)
         precise = played.runs > 0 and self._margin() <= self._precision if self._precision else None
-        interrupted = played.runs < self._goal and not played.failed
+        interrupted = played.runs < self._goal
         return Simulation(
-            self._seed, played.runs, self._results(), found, precise, interrupted, self._failure()
+            self._name, self._values, self._seed, played.runs, self._results(), found, precise, interrupted
         )
 
     def _failure(self) -> tuple[Diagnostic, ...]:
-        if not self._played.failed:
-            return ()
         try:
             work.play_alone(self._job, self._seed, self._played.runs)
         except RondelError as error:
@@ -148,38 +189,32 @@ class Sampling:
 def carry_out(samplings: Sequence[Sampling], executor: Executor, progress: Progress) -> None:
     """Keep the executor busy until every sampling has reached its goal or failed."""
     waiting: deque[tuple[Sampling, Future[tuple[work.Batch, float]]]] = deque()
+    ready = deque(samplings)
+    done = 0.0
     while True:
-        for sampling in samplings:
-            while sampling.has_more and len(waiting) < executor.room:
-                waiting.append((sampling, sampling.hand_out(executor)))
+        while ready and len(waiting) < executor.room:
+            if ready[0].has_more:
+                waiting.append((ready[0], ready[0].hand_out(executor)))
+            else:
+                ready.popleft()
         if not waiting:
             return
         sampling, future = waiting.popleft()
         if not sampling.has_failed:
+            before, had_more = sampling.share_done, sampling.has_more
             sampling.take_in(*future.result())
-            progress(sum(each.share_done for each in samplings) / len(samplings))
+            if sampling.has_more and not had_more:
+                ready.appendleft(sampling)
+            done += sampling.share_done - before
+            progress(round(done / len(samplings), 9))
 
 
-def simulate(
-    scenario: Scenario,
-    runs: int | None = None,
-    *,
-    seed: int | None = None,
-    precision: float | None = None,
-    result: str | None = None,
-    find: Sequence[str] = (),
-    jobs: int | None = None,
-    scheduler: str | None = None,
-    progress: Progress = lambda share: None,
-) -> Simulation:
-    """Play `runs` times, or until the margins of `result` (by default, of all) are within `precision`.
-
-    `find` holds tests such as `damage>=10`. After Ctrl-C or a failing run, it gives the runs before that.
-    """
+def simulate(scenario: Variant, effort: Effort, result: str | None, find: Sequence[str]) -> Simulation:
+    """After Ctrl-C, it gives the runs played by then. Raises UsageError and FailedRun."""
     if result is not None:
         result_type(scenario, result)
     wanted = tuple(read_condition(text, scenario) for text in find)
-    sampling = Sampling(scenario, fresh_seed() if seed is None else seed, runs, precision, result, wanted)
-    with suppress(KeyboardInterrupt), hire(jobs, scheduler) as executor:
-        carry_out([sampling], executor, progress)
+    sampling = Sampling(scenario, effort.seed, effort.runs, effort.precision, result, wanted)
+    with suppress(KeyboardInterrupt), open_executor(effort.jobs, effort.scheduler) as executor:
+        carry_out([sampling], executor, effort.report)
     return sampling.simulation()

@@ -1,17 +1,23 @@
-"""Reads what to vary: ranges, lists, every thing of a kind, with and without a tag."""
+"""Reads what to vary: ranges, lists, every thing of a kind, with and without a tag.
+
+Each request becomes an axis, whose options are spelt as rules would spell them. A cell takes one option from
+every axis, and is checked like any other change to a scenario's inputs.
+"""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from math import prod
-from typing import NamedTuple
+from typing import TypeAlias
 
-from rondel.api import Scenario
 from rondel.base.source import Source, Span, normalise
 from rondel.lab.conditions import refuse, unknown
+from rondel.lab.variants import Variant
 from rondel.model import symbols as sym
 from rondel.model.program import Program
 from rondel.model.types import Type
@@ -20,13 +26,17 @@ from rondel.syntax.parser import parse_values
 
 MOST_CELLS = 10_000
 
+Labels: TypeAlias = tuple[str, ...]
+"""An option on each of several axes."""
+
 _WHOLE = r"-?\d{1,18}"
 _RANGE = re.compile(rf"({_WHOLE})\s*(?:\.\.|\sto\s)\s*({_WHOLE})(?:\s+by\s+(\d{{1,18}}))?")
 _EVERY = re.compile(r"every\s+(\w+)(?:\s+of\s+(\S+))?")
 _TOKEN = re.compile(r'"(?:\\.|[^"\\])*"|`[^`]*`|.', re.DOTALL)
 
 
-class Axis(NamedTuple):
+@dataclass(frozen=True)
+class Axis:
     """One thing that varies."""
 
     name: str
@@ -36,18 +46,18 @@ class Axis(NamedTuple):
     """Each option's label, and its spelling in rules."""
     adds_tag: bool = False
 
-    @property
+    @cached_property
     def is_numeric(self) -> bool:
         return all(re.fullmatch(_WHOLE, label) for label in self.options)
 
 
 class Sweep:
-    def __init__(self, scenario: Scenario, vary: Sequence[str], toggle: Sequence[str]) -> None:
+    def __init__(self, scenario: Variant, vary: Sequence[str], toggle: Sequence[str]) -> None:
         """Raises UsageError."""
         if scenario.symbol.sort != "scenario":
             refuse("A dice expression has no inputs to vary.", "Give a scenario with an `input` line.")
         self.scenario = scenario
-        self._program = scenario.rules.program
+        self._program = scenario.checker.program
         self.axes = [*map(self._varied, map(normalise, vary)), *map(self._toggled, map(normalise, toggle))]
         names = [axis.name for axis in self.axes]
         if not names:
@@ -57,7 +67,7 @@ class Sweep:
             refuse(f"`{repeated[0]}` is varied twice.", "List all its values in one --vary, with commas.")
         _limit(prod(len(axis.options) for axis in self.axes))
 
-    def cells(self) -> Iterator[tuple[tuple[str, ...], Scenario]]:
+    def cells(self) -> Iterator[tuple[Labels, Variant]]:
         """Every combination: its labels, and the scenario set up for it. Raises UsageError."""
         for labels in product(*(axis.options for axis in self.axes)):
             values = dict(self.scenario.values)
@@ -66,7 +76,7 @@ class Sweep:
                 if axis.adds_tag:
                     spelling = self._tagged(axis, values.get(axis.input), wanted=bool(spelling))
                 values[axis.input] = spelling
-            yield labels, self.scenario.rules.scenario(self.scenario.name, values)
+            yield labels, Variant.of(self.scenario.checker, self.scenario.declared, values)
 
     def _type(self, name: str) -> Type:
         inputs = self.scenario.symbol.inputs

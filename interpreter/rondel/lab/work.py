@@ -11,15 +11,18 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from rondel import api
 from rondel.base.diagnostics import Diagnostic, RondelError
 from rondel.base.source import Source
+from rondel.check import check_pack, requests
 from rondel.compiler.link import link
 from rondel.compiler.machine import Machine
 from rondel.lab.conditions import Condition
 from rondel.lab.intervals import known
 from rondel.lab.results import Result, Tally, sort_of, tally
+from rondel.lab.variants import Variant
+from rondel.model import symbols as sym
 from rondel.model.pack import Pack
+from rondel.odds.results import exact_odds
 from rondel.runtime.chance import Seeded
 
 NEGLIGIBLE = 1e-9
@@ -29,16 +32,15 @@ NOT_REPEATED = Diagnostic("worker", "This failed on a worker, but not when it wa
 
 # The parser, the checker and a machine all hold state, and a Dask worker has threads.
 _ONE_AT_A_TIME = threading.Lock()
-# Rules that this process has checked. A forked worker inherits them.
-_checked: dict[bytes, api.Rules] = {}
+# The scenario that this process last checked. A forked worker inherits it.
+_checked: dict[bytes, Variant] = {}
 
 
 class Job(NamedTuple):
     """A scenario in a form that can travel."""
 
     texts: bytes
-    """Empty for a dice expression."""
-    name: str
+    """The files of its packs, which of them declares it, and its name. Dice are their own name."""
     values: tuple[tuple[str, str], ...]
 
 
@@ -70,12 +72,10 @@ class Solution(NamedTuple):
     results: dict[str, Result]
 
 
-def job_for(scenario: api.Scenario) -> Job:
-    if scenario.symbol.sort != "scenario":
-        return Job(b"", scenario.symbol.span.source.text, ())
-    texts = _texts(scenario.rules.pack, scenario.symbol.span.source)
-    _keep(texts, scenario.rules)
-    return Job(texts, scenario.name, tuple(scenario.values.items()))
+def job_for(scenario: Variant) -> Job:
+    texts = _texts(scenario.checker.program.pack, scenario.declared)
+    _keep(texts, scenario)
+    return Job(texts, tuple(scenario.values.items()))
 
 
 def play(job: Job, seed: int, numbers: range, wanted: tuple[Condition, ...]) -> tuple[Batch, float]:
@@ -110,7 +110,7 @@ def solve(job: Job, max_states: int) -> Solution:
     with _ONE_AT_A_TIME:
         scenario = _scenario(job)
         try:
-            odds = scenario.odds(max_states=max_states)
+            odds = exact_odds(scenario.checker.program, scenario.symbol, max_states=max_states)
         except RondelError as error:
             too_much = error.diagnostics[0].code in ("too-many-states", "limit")
             return Solution("unaffordable" if too_much else "failed", {})
@@ -128,47 +128,53 @@ def solve(job: Job, max_states: int) -> Solution:
 
 
 @lru_cache(maxsize=1)
-def _texts(pack: Pack, home: Source) -> bytes:
+def _texts(pack: Pack, declared: sym.Scenario) -> bytes:
     packs = pack.with_dependencies()
     plain = [
         [p.name, p.edition, [(s.path, s.text) for s in p.sources], [packs.index(used) for used in p.uses]]
         for p in packs
     ]
-    return zlib.compress(json.dumps([plain, pack.sources.index(home)]).encode())
+    is_dice = declared.sort == "dice expression"
+    home = None if is_dice else pack.sources.index(declared.span.source)
+    return zlib.compress(json.dumps([plain, home, declared.name]).encode())
 
 
-def _rules(texts: bytes) -> api.Rules:
-    if texts not in _checked:
-        plain, home = json.loads(zlib.decompress(texts))
-        packs: list[Pack] = []
-        for name, edition, files, uses in plain:
-            sources = tuple(Source(path, text) for path, text in files)
-            packs.append(Pack(name, sources, tuple(packs[at] for at in uses), edition=edition))
-        _keep(texts, api.Rules(packs[-1], frozenset({packs[-1].sources[home]})))
-    return _checked[texts]
+def _check(texts: bytes) -> Variant:
+    plain, home, name = json.loads(zlib.decompress(texts))
+    packs: list[Pack] = []
+    for pack_name, edition, files, uses in plain:
+        sources = tuple(Source(path, text) for path, text in files)
+        packs.append(Pack(pack_name, sources, tuple(packs[at] for at in uses), edition=edition))
+    checker = check_pack(packs[-1])
+    if home is None:
+        return Variant.of(checker, requests.dice_scenario(checker, name), {})
+    wanted = ("scenario", name, packs[-1].sources[home])
+    scenarios = checker.program.every(sym.Scenario)
+    return Variant.of(checker, next(s for s in scenarios if (s.sort, s.name, s.span.source) == wanted), {})
 
 
-def _keep(texts: bytes, rules: api.Rules) -> None:
+def _keep(texts: bytes, scenario: Variant) -> None:
     _checked.clear()
-    _checked[texts] = rules
+    _checked[texts] = scenario
 
 
 @lru_cache(maxsize=64)
-def _prepared(job: Job) -> tuple[api.Scenario, list[Machine]]:
+def _prepared(job: Job) -> tuple[Variant, list[Machine]]:
     """The scenario, and a place for its machine, so that the two are forgotten together."""
-    if job.texts:
-        return _rules(job.texts).scenario(job.name, dict(job.values)), []
-    return api.load_dice(job.name), []
+    if job.texts not in _checked:
+        _keep(job.texts, _check(job.texts))
+    known = _checked[job.texts]
+    return Variant.of(known.checker, known.declared, dict(job.values)), []
 
 
-def _scenario(job: Job) -> api.Scenario:
+def _scenario(job: Job) -> Variant:
     return _prepared(job)[0]
 
 
 def _machine(job: Job) -> Machine:
     scenario, machines = _prepared(job)
     if not machines:
-        machines.append(Machine(link(scenario.rules.program, [scenario.symbol], tracing=False)))
+        machines.append(Machine(link(scenario.checker.program, [scenario.symbol], tracing=False)))
     return machines[0]
 
 

@@ -1,5 +1,6 @@
 """A pack described for people.
 
-`describe` turns each declaration into an `Entry`, and `book` arranges entries into chapters. `rondel show`,
-`html` and `markdown` only lay those out, so they cannot disagree.
+`index` finds who names whom, and `describe` turns each declaration into an `Entry`: plain data, with no
+markup. `overview` lists entries for `show`, and `book` arranges them into the chapters that `pages` lays out
+as HTML and Markdown. All come from the same entries, so they cannot disagree.
 """

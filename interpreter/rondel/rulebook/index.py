@@ -12,10 +12,10 @@ from itertools import takewhile
 from pathlib import PurePath
 from typing import Any
 
-from rondel import api
 from rondel.base.diagnostics import Diagnostic, UsageError
 from rondel.base.source import Source, Span
 from rondel.base.suggest import closest, did_you_mean
+from rondel.check import check_pack
 from rondel.model import symbols as sym
 from rondel.model.pack import Pack
 from rondel.model.program import Program, Reference
@@ -25,15 +25,14 @@ from rondel.syntax import ast
 _WORD = re.compile(r"(?:[A-Z]\.){2,}|[^\W\d_]{2,}")
 
 
-def load_index(path: api.PathLike) -> Index:
+def shipped_index(program: Program) -> Index:
     """A pack as those who use it get it: what its `tests/` folder declares or changes is left out."""
-    rules = api.load(path)
-    files = file_names(rules.pack)
+    files = file_names(program.pack)
     shipped = tuple(source for source, name in files.items() if not name.lower().startswith("tests/"))
     if len(shipped) < len(files):
-        bare = api.Rules(replace(rules.pack, sources=shipped))
-        rules = rules if bare.program.errors else bare
-    return Index(rules.program)
+        bare = check_pack(replace(program.pack, sources=shipped)).program
+        program = program if bare.errors else bare
+    return Index(program)
 
 
 def file_names(pack: Pack) -> dict[Source, str]:

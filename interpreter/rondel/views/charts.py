@@ -16,12 +16,12 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from rondel.api import Value
-from rondel.base.words import in_words
-from rondel.lab.comparing import Comparison, Entry
+from rondel.base.words import Value, in_words
+from rondel.lab.comparing import Comparison, Measured
 from rondel.lab.intervals import Estimate
 from rondel.lab.results import Result
-from rondel.views import estimates
+from rondel.lab.sampling import Simulation
+from rondel.views.comparison import entry_figure
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")
@@ -83,22 +83,21 @@ def _label(text: str) -> str:
     return text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 1]}…"
 
 
-def of_results(results: Mapping[str, Result]) -> list[Chart]:
-    charts = []
+def draw(found: Simulation | Comparison) -> list[Chart]:
     with _style():
-        for name, result in results.items():
-            if result.outcomes:
-                figure = _figure(3)
-                _distribution(figure.subplots(), name, {name: result})
-                charts.append(_chart(f"distribution-{name}", f"The distribution of {name}.", figure))
-    return charts
+        if isinstance(found, Simulation):
+            return list(_of_results(found.results))
+        if not any(entry.figure for entry in found.entries):
+            return []
+        return [*_figures(found), *_heat_map(found), *_distributions(found)]
 
 
-def of_comparison(comparison: Comparison) -> list[Chart]:
-    if not any(entry.figure for entry in comparison.entries):
-        return []
-    with _style():
-        return [*_figures(comparison), *_heat_map(comparison), *_distributions(comparison)]
+def _of_results(results: Mapping[str, Result]) -> Iterator[Chart]:
+    for name, result in results.items():
+        if result.outcomes:
+            figure = _figure(3)
+            _distribution(figure.subplots(), name, {name: result})
+            yield _chart(f"distribution-{name}", f"The distribution of {name}.", figure)
 
 
 # ---------------------------------------------------------------- curves and bars
@@ -190,7 +189,7 @@ def _heat_map(comparison: Comparison) -> Iterator[Chart]:
     if not comparison.others:
         return
     options, rows = list(comparison.options.options), comparison.rows
-    grid: list[list[Entry]] = [[row[option] for row in rows.values()] for option in options]
+    grid: list[list[Measured]] = [[row[option] for row in rows.values()] for option in options]
     sides = [(options, comparison.options.name)]
     sides.append(([", ".join(labels) for labels in rows], ", ".join(a.name for a in comparison.others)))
     if len(rows) > max(14, len(options)):
@@ -215,7 +214,7 @@ def _heat_map(comparison: Comparison) -> Iterator[Chart]:
         for y, line in enumerate(grid):
             for x, entry in enumerate(line):
                 is_dark = entry.figure and sum(colours[y][x][:2]) < 0.85
-                words = estimates.entry_figure(comparison, entry).replace(" ±", "\n±")
+                words = entry_figure(comparison, entry).replace(" ±", "\n±")
                 ink = "white" if is_dark else "black"
                 plot.text(x + 0.5, y + 0.5, words, ha="center", va="center", size=8, color=ink)
     caption = f"The {comparison.measure} in every cell." + " Lighter is better." * bool(comparison.better)
@@ -262,7 +261,7 @@ def _distributions(comparison: Comparison) -> Iterator[Chart]:
     yield _chart("distributions", caption, figure)
 
 
-def _has_outcomes(entry: Entry, name: str) -> bool:
+def _has_outcomes(entry: Measured, name: str) -> bool:
     return name in entry.cell.results and bool(entry.cell.results[name].outcomes)
 
 

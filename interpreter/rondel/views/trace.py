@@ -1,4 +1,8 @@
-"""Tells a run's events for people, as they happen, and leaves out those that say nothing."""
+"""Turns a run's events into lines for people as they happen, and leaves out those that say nothing.
+
+The events that enclose the latest one are kept on a stack. One that may turn out empty waits there, and is
+told only when something inside it is. Changes wait too, so that what a loop does to one place is one line.
+"""
 
 from __future__ import annotations
 
@@ -6,19 +10,80 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import Any
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from rondel.base.source import Span
 from rondel.base.suggest import listing
-from rondel.cli.terminal import Piece, Styled, columns, echo, glyph, plain, width
 from rondel.engine.tracer import Event
+from rondel.model import symbols as sym
+from rondel.model.program import Program
 from rondel.runtime.chance import Chance
 
 _NOTHING = ("0", "false", "none", "[]", "")
 _HIDES_DICE = re.compile("[kd][hl]|r[or]|cs")
-_PLACE_COLUMN = 68
 _GIVING = ("roll", "draw", "choice", "output", "answer")
 _OF_RULES = ("fire", "modify", "try", "skip")
+
+Role: TypeAlias = Literal["plain", "action", "call", "aside", "value", "chance", "rule", "cancel", "speech"]
+"""What a stretch of a line is, for a front end to colour."""
+
+
+class Line(NamedTuple):
+    event: Event
+    level: int
+    """How many of the lines told before it enclose it."""
+    is_action: bool
+    stands_apart: bool
+    """It starts another action, so a gap goes before it."""
+
+    @property
+    def place(self) -> str | None:
+        """Where its rule is written: a file by its name and folder alone, and a line."""
+        if self.event.kind not in _OF_RULES:
+            return None
+        path = PurePath(self.event.span.source.path)
+        short = PurePath(*path.parts[-2:]).as_posix() if len(path.parts) > 2 else path
+        return f"{short}:{self.event.span.line}"
+
+    def words(self, arrow: str = "→") -> list[tuple[str, Role]]:
+        event, text = self.event, self.event.text
+        after: tuple[str, Role] = event.after or "", "value"
+        rule: tuple[str, Role] = event.rule or "", "rule"
+        change = f"{event.before} {arrow} "
+        match event.kind:
+            case "do":
+                return [(text.removesuffix("()"), "action" if self.is_action else "call")]
+            case "step":
+                return [(f"{text}:", "aside")]
+            case "value" | "output":
+                return [(f"{text} = ", "plain"), after]
+            case "roll":
+                return [(f"roll {text}: ", "chance"), after]
+            case "draw":
+                return [("draw: ", "chance"), (text, "value")]
+            case "choice":
+                return [(f"{text}: ", "plain"), after]
+            case "change":
+                return [(f"{text}: {change}", "plain"), after]
+            case "bound":
+                return [(f"{text}, kept within its limit: {change}", "plain"), after]
+            case "modify" if event.before == event.after:
+                return [rule, (f": {text} stays ", "plain"), after]
+            case "modify":
+                return [rule, (f": {text} {change}", "plain"), after]
+            case "fire":
+                return [rule, (f": {text}", "plain")]
+            case "try":
+                return [rule, (f" tries `{text}`", "plain")]
+            case "skip":
+                return [(f"{event.rule} does not fire: {text}", "aside")]
+            case "cancel":
+                return [(f"{text} is cancelled", "cancel")]
+            case "answer":
+                return [("result: ", "plain"), (text, "value")]
+            case "say":
+                return [(text, "speech")]
+        return [(text, "plain")]
 
 
 @dataclass
@@ -43,18 +108,23 @@ class _Overheard:
 
 
 class Teller:
-    """A step, a procedure or an empty value is held back until something happens inside it. Use it in `with`.
+    """Hears events, and passes the lines worth telling to `on_line`. Use it in `with`.
 
     `actions` are the places where actions are declared; they are told even when nothing happens in them.
     """
 
     def __init__(
-        self, actions: Collection[Span] = (), *, why: bool = False, brief: bool = False, err: bool = False
+        self,
+        on_line: Callable[[Line], None],
+        actions: Collection[Span] = (),
+        *,
+        why: bool = False,
+        brief: bool = False,
     ) -> None:
+        self._on_line = on_line
         self._actions = actions
         self._why = why
         self._brief = brief
-        self._err = err
         self._open: list[_Open] = []
         self._last: Event | None = None
         self._changes: dict[tuple[Span, str], Event] = {}
@@ -137,58 +207,11 @@ class Teller:
         return event.kind in ("step", "do") and not self._is_action(event)
 
     def _tell(self, event: Event, level: int) -> None:
-        if level == 0 and self._is_action(event) and self.has_spoken and not self._brief:
-            echo(err=self._err)
+        is_action = self._is_action(event)
+        apart = level == 0 and is_action and self.has_spoken and not self._brief
         self._last = event
-        pieces = ["  " * level, *self._words(event)]
-        if event.kind in _OF_RULES:
-            place = short_place(event.span)
-            column = min(_PLACE_COLUMN, columns(self._err) - width(place))
-            gap = max(2, column - sum(width(plain(piece)) for piece in pieces))
-            pieces += " " * gap, Styled(place, "dim")
-        echo(*pieces, err=self._err)
-
-    def _words(self, event: Event) -> list[Piece]:
-        text, after = event.text, Styled(event.after or "", "bold")
-        rule = Styled(event.rule or "", "bold magenta")
-        change: list[Piece] = [f"{event.before} {glyph('→', '->')} ", after]
-        match event.kind:
-            case "do":
-                return [Styled(text.removesuffix("()"), "bold cyan" if self._is_action(event) else "cyan")]
-            case "step":
-                return [Styled(f"{text}:", "dim")]
-            case "value" | "output":
-                return [f"{text} = ", after]
-            case "roll":
-                return [Styled(f"roll {text}: ", "yellow"), after]
-            case "draw":
-                return [Styled("draw: ", "yellow"), Styled(text, "bold")]
-            case "choice":
-                return [f"{text}: ", after]
-            case "change":
-                return [f"{text}: ", *change]
-            case "bound":
-                return [f"{text}, kept within its limit: ", *change]
-            case "modify" if event.before == event.after:
-                return [rule, f": {text} stays ", after]
-            case "modify":
-                return [rule, f": {text} ", *change]
-            case "fire":
-                return [rule, f": {text}"]
-            case "try":
-                return [rule, f" tries `{text}`"]
-            case "skip":
-                return [Styled(f"{event.rule} does not fire: {text}", "dim")]
-            case "cancel":
-                return [Styled(f"{text} is cancelled", "red")]
-            case "answer":
-                return ["result: ", Styled(text, "bold")]
-            case "say":
-                return [Styled(text, "italic green")]
-        return [text]
+        self._on_line(Line(event, level, is_action, apart))
 
 
-def short_place(span: Span) -> str:
-    """A file by its name and folder alone, and a line."""
-    path = PurePath(span.source.path)
-    return f"{PurePath(*path.parts[-2:]).as_posix() if len(path.parts) > 2 else path}:{span.line}"
+def action_places(program: Program) -> set[Span]:
+    return {each.span for each in program.every(sym.Procedure) if each.sort == "action"}

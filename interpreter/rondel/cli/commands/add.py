@@ -16,6 +16,6 @@ def command(source: str, tag: str | None, name: str | None, as_json: bool) -> No
 
     SOURCE is a bundled pack's name, a folder, a zip or a git address.
     """
-    from rondel.packs.editing import add
+    from rondel.api.project import add
 
     report_changes(add(source, tag=tag, name=name), as_json, if_none="This pack already depends on it.")

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NoReturn
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import click
 
-from rondel.base.diagnostics import Diagnostic, UsageError
-from rondel.cli.documents import diagnostics_json, print_json
+from rondel.base.diagnostics import Diagnostic
+from rondel.base.words import counted
+from rondel.cli.documents import print_json
 from rondel.cli.options import json_option, paths_argument
 from rondel.cli.problems import annotate, show_problems
-from rondel.cli.terminal import Styled, counted, echo
+from rondel.cli.terminal import Styled, echo
+from rondel.views.documents import diagnostics_json
 
 if TYPE_CHECKING:
     from rondel.api import Rules
@@ -51,7 +53,14 @@ def command(
 
     paths = paths or ["."]
     if watch:
-        _watch(paths, report, clear=not as_json)
+        from rondel.api.watching import check_on_every_change
+
+        for checked in check_on_every_change(paths):
+            if not as_json:
+                click.clear()
+            report(*checked)
+            echo(Styled("Watching for changes. Press Ctrl-C to stop.", "dim"), err=True)
+            sys.stderr.flush()
     context.exit(int(report(*load_all(*paths))))
 
 
@@ -63,29 +72,3 @@ def _sum_up(found: list[Rules], diagnostics: list[Diagnostic], failed: bool) -> 
     else:
         files = counted(sum(len(rules.pack.sources) for rules in found), "file")
         echo(Styled(f"No problems in {files}.", "green"))
-
-
-def _watch(
-    paths: Sequence[str], report: Callable[[list[Rules], list[Diagnostic]], bool], *, clear: bool
-) -> NoReturn:
-    from rondel.api import load_all
-    from rondel.api.watching import snapshot, wait_for_change
-
-    watched: list[str] = []
-    while True:
-        before = snapshot(paths)
-        try:
-            found, diagnostics = load_all(*paths)
-        except UsageError as error:
-            if not watched:
-                raise
-            found, diagnostics = [], list(error.diagnostics)
-        used = (pack.sources[0].path for rules in found for pack in rules.program.packs if pack.sources)
-        watched = list(dict.fromkeys([*paths, *watched, *used]))
-        before = snapshot(watched) | before
-        if clear:
-            click.clear()
-        report(found, diagnostics)
-        echo(Styled("Watching for changes. Press Ctrl-C to stop.", "dim"), err=True)
-        sys.stderr.flush()
-        wait_for_change(watched, before)

@@ -6,17 +6,16 @@ from pathlib import Path
 
 import click
 
+from rondel.base.words import counted
 from rondel.cli import lab_output
-from rondel.cli.comparison import command_for, comparison_json, comparison_rows, show_comparison
-from rondel.cli.documents import diagnostics_json, print_csv, print_json
+from rondel.cli.comparison import show_comparison
+from rondel.cli.documents import print_csv, print_json
 from rondel.cli.lab_options import check_options, lab_options
 from rondel.cli.main import FAILED, INTERRUPTED
 from rondel.cli.options import set_option, target_argument
 from rondel.cli.problems import show_problems
-from rondel.cli.terminal import (
-    counted,
-    echo,
-)
+from rondel.cli.terminal import echo
+from rondel.views.comparison import command_for, comparison_json, comparison_rows
 
 _EXAMPLES = """TARGET is FILE.rules, FILE.rules:Scenario or PACK:Scenario.
 
@@ -81,19 +80,17 @@ def command(
 ) -> None:
     """Sweep a scenario's inputs, and compare the results."""
     from rondel.api.targets import find_scenario
-    from rondel.lab.comparing import AFFORDABLE_STATES, compare
 
     check_options(as_json, as_csv, jobs, scheduler)
     scenario = find_scenario(target, values)
     with lab_output.progress_bar() as progress:
-        comparison = compare(
-            scenario,
+        comparison = scenario.compare(
             vary,
             toggle,
             result=result,
             against=against,
             lower_is_better=lower_is_better,
-            max_states=AFFORDABLE_STATES if max_states is None else max_states,
+            max_states=max_states,
             runs=runs,
             precision=precision,
             seed=seed,
@@ -102,16 +99,10 @@ def command(
             progress=progress,
         )
     if html or pictures:
-        from rondel.views import charts, report
-
-        drawn = charts.of_comparison(comparison)
-        lab_output.write_files(
-            html, pictures, drawn, lambda: report.of_comparison(comparison, scenario, drawn)
-        )
+        lab_output.write_files(html, pictures, comparison)
     failed = [entry.cell for entry in comparison.entries if entry.cell.failure]
     if as_json:
-        problems = dict.fromkeys(problem for cell in failed for problem in cell.failure)
-        print_json(comparison_json(comparison, target) | (diagnostics_json(problems) if failed else {}))
+        print_json(comparison_json(comparison, target))
     elif as_csv:
         print_csv(comparison_rows(comparison))
     else:

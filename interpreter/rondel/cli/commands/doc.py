@@ -6,9 +6,10 @@ from pathlib import Path
 
 import click
 
+from rondel.base.words import counted
 from rondel.cli.documents import print_json
 from rondel.cli.options import json_option
-from rondel.cli.terminal import Styled, counted, echo, table
+from rondel.cli.terminal import Styled, echo, table
 
 
 @click.command(short_help="Make a pack's rulebook and gear cards.")
@@ -30,22 +31,20 @@ def command(pack: str, output: str, everything: bool, unfolded: bool, as_json: b
     PACK is a bundled pack's name, a folder, a zip or a file of rules; by default, this folder. A file in
     DIR is only overwritten if this command wrote it and it has not been edited.
     """
+    from rondel import load
     from rondel.api.saving import write_book
-    from rondel.rulebook.book import make_book
-    from rondel.rulebook.index import load_index
 
     if not output:
         raise click.BadParameter("it is empty.", param_hint="-o")
-    book = make_book(load_index(pack), everything=everything)
-    files = [str(path) for path in write_book(book, Path(output), unfolded=unfolded)]
-    entries, cards = len(list(book.entries())), sum(len(group.entries) for group in book.cards)
+    book = load(pack).doc(everything=everything, unfolded=unfolded)
+    files = [str(path) for path in write_book(book.files, Path(output))]
     if as_json:
-        print_json({"pack": book.pack.name, "files": files, "entries": entries, "cards": cards})
+        print_json({"pack": book.pack, "files": files, "entries": book.entries, "cards": book.cards})
         return
     echo("Wrote the rulebook of ", Styled(book.title, "bold"), ":")
     notes = (
-        f"{counted(entries, 'entry', 'entries')}; open it in a browser",
-        counted(cards, "gear card"),
+        f"{counted(book.entries, 'entry', 'entries')}; open it in a browser",
+        counted(book.cards, "gear card"),
         "Markdown",
     )
     table(list(zip(files, notes, strict=True)), "<<", "  ")

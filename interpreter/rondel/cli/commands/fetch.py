@@ -10,6 +10,6 @@ from rondel.cli.options import json_option
 @json_option
 def command(as_json: bool) -> None:
     """Download what pack.lock names and this machine lacks. Run it after cloning a pack."""
-    from rondel.packs.editing import fetch
+    from rondel.api.project import fetch
 
     report_changes(fetch(), as_json, if_none="Everything is here already.")

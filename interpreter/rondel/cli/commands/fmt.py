@@ -7,18 +7,15 @@ import sys
 
 import click
 
-from rondel.base import limits
-from rondel.base.diagnostics import Diagnostic, Fault, RondelError
-from rondel.cli.documents import diagnostics_json, print_json
+from rondel.base.words import counted
+from rondel.cli.documents import print_json
 from rondel.cli.options import json_option, paths_argument
 from rondel.cli.problems import show_problems
-from rondel.cli.terminal import Styled, counted, echo
-from rondel.formatting.files import Formatted, format_data, format_file, rules_under
-from rondel.packs.files import too_much
-from rondel.packs.saving import save
+from rondel.cli.terminal import Styled, echo
+from rondel.formatting.files import Formatted, format_files, format_stream
+from rondel.views.documents import diagnostics_json
 
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
-_STDIN = "<stdin>"
 
 
 @click.command()
@@ -35,11 +32,11 @@ def command(context: click.Context, paths: tuple[str, ...], check: bool, diff: b
     """
     writing = not (check or diff)
     if "-" not in paths:
-        results, problems = _format_files(paths or (".",), writing)
+        results, problems = format_files(paths or (".",), writing)
     elif len(paths) > 1:
         raise click.UsageError("Give either `-` or paths, not both.")
     else:
-        results, problems = [_format_input()], []
+        results, problems = [format_stream("<stdin>", sys.stdin.buffer)], []
     changed = [result for result in results if result.after != result.before]
     if as_json:
         files = [_file_json(result, diff, "-" in paths) for result in results]
@@ -57,29 +54,6 @@ def command(context: click.Context, paths: tuple[str, ...], check: bool, diff: b
         left = f", {counted(len(problems), 'error')}" if problems else ""
         echo(f"{done}, {len(results) - len(changed):,} already in style{left}.", err=diff)
     context.exit(1 if problems or (changed and not writing) else 0)
-
-
-def _format_files(paths: tuple[str, ...], writing: bool) -> tuple[list[Formatted], list[Diagnostic]]:
-    results: list[Formatted] = []
-    problems: list[Diagnostic] = []
-    for path in rules_under(paths):
-        try:
-            result = format_file(path)
-            if writing and result.after != result.before:
-                save({path: result.data})
-            results.append(result)
-        except RondelError as error:
-            problems += error.diagnostics
-        except Fault as fault:
-            problems.append(fault.diagnostic)
-    return results, problems
-
-
-def _format_input() -> Formatted:
-    data = sys.stdin.buffer.read(limits.FILE_BYTES + 1)
-    if len(data) > limits.FILE_BYTES:
-        raise too_much(_STDIN, "bytes in one file", limits.FILE_BYTES)
-    return format_data(_STDIN, data)
 
 
 def _file_json(result: Formatted, with_diff: bool, with_text: bool) -> dict[str, object]:

@@ -7,15 +7,9 @@ import click
 from rondel.base import limits
 from rondel.base.words import settings_in_words
 from rondel.cli.documents import print_csv, print_json
-from rondel.cli.options import (
-    TARGET_HELP,
-    check_one_format,
-    csv_option,
-    json_option,
-    set_option,
-    target_argument,
-)
+from rondel.cli.options import check_one_format, csv_option, json_option, set_option, target_argument
 from rondel.cli.terminal import Styled, echo
+from rondel.views.commands import TARGET_HELP
 
 
 @click.command(epilog=TARGET_HELP)
@@ -48,15 +42,17 @@ def command(
 ) -> None:
     """Work out the exact odds of a scenario or of dice."""
     from rondel.api.targets import find_scenario
-    from rondel.cli.odds import odds_json, odds_rows, show_odds
-    from rondel.cli.playing import readings, show_readings
+    from rondel.cli.odds import show_odds
+    from rondel.cli.playing import show_readings
     from rondel.cli.progress import progress
+    from rondel.views.odds import odds_json, odds_rows
+    from rondel.views.readings import readings
 
     check_one_format(as_json, as_csv)
     scenario = find_scenario(target, values)
     with progress("Working out the odds") as update:
         odds = scenario.odds(depth, max_states, lambda done: update(f"Working out the odds: {done:,} states"))
-    read = readings(scenario)
+    read = readings(scenario.symbol)
     if as_json:
         print_json({"scenario": scenario.name, **odds_json(odds), **({"read_as": read} if read else {})})
     elif as_csv:
@@ -66,7 +62,7 @@ def command(
         echo(
             Styled(scenario.name, "bold"), changed and f" with {changed}", Styled(f" ({odds.method})", "dim")
         )
-        show_readings(read.items())
+        show_readings(read)
         show_odds(odds, every_row=every_row)
         if not odds.results:
             echo("This scenario reports nothing. Add a line such as `report total = ...`.")

@@ -5,10 +5,12 @@ from __future__ import annotations
 import click
 
 from rondel.base.diagnostics import RondelError
-from rondel.cli.documents import diagnostics_json, print_json
+from rondel.base.words import counted
+from rondel.cli.documents import print_json
 from rondel.cli.main import FAILED
 from rondel.cli.options import json_option
-from rondel.cli.terminal import Styled, counted, echo
+from rondel.cli.terminal import Styled, echo
+from rondel.views.documents import diagnostics_json
 
 
 @click.command(short_help="Check, test and zip a pack, to share it.")
@@ -27,13 +29,13 @@ def command(context: click.Context, folder: str, output: str | None, as_json: bo
 
     DIR is the pack's folder; by default, this one. The same rules give the same bytes.
     """
+    from rondel.api import load_sound
+    from rondel.api.project import own_pack, write_archive
     from rondel.base.suggest import listing
     from rondel.cli import testing
     from rondel.cli.problems import show_problems
-    from rondel.packs.project import own_pack
-    from rondel.packs.sharing import write_archive
 
-    found = testing.load_sound([str(own_pack(folder).path)])
+    found = load_sound(own_pack(folder).path)
     warnings = [each for rules in found for each in rules.diagnostics]
     results = [result for rules in found for result in rules.test()]
     problems = [problem for result in results for problem in result.problems]

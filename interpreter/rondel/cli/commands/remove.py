@@ -11,6 +11,6 @@ from rondel.cli.options import json_option
 @json_option
 def command(names: tuple[str, ...], as_json: bool) -> None:
     """Make this pack stop depending on others."""
-    from rondel.packs.editing import remove
+    from rondel.api.project import remove
 
     report_changes(remove(names), as_json)

@@ -8,6 +8,7 @@ from rondel.base.words import in_words
 from rondel.cli.documents import print_json
 from rondel.cli.options import json_option, seed_option
 from rondel.cli.terminal import Styled, echo
+from rondel.views.documents import run_json
 
 
 @click.command()
@@ -16,18 +17,19 @@ from rondel.cli.terminal import Styled, echo
 @json_option
 def command(target: tuple[str, ...], seed: int | None, as_json: bool) -> None:
     """Roll a dice expression, such as '4d6kh3 + 2'."""
-    from rondel import api
-    from rondel.cli import playing
-    from rondel.runtime.chance import Seeded
+    from rondel import Seeded, api
+    from rondel.cli.playing import print_line, show_readings
+    from rondel.views.readings import readings
     from rondel.views.trace import Teller
 
     seed = api.fresh_seed() if seed is None else seed
     scenario = api.load_dice(" ".join(target).strip())
-    readings = playing.readings(scenario)
+    read = readings(scenario.symbol)
     if as_json:
-        print_json(playing.run_json(scenario, scenario.run(seed)) | {"read_as": readings})
+        run = scenario.run(seed)
+        print_json(run_json(scenario.name, run.seed, run.results, run.events) | {"read_as": read})
         return
-    playing.show_readings(readings.items())
-    with Teller() as teller:
+    show_readings(read)
+    with Teller(print_line) as teller:
         run = scenario.run(seed, chance=teller.overhear(Seeded(seed)), on_event=teller.hear)
     echo("total: ", Styled(in_words(run.results["total"]), "bold"))

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import click
 
 from rondel.base.words import in_words
 from rondel.cli.documents import print_json
-from rondel.cli.options import TARGET_HELP, json_option, seed_option, set_option, target_argument
+from rondel.cli.options import json_option, seed_option, set_option, target_argument
 from rondel.cli.terminal import Styled, echo, paragraph
+from rondel.views.commands import TARGET_HELP
+from rondel.views.documents import run_json
 
 
 @click.command(epilog=TARGET_HELP)
@@ -32,11 +36,13 @@ def command(
     as_json: bool,
 ) -> None:
     """Play a scenario once, and tell what happens."""
+    from rondel import Seeded
     from rondel.api import fresh_seed
     from rondel.api.targets import find_scenario
-    from rondel.cli import asking, playing
-    from rondel.runtime.chance import Seeded
-    from rondel.views.trace import Teller
+    from rondel.cli import asking
+    from rondel.cli.playing import print_line, show_readings
+    from rondel.views.readings import readings
+    from rondel.views.trace import Teller, action_places
 
     if number is not None and seed is None:
         raise click.UsageError("`--number` needs the `--seed` of the simulation to replay.")
@@ -45,9 +51,10 @@ def command(
     if not as_json:
         which = f"seed {seed}" + (f", run {number}" if number is not None else "")
         echo(Styled(scenario.name, "bold"), Styled(f" ({which})", "dim"))
-        playing.show_readings(playing.readings(scenario).items())
+        show_readings(readings(scenario.symbol))
         echo()
-    with Teller(playing.action_places(scenario), why=why, brief=brief, err=as_json) as teller:
+    actions = action_places(scenario.rules.program)
+    with Teller(partial(print_line, err=as_json), actions, why=why, brief=brief) as teller:
         dice = Seeded(seed, number or 0)
         if ask:
             paragraph(asking.INSTRUCTIONS, style="dim", err=True)
@@ -60,7 +67,7 @@ def command(
         else:
             run = scenario.run(seed, chance=teller.overhear(dice), on_event=teller.hear)
     if as_json:
-        print_json(playing.run_json(scenario, run))
+        print_json(run_json(scenario.name, run.seed, run.results, run.events))
         return
     if run.results and teller.has_spoken:
         echo()

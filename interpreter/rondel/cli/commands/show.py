@@ -29,38 +29,18 @@ def command(pack: str, words: tuple[str, ...], everything: bool, with_source: bo
     action you get its roles, values, steps and choices in running order, with the rules attached to each in
     firing order.
     """
+    from rondel import load
     from rondel.cli import lookup
-    from rondel.rulebook.book import changes
-    from rondel.rulebook.describe import describe
-    from rondel.rulebook.entries import as_data
-    from rondel.rulebook.index import load_index
+    from rondel.rulebook.overview import overview_json
 
     path, colon, start = pack.rpartition(":")
     if colon and path and not os.path.exists(pack) and not {"/", "\\"} & set(start):
         pack, words = path, (start, *words)
-    index = load_index(pack)
-    own = index.program.pack
-    if name := normalise(" ".join(words)).strip():
-        entries = [describe(index, symbol) for symbol in index.find(name)]
-        if as_json:
-            print_json({"pack": own.name, "entries": as_data(entries)})
-        else:
-            lookup.show_entries(entries, with_source=with_source)
-        return
-    entries = [describe(index, symbol) for symbol in index.symbols if everything or symbol.pack is own]
-    changed = list(changes(index))
+    name = normalise(" ".join(words)).strip()
+    found = load(pack).show(name, everything=everything)
     if as_json:
-        about = {key: getattr(own, key) for key in ("title", "version", "description", "authors", "licence")}
-        uses = [each.name for each in own.uses]
-        print_json(
-            {
-                "pack": own.name,
-                **about,
-                "uses": uses,
-                "changes": as_data(changed),
-                "entries": as_data(entries),
-            }
-        )
+        print_json(overview_json(found, only_entries=bool(name)))
+    elif name:
+        lookup.show_entries(found.entries, with_source=with_source)
     else:
-        inherited = [] if everything else [symbol for symbol in index.symbols if symbol.pack is not own]
-        lookup.show_pack(own, entries, changed, inherited, pack)
+        lookup.show_pack(found, pack)

@@ -10,8 +10,11 @@ from rondel.cli import lab_output
 from rondel.cli.documents import print_csv, print_json
 from rondel.cli.lab_options import check_options, lab_options
 from rondel.cli.main import FAILED, INTERRUPTED
-from rondel.cli.options import TARGET_HELP, set_option, target_argument
-from rondel.cli.simulation import show_failure, show_found, show_simulation, simulation_json, simulation_rows
+from rondel.cli.options import set_option, target_argument
+from rondel.cli.problems import show_problems
+from rondel.cli.terminal import echo
+from rondel.views.commands import TARGET_HELP
+from rondel.views.simulation import failure_json, finding, replay, simulation_json, simulation_rows
 
 
 @click.command(epilog=TARGET_HELP)
@@ -44,44 +47,47 @@ def command(
     pictures: Path | None,
 ) -> None:
     """Play a scenario many times, and sum up its results."""
+    from rondel import FailedRun
     from rondel.api.targets import find_scenario
-    from rondel.lab.sampling import simulate
+    from rondel.cli.simulation import show_simulation
 
     check_options(as_json, as_csv, jobs, scheduler)
     if result is not None and precision is None:
         raise click.UsageError("`--result` says what `--precision` is about, so it needs that too.")
     scenario = find_scenario(target, values)
-    with lab_output.progress_bar() as progress:
-        played = simulate(
-            scenario,
-            runs,
-            seed=seed,
-            precision=precision,
-            result=result,
-            find=find,
-            jobs=jobs,
-            scheduler=scheduler,
-            progress=progress,
-        )
-
-    def replay(number: int) -> str:
-        return lab_output.command_line("run", target, values, seed=played.seed, number=number)
-
-    if played.failure:
-        show_failure(played, replay(played.runs), as_json)
+    try:
+        with lab_output.progress_bar() as progress:
+            played = scenario.sim(
+                runs,
+                seed=seed,
+                precision=precision,
+                result=result,
+                find=find,
+                jobs=jobs,
+                scheduler=scheduler,
+                progress=progress,
+            )
+    except FailedRun as run:
+        again = replay(target, values, run.seed, run.number)
+        if as_json:
+            print_json(failure_json(run, again))
+        else:
+            show_problems(run.diagnostics, err=True)
+            echo(f"Run {run.number} is the first that fails. To replay it:", err=True)
+            echo(f"  {again}", err=True)
         context.exit(FAILED)
     if html or pictures:
-        from rondel.views import charts, report
-
-        drawn = charts.of_results(played.results)
-        lab_output.write_files(html, pictures, drawn, lambda: report.of_simulation(played, scenario, drawn))
+        lab_output.write_files(html, pictures, played)
     if as_json:
-        print_json({"scenario": scenario.name, **simulation_json(played, replay)})
+        print_json(simulation_json(played, target))
     elif as_csv:
         print_csv(simulation_rows(played))
     else:
-        show_simulation(scenario.name, played)
-    if played.found and not as_json:
-        show_found(played.found, replay, err=as_csv)
+        show_simulation(played)
+    if (found := played.found) and not as_json:
+        echo(err=as_csv)
+        echo(finding(found), "" if found.first is None else " To replay the first:", err=as_csv)
+        if found.first is not None:
+            echo(f"  {replay(target, values, played.seed, found.first)}", err=as_csv)
     if played.interrupted:
         context.exit(INTERRUPTED)

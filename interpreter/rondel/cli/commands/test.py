@@ -10,6 +10,7 @@ from rondel.base.diagnostics import Diagnostic, UsageError
 from rondel.cli.documents import print_json
 from rondel.cli.options import json_option, paths_argument
 from rondel.cli.terminal import echo
+from rondel.views.documents import tests_json
 
 
 @click.command(short_help="Run the tests written in rules.")
@@ -28,20 +29,20 @@ def command(
 
     A PATH is a file, a pack, a zip, a folder of packs or a bundled pack's name; by default, this folder.
     """
+    from rondel.api import load_sound
     from rondel.cli import testing
-    from rondel.odds.coverage import measure_coverage
-    from rondel.views.coverage import coverage_json, show_coverage
+    from rondel.views.coverage import coverage_json, reach
 
-    found = testing.load_sound(paths or ["."])
+    found = load_sound(*paths or ["."])
     results = [result for rules in found for result in rules.test(match)]
     if match and not results:
         raise UsageError(Diagnostic("usage", f"No test has `{match}` in its name."))
-    covered = measure_coverage([rules.program for rules in found], results) if coverage else []
+    covered = reach([rules.program for rules in found], results) if coverage else []
     if as_json:
-        print_json(testing.results_json(results) | (coverage_json(covered) if coverage else {}))
+        print_json(tests_json(results) | (coverage_json(covered) if coverage else {}))
     else:
         testing.show_results(results, verbose=verbose)
-        show_coverage(covered)
+        testing.show_coverage(covered)
         if not results:
             echo('There are no tests here. One starts with `test "what it shows":`.')
         testing.show_tally(results)

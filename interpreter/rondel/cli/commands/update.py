@@ -12,6 +12,6 @@ from rondel.cli.options import json_option
 @json_option
 def command(names: tuple[str, ...], tag: str | None, as_json: bool) -> None:
     """Accept and lock what the named dependencies, or all of them, hold now."""
-    from rondel.packs.editing import update
+    from rondel.api.project import update
 
     report_changes(update(names, tag=tag), as_json, if_none="Everything is up to date.")

@@ -1,0 +1,29 @@
+"""A book as the texts of its files."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from rondel.rulebook import html, markdown
+from rondel.rulebook.book import Book
+
+# Controls, and the marks that turn text around, could make a page read differently from the rules.
+_UNSEEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+class Rulebook(NamedTuple):
+    pack: str
+    title: str
+    files: dict[str, str]
+    """The texts of index.html, cards.html and rulebook.md."""
+    entries: int
+    cards: int
+
+
+def lay_out(book: Book, *, unfolded: bool) -> Rulebook:
+    """With `unfolded`, each rule's source is shown, and so printed."""
+    pages = html.pages(book, unfolded=unfolded) | {"rulebook.md": markdown.page(book, unfolded=unfolded)}
+    files = {name: _UNSEEN.sub("\ufffd", page).rstrip("\n") + "\n" for name, page in pages.items()}
+    cards = sum(len(group.entries) for group in book.cards)
+    return Rulebook(book.pack.name, book.title, files, len(list(book.entries())), cards)

@@ -1,0 +1,69 @@
+"""The parts that JSON documents share. `encode` writes any of them."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from rondel.base.diagnostics import Diagnostic, place_json
+
+if TYPE_CHECKING:
+    from rondel.engine.tracer import Event
+    from rondel.odds.testing import TestResult
+
+FORMAT = 1
+
+
+def encode(document: Mapping[str, object]) -> Iterator[str]:
+    """Its text, in pieces. A Fraction becomes text such as "3/2". It is all ASCII, so it is safe anywhere."""
+    return json.JSONEncoder(indent=2, default=_fraction).iterencode({"format": FORMAT, **document})
+
+
+def _fraction(value: object) -> str:
+    if not isinstance(value, Fraction):
+        raise TypeError(f"{value!r} has no JSON form")
+    return str(value)
+
+
+def value_json(value: object) -> object:
+    """A result's value. A fraction that is whole is a number."""
+    return int(value) if isinstance(value, Fraction) and value.denominator == 1 else value
+
+
+def diagnostics_json(diagnostics: Iterable[Diagnostic]) -> dict[str, object]:
+    return {"diagnostics": [each.to_json() for each in diagnostics]}
+
+
+def events_json(events: Iterable[Event]) -> list[dict[str, object]]:
+    return [
+        {key: value for key, value in event._asdict().items() if key != "span"} | place_json(event.span)
+        for event in events
+    ]
+
+
+def run_json(
+    name: str, seed: int | None, results: Mapping[str, object], events: Iterable[Event]
+) -> dict[str, object]:
+    return {
+        "scenario": name,
+        "seed": seed,
+        "results": {key: value_json(value) for key, value in results.items()},
+        "events": events_json(events),
+    }
+
+
+def tests_json(results: Sequence[TestResult]) -> dict[str, object]:
+    passed = sum(result.passed for result in results)
+    tests = [
+        {
+            "name": result.name,
+            "passed": result.passed,
+            **place_json(result.span),
+            **diagnostics_json(result.problems),
+            "events": events_json(result.events),
+        }
+        for result in results
+    ]
+    return {"passed": passed, "failed": len(results) - passed, "tests": tests}

@@ -1,0 +1,84 @@
+"""Exact odds in words, as JSON and as rows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+from rondel.base.suggest import listing
+from rondel.base.words import counted, in_words
+from rondel.odds.results import Assumption, Odds
+from rondel.views.distribution import Weighed, is_number, percent
+from rondel.views.documents import value_json
+
+_LONGEST_FRACTION = 10**9
+
+
+def summary(result: Weighed, mean: Fraction | None, cut: bool) -> str:
+    """`cut` says that some paths were cut short."""
+    outcomes = result.weights
+    if len(outcomes) == 1 and not cut:
+        return f"always {in_words(next(iter(outcomes)))}"
+    if mean is None or not outcomes:
+        return counted(len(outcomes), "outcome")
+    if not result.is_numeric:
+        return f"true {percent(mean)} of the time{_exactly(mean, cut)}"
+    spread = f"deviation {_decimal(result.deviation())}, from {min(outcomes)} to {max(outcomes)}"
+    return f"mean {_decimal(mean)}{_exactly(mean, cut)}, {spread}"
+
+
+def cut_short(lost: Fraction) -> str:
+    return (
+        f"Paths with a chance of {_small(lost)} in all were cut short. They count in none of "
+        "the figures above, so each chance may be that much too low."
+    )
+
+
+def how_chosen(assumed: Assumption) -> str:
+    return assumed.default + (f"; weighed by {listing(assumed.tactics)}" if assumed.tactics else "")
+
+
+def _decimal(number: Fraction | float) -> str:
+    if 0 < abs(float(number)) < 0.1:
+        return f"{float(number):.2g}"
+    whole, hundredths = divmod(round(abs(Fraction(number)) * 100), 100)
+    return f"{'-' * (number < 0)}{whole}.{hundredths:02}".rstrip("0").rstrip(".")
+
+
+def _exactly(number: Fraction, cut: bool) -> str:
+    return f" ({number})" if 1 < number.denominator < _LONGEST_FRACTION and not cut else ""
+
+
+def _small(chance: Fraction) -> str:
+    if chance >= Fraction(1, 10**4):
+        return percent(chance)
+    return f"under 1 in 10^{len(str(chance.denominator // chance.numerator)) - 1}"
+
+
+def odds_json(odds: Odds) -> dict[str, object]:
+    results = {
+        name: {
+            "mean": result.mean,
+            "outcomes": [{"value": value_json(value), "p": p} for value, p in result.outcomes.items()],
+        }
+        for name, result in odds.results.items()
+    }
+    lost = {"lost": odds.lost} if odds.lost else {}
+    assumptions = [each._asdict() for each in odds.assumptions]
+    return {"method": odds.method, **lost, "results": results, "assumptions": assumptions}
+
+
+def odds_rows(odds: Odds) -> Iterator[Sequence[object]]:
+    """Chances are decimals, since a spreadsheet reads 1/2 as a date."""
+    yield "result", "value", "exactly", "at_least", "at_most"
+    for name, result in odds.results.items():
+        weights, whole = Weighed.of(result.outcomes)
+        below, total = 0, sum(weight for value, weight in weights.items() if is_number(value))
+        for value, weight in weights.items():
+            if is_number(value):
+                yield name, value, weight / whole, (total - below) / whole, (below + weight) / whole
+                below += weight
+            else:
+                yield name, in_words(value), weight / whole, "", ""
+        if odds.lost:
+            yield name, "(cut short)", float(odds.lost), "", ""
