@@ -1,7 +1,7 @@
 """Rondel, a language for tabletop combat rules. The names in `__all__` are its public Python API."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING
+# Not from `typing`: a Ctrl-C while this file imported anything would come before the command could catch it.
+TYPE_CHECKING = False
 
 __all__ = [
     "Chance",
@@ -66,6 +66,8 @@ else:
 
     def __getattr__(name):
         """Import on first use, so that each command loads only what it needs."""
+        from importlib import import_module
+
         if name not in __all__:
             raise AttributeError(f"module 'rondel' has no attribute {name!r}")
         return getattr(import_module(f"rondel.{_MODULES.get(name, 'api')}"), name)

@@ -2,7 +2,10 @@
 
 import os
 import re
+import shlex
 import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -115,6 +118,62 @@ def test_a_full_disk_is_a_message(spawn):
     error = process.communicate()[1]
     assert process.returncode == 1
     assert error.startswith("error[system]") and error.count("\n") == 1
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a POSIX shell")
+@pytest.mark.parametrize(
+    ("command", "status", "out", "err"),
+    [
+        ("check game.rules >&-", 0, "", ""),
+        ("check bad.rules --json >&-", 1, "", ""),
+        ("check nowhere >&-", 2, "", "error[path]"),
+        ("check game.rules 1<game.rules", 1, "", "error[system]"),
+        ("check nowhere 2>&-", 2, "", ""),
+        ("check nowhere 2<game.rules", 1, "", ""),
+        ("odds d1 2>&-", 0, "d1 (exact)", ""),
+        ("sim d6 --csv <&- >&- 2>&-", 0, "", ""),
+        ("fmt - <&-", 0, "", ""),
+    ],
+)
+def test_a_closed_stream_is_no_crash(game, write, command, status, out, err):
+    game()
+    write("bad.rules", "nonsense\n")
+    line = f"{shlex.quote(sys.executable)} -m rondel {command}"
+    buffered = os.environ | {"PYTHONUNBUFFERED": ""}
+    done = subprocess.run(line, shell=True, capture_output=True, text=True, env=buffered)
+    assert (done.returncode, done.stdout.split("\n")[0], done.stderr.split(":")[0]) == (status, out, err)
+
+
+# Sends Ctrl-C at the first import of a module, or of any that is not Rondel's once Rondel has begun to load.
+INTERRUPTING = """
+import runpy, signal, sys
+
+class Interrupter:
+    def find_spec(self, name, *rest):
+        if name == {module!r} or ({module!r} == "any" and "rondel" in sys.modules and "rondel" not in name):
+            sys.meta_path.remove(self)
+            {how}
+
+    def __set_name__(self, *rest):
+        signal.raise_signal(signal.SIGINT)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.modules.pop("typing", None)
+sys.meta_path.insert(0, Interrupter())
+sys.argv = ["rondel", "roll", "d6"]
+{start}
+"""
+
+
+@pytest.mark.parametrize(
+    "start", ["from rondel.cli import main; main()", "runpy.run_module('rondel', run_name='__main__')"]
+)
+@pytest.mark.parametrize("module", ["any", "click", "rondel.check"])
+@pytest.mark.parametrize("how", ["signal.raise_signal(signal.SIGINT)", "type('Made', (), {'part': self})"])
+def test_ctrl_c_during_start_up_is_quiet(start, module, how):
+    script = INTERRUPTING.format(start=start, module=module, how=how)
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.returncode, done.stdout, done.stderr) == (130, "", "")
 
 
 def test_watch_follows_a_dependency_and_ends_quietly(spawn, write):

@@ -71,7 +71,7 @@ class Player:
         self._before()
         echo(Styled(f"{prompt}? ", "bold yellow"), err=True, end="")
         sys.stderr.flush()
-        line = sys.stdin.readline() if sys.stdin else ""
+        line = sys.stdin.readline()
         if not line or not sys.stdin.isatty():
             echo(line.strip(), err=True)
         if not line:

@@ -9,10 +9,12 @@ from __future__ import annotations
 import io
 import os
 import re
+import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
-from typing import NoReturn
+from typing import NoReturn, TextIO
 
 import click
 
@@ -68,23 +70,44 @@ def rondel() -> None:
 
 
 def main() -> NoReturn:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
-    # Exact chances can have more digits than Python converts by default. The rules' own numbers are limited.
-    sys.set_int_max_str_digits(0)
     try:
+        _prepare_streams()
+        # Exact chances can have more digits than Python converts by default. The rules' own are limited.
+        sys.set_int_max_str_digits(0)
         status = invoke(sys.argv[1:])
         sys.stdout.flush()
     except KeyboardInterrupt:
         status = INTERRUPTED
     except OSError as error:
         status = PIPE_CLOSED if isinstance(error, BrokenPipeError) else FAILED
-        # Python flushes once more as it ends.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _flush_or_drop(sys.stdout)
         if status == FAILED:
-            _report([_refused(error)], as_json=False)
+            with suppress(OSError):
+                _report([_refused(error)], as_json=False)
+    # There is nothing left to tidy, and Python would show a traceback for a Ctrl-C as it shuts down.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    _flush_or_drop(sys.stdout)
+    _flush_or_drop(sys.stderr)
     sys.exit(status)
+
+
+def _prepare_streams() -> None:
+    """A closed stream is empty, or goes nowhere. Opened in this order, each takes its usual number."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+
+def _flush_or_drop(stream: TextIO | None) -> None:
+    """Python flushes once more as it ends, and would complain of what cannot be written."""
+    if stream:
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def invoke(args: Sequence[str]) -> int:
@@ -103,6 +126,9 @@ def invoke(args: Sequence[str]) -> int:
     except BrokenPipeError:
         raise
     except Exception as error:
+        # Python 3.11 wraps a Ctrl-C that comes while a class is being made.
+        if isinstance(error.__cause__, KeyboardInterrupt):
+            return INTERRUPTED
         _report(_explain(error), as_json)
         return MISUSED if isinstance(error, UsageError | click.UsageError) else FAILED
 
