@@ -1,15 +1,23 @@
 """`rondel odds`: its chart, JSON and CSV."""
 
+import cProfile
 import csv
+import json
 import re
+import sys
 import time
 from fractions import Fraction
+from types import SimpleNamespace
 
 import pytest
 
+from rondel import load_dice
+from rondel.base import limits
 from rondel.cli import progress
+from rondel.cli.documents import print_json
 from rondel.cli.terminal import width
 from rondel.views.distribution import MOST_ROWS, Weighed, percent
+from rondel.views.odds import odds_rows
 
 
 def rows(text):
@@ -82,6 +90,35 @@ def test_fractions_of_thousands_of_digits_are_printed(spawn, write):
     text += "        if roll d10000 > 1: lucky = false\n"
     process = spawn("odds", write("a.rules", text + "    report all_ones = lucky\n"), "--json")
     assert f'"1/1{"0" * 4800}"' in process.communicate()[0]
+
+
+@pytest.mark.parametrize(("limit", "within"), [("JSON_DIGITS", 5_000), ("LONG_NUMBER", 0.0002)])
+def test_too_many_digits_for_json_are_refused_with_advice_that_works(rondel, monkeypatch, limit, within):
+    # 20d6 has 101 chances, with at most 16 digits on each side; 60d6 has 301, most with over 30.
+    monkeypatch.setattr(limits, limit, within)
+    assert len(rondel("odds", "20d6", "--json").json["results"]["total"]["outcomes"]) == 101
+    refused = rondel("odds", "60d6", "--json")
+    [problem] = refused.json["diagnostics"]
+    assert (refused.status, problem["code"], problem["file"], problem["line"]) == (1, "limit", "<dice>", 1)
+    assert f"{limits.JSON_DIGITS:,} digits" in problem["message"] and "--csv" in problem["hint"]
+    assert len(rondel("odds", "60d6", "--csv").out.splitlines()) == 1 + 301
+
+
+def test_json_is_printed_without_ever_being_held_whole(monkeypatch):
+    written = []
+    monkeypatch.setattr(sys, "stdout", SimpleNamespace(write=written.append))
+    print_json({"chances": [Fraction(n, 7) for n in range(50_000)]})
+    assert json.loads("".join(written))["chances"] == [str(Fraction(n, 7)) for n in range(50_000)]
+    assert 10 * max(map(len, written)) < sum(map(len, written))
+
+
+def test_no_row_of_a_chart_or_a_sheet_reduces_a_fraction():
+    odds = load_dice("60d6").odds()
+    with cProfile.Profile() as profile:
+        chart = Weighed.of(odds.results["total"].outcomes).rows(every_row=True)
+        sheet = list(odds_rows(odds))
+    assert (len(chart), len(sheet)) == (301, 1 + 301)
+    assert [each.code for each in profile.getstats() if "gcd" in str(each.code)] == []
 
 
 @pytest.mark.parametrize("text", ["=1+1", "+A1", "-A1", "@SUM(A1)", " =1"])

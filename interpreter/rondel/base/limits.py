@@ -59,6 +59,12 @@ STATES = 200_000
 WORK = 60_000_000
 """Steps of arithmetic for the odds of one roll or draw: some seconds, and at most about 500 MB."""
 
+JSON_DIGITS = 300_000_000
+"""Digits in the exact chances of one JSON document: some seconds to write out."""
+
+LONG_NUMBER = 2_000
+"""Writing out a number takes the square of its digits, so one of k times this many counts k times over."""
+
 MANIFEST_TEXT = 50_000
 """Characters in one manifest or lock file."""
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from rondel.base.diagnostics import Diagnostic, place_json
@@ -24,7 +25,13 @@ def encode(document: Mapping[str, object]) -> Iterator[str]:
 def _fraction(value: object) -> str:
     if not isinstance(value, Fraction):
         raise TypeError(f"{value!r} has no JSON form")
-    return str(value)
+    return f"{value.numerator}/{_digits(value.denominator)}" if value.denominator > 1 else str(value)
+
+
+@lru_cache(maxsize=1024)
+def _digits(denominator: int) -> str:
+    """Most chances of one result share a few, which can have thousands of digits."""
+    return str(denominator)
 
 
 def value_json(value: object) -> object:

@@ -4,7 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from math import log10
 
+from rondel.base import limits
+from rondel.base.diagnostics import RondelError
+from rondel.base.source import Span
 from rondel.base.suggest import listing
 from rondel.base.words import counted, in_words
 from rondel.odds.results import Assumption, Odds
@@ -55,7 +59,14 @@ def _small(chance: Fraction) -> str:
     return f"under 1 in 10^{len(str(chance.denominator // chance.numerator)) - 1}"
 
 
-def odds_json(odds: Odds) -> dict[str, object]:
+def odds_json(odds: Odds, scenario: Span) -> dict[str, object]:
+    """Raises RondelError, located at the scenario, if its fractions would take too long to write out."""
+    chances = (p for result in odds.results.values() for p in result.outcomes.values())
+    lengths = (part.bit_length() * log10(2) for p in chances for part in p.as_integer_ratio())
+    if sum(digits * max(1, digits / limits.LONG_NUMBER) for digits in lengths) > limits.JSON_DIGITS:
+        hint = "Use `--csv`, which gives every chance as a decimal."
+        fault = limits.exceeded("digits in the exact chances of one JSON document", limits.JSON_DIGITS, hint)
+        raise RondelError(fault.at(scenario.first_line))
     results = {
         name: {
             "mean": result.mean,

@@ -54,7 +54,8 @@ def command(
         odds = scenario.odds(depth, max_states, lambda done: update(f"Working out the odds: {done:,} states"))
     read = readings(scenario.symbol)
     if as_json:
-        print_json({"scenario": scenario.name, **odds_json(odds), **({"read_as": read} if read else {})})
+        document = odds_json(odds, scenario.symbol.span)
+        print_json({"scenario": scenario.name, **document, **({"read_as": read} if read else {})})
     elif as_csv:
         print_csv(odds_rows(odds))
     else:
