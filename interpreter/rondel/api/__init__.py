@@ -16,7 +16,6 @@ from rondel.base.diagnostics import Diagnostic, RondelError, UsageError, in_orde
 from rondel.base.source import Source, normalise
 from rondel.base.suggest import closest, did_you_mean, listing
 from rondel.base.words import Value, in_words
-from rondel.model import symbols as sym
 from rondel.model.pack import Pack
 from rondel.packs import Loaded, load_files, load_packs, load_text
 
@@ -25,6 +24,7 @@ if TYPE_CHECKING:
     from rondel.lab.comparing import Comparison
     from rondel.lab.sampling import Progress, Simulation
     from rondel.lab.variants import Variant
+    from rondel.model import symbols as sym
     from rondel.odds.results import Odds
     from rondel.odds.testing import TestResult
     from rondel.rulebook.index import Index
@@ -177,6 +177,8 @@ class Rules:
         ]
 
     def _own(self, sort: str) -> list[sym.Scenario]:
+        from rondel.model import symbols as sym
+
         found = [
             s for s in self.program.every(sym.Scenario) if s.sort == sort and s.span.source in self._named
         ]

@@ -76,7 +76,7 @@ def plain(piece: Piece) -> str:
 
 def safe(text: str) -> str:
     """Spell out each character that the terminal would obey, hide or fail to encode."""
-    if text.isascii() and text.isprintable():
+    if text.isprintable() and (text.isascii() or can_show(text)):
         return text
     return "".join(map(_safe_letter, text))
 

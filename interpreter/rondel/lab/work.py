@@ -1,4 +1,8 @@
-"""What a worker does. A job carries the text of its rules, so a worker needs no shared disk."""
+"""What a worker does: play a batch of runs, or solve one cell.
+
+A job carries the text of its rules, so a worker needs no shared disk. It checks that text once, and keeps the
+machines of its latest jobs. Spans do not travel, so a failure is only noted, and met again by whoever asked.
+"""
 
 from __future__ import annotations
 
@@ -22,7 +26,6 @@ from rondel.lab.results import Result, Tally, sort_of, tally
 from rondel.lab.variants import Variant
 from rondel.model import symbols as sym
 from rondel.model.pack import Pack
-from rondel.odds.results import exact_odds
 from rondel.runtime.chance import Seeded
 
 NEGLIGIBLE = 1e-9
@@ -107,6 +110,8 @@ def play(job: Job, seed: int, numbers: range, wanted: tuple[Condition, ...]) -> 
 
 def solve(job: Job, max_states: int) -> Solution:
     """Work out the odds, if that takes no more than `max_states` situations at once."""
+    from rondel.odds.results import exact_odds
+
     with _ONE_AT_A_TIME:
         scenario = _scenario(job)
         try:

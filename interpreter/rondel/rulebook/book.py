@@ -1,4 +1,8 @@
-"""Arranges a pack's entries into the chapters of a rulebook."""
+"""Arranges a pack's entries into the chapters of a rulebook.
+
+The book holds the pack's own declarations, those that it changes, and the tags and things that those rely on.
+Each chapter in turn takes the entries that belong in it, and what is left is the workings.
+"""
 
 from __future__ import annotations
 

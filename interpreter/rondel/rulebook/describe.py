@@ -1,4 +1,8 @@
-"""Turns one declaration into an entry."""
+"""Turns one declaration into an entry.
+
+Every entry has a heading, a description and its source. Each sort of declaration then adds its own facts,
+and last come those that the index knows: what uses it, and which packs changed it.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""Who names whom in a program, and what each declaration is called in a book."""
+"""Who names whom in a program, and what each declaration is called in a book.
+
+The checker's references are sorted by place, so those inside any stretch of source are found by bisection.
+That links a declaration's code, tells who uses it, and shows which kinds are gear and which act.
+"""
 
 from __future__ import annotations
 
