@@ -26,7 +26,7 @@ LAYERS = [
     {"__main__"},
 ]
 LINE = {part: line for line, parts in enumerate(LAYERS) for part in parts}
-SIDEWAYS = {("compiler", "engine"), ("cli", "lsp")}
+SIDEWAYS = {("cli", "lsp")}
 FRONT_ENDS = {"cli", "lsp", "__main__"}
 # The API, what is already shaped for people, and the server that `rondel lsp` starts.
 OPEN_TO_THE_COMMAND_LINE = {"__init__", "api", "base", "catalogue", "formatting", "rulebook", "views", "lsp"}

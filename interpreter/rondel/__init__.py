@@ -24,6 +24,7 @@ __all__ = [
     "Seeded",
     "Simulation",
     "TestResult",
+    "Thing",
     "UsageError",
     "load",
     "load_dice",
@@ -34,34 +35,35 @@ __all__ = [
 if TYPE_CHECKING:
     from rondel.api import Rules, Run, Scenario, load, load_dice, loads, validate
     from rondel.base.diagnostics import Diagnostic, RondelError, UsageError
-    from rondel.engine.tracer import Event, Question
+    from rondel.engine.testing import TestResult
     from rondel.lab.comparing import Comparison, Measured
     from rondel.lab.intervals import Estimate
     from rondel.lab.results import Result
     from rondel.lab.sampling import FailedRun, Simulation
     from rondel.odds.results import Odds
-    from rondel.odds.testing import TestResult
     from rondel.rulebook.entries import Entry
     from rondel.rulebook.overview import Overview
     from rondel.rulebook.pages import Rulebook
     from rondel.runtime.chance import Chance, Seeded
+    from rondel.runtime.events import Event, Question, Thing
 else:
     _MODULES = {
         "Chance": "runtime.chance",
         "Comparison": "lab.comparing",
         "Entry": "rulebook.entries",
         "Estimate": "lab.intervals",
-        "Event": "engine.tracer",
+        "Event": "runtime.events",
         "FailedRun": "lab.sampling",
         "Measured": "lab.comparing",
         "Odds": "odds.results",
         "Overview": "rulebook.overview",
-        "Question": "engine.tracer",
+        "Question": "runtime.events",
         "Result": "lab.results",
         "Rulebook": "rulebook.pages",
         "Seeded": "runtime.chance",
         "Simulation": "lab.sampling",
-        "TestResult": "odds.testing",
+        "TestResult": "engine.testing",
+        "Thing": "runtime.events",
     }
 
     def __getattr__(name):
@@ -70,7 +72,8 @@ else:
 
         if name not in __all__:
             raise AttributeError(f"module 'rondel' has no attribute {name!r}")
-        return getattr(import_module(f"rondel.{_MODULES.get(name, 'api')}"), name)
+        globals()[name] = getattr(import_module(f"rondel.{_MODULES.get(name, 'api')}"), name)
+        return globals()[name]
 
     def __dir__():
         return __all__

@@ -28,6 +28,12 @@ def waiting(count):
     )
 
 
+def chain(calls):
+    """With the scenario, one more than this is in progress."""
+    links = (f"function f{n}() gives number = f{n + 1}()\n" for n in range(calls - 1))
+    return "".join(links) + f"function f{calls - 1}() = 1\n"
+
+
 def kinds(depth):
     return "kind k1\n" + "".join(f"kind k{n + 1} is k{n}\n" for n in range(1, depth))
 
@@ -69,7 +75,8 @@ WHEN_PLAYED = [
     ("THINGS", scenario(f"repeat {limits.THINGS + 1} times:", "    let one = thing")),
     ("STEPS", scenario("while true:", "    let all = sum(1 to 9000 + count(every thing))")),
     ("TRACE", scenario('while true: say "Again."')),
-    ("CALL_DEPTH", COUNTDOWN + scenario(f"let n = down({limits.CALL_DEPTH + 1})")),
+    ("CALL_DEPTH", COUNTDOWN + scenario(f"let n = down({limits.CALL_DEPTH})")),
+    ("CALLS", chain(limits.CALLS) + scenario("let n = f0()")),
 ]
 JUST_WITHIN = [
     waiting(limits.WAITING - 1),
@@ -81,6 +88,7 @@ JUST_WITHIN = [
     scenario(f"let far = 1 to {limits.LIST}"),
     scenario("let n = roll d6", f"let far = n{' + n' * (limits.NESTING - 5)}"),
     COUNTDOWN + scenario(f"let n = down({limits.CALL_DEPTH - 1})"),
+    chain(limits.CALLS - 1) + scenario("let n = f0()"),
 ]
 
 
@@ -107,6 +115,13 @@ def test_a_limit_met_in_play(name, text):
 @pytest.mark.parametrize(("name", "dice"), [("STATES", "1000d1000"), ("WORK", "1000d100kh500")])
 def test_a_limit_met_by_exact_odds(name, dice):
     refusal(name, api.load_dice(dice).odds)
+
+
+def test_odds_with_too_many_digits_are_refused_with_advice_that_works(monkeypatch):
+    monkeypatch.setattr(limits, "DIGITS", 1500)  # 20d6 has 101 chances, over 6 ** 20, which has 16 digits.
+    dice = api.load_dice("20d6")
+    assert "--max-states" in refusal("DIGITS", dice.odds).hint
+    assert dice.odds(max_states=2 * limits.STATES).results["total"].mean == 70
 
 
 @pytest.mark.parametrize("text", JUST_WITHIN, ids=range(len(JUST_WITHIN)))
@@ -172,6 +187,6 @@ def test_words_are_counted_across_packs(monkeypatch):
 def test_the_manual_states_every_limit_that_is_tested():
     manual = (Path(__file__).parents[2] / "docs/language.md").read_text(encoding="utf-8")
     rows = [line for line in manual.partition("## Limits")[2].splitlines() if line.startswith("| ")][1:]
-    names = {name for name, _ in WHEN_CHECKED + WHEN_PLAYED} | {"STATES", "WORK"}
+    names = {name for name, _ in WHEN_CHECKED + WHEN_PLAYED} | {"STATES", "WORK", "DIGITS", "JSON_DIGITS"}
     stated = sorted(int(row.split("|")[2].replace(",", "")) for row in rows)
     assert stated == sorted(getattr(limits, name) for name in names)

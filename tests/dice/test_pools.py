@@ -8,12 +8,13 @@ from rondel.dice.pools import (
     keep_highest,
     keep_lowest,
     rerollable,
-    shift_pool,
     throw,
     throw_plain,
     without,
 )
 from rondel.dice.terms import add, negate, plain, shift
+from rondel.runtime import rolling
+from rondel.runtime.meter import Meter
 
 
 def thrown(dice, *faces):
@@ -52,7 +53,7 @@ def test_equal_multisets_are_equal_pools():
 
 
 def test_a_die_is_rerolled_only_once():
-    rest, again = without(shift_pool(thrown("3d6", 1, 2, 5), 10), (1,), True)
+    rest, again = without(rolling.shift_pool(thrown("3d6", 1, 2, 5), 10), (1,), True)
     pool = join(rest, thrown(again, 2))
     assert pool[:2] == (19, (2, 2, 5))
     assert rerollable(pool, (2,)) == (2,)
@@ -93,7 +94,7 @@ def test_keeping_leaves_the_flat_part():
     "make",
     [
         lambda: throw(parse_dice("d6!"), lambda sides: 6),
-        lambda: throw(parse_dice("1000d6rr1"), lambda sides: 1),
+        lambda: rolling.throw(Meter(10_000), parse_dice("1000d6rr1"), lambda sides: 1),
         lambda: throw_plain(1001, 6, lambda sides: 1),
         lambda: throw_plain(1, 10_001, lambda sides: 1),
         lambda: join(*[throw_plain(600, 6, lambda sides: 1)] * 2),

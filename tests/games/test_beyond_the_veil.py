@@ -11,7 +11,6 @@ import pytest
 
 from rondel import api
 from rondel.base.diagnostics import RondelError
-from rondel.compiler.link import link
 from rondel.compiler.machine import Machine
 from rondel.runtime.chance import Seeded
 
@@ -112,8 +111,8 @@ def watched(name, extra=""):
 
 def fights(rules, number, **values):
     scenario = rules.scenario(values=values).symbol
-    machine = Machine(link(rules.program, [scenario], tracing=False))
-    return [machine.play(scenario, Seeded(2024, i)) for i in range(number)]
+    machine = Machine(rules.program, scenario)
+    return [machine.play(Seeded(2024, i)) for i in range(number)]
 
 
 @pytest.mark.parametrize("name", ["duel.rules", "skirmish.rules"])

@@ -10,7 +10,6 @@ import pytest
 
 from rondel import api
 from rondel.base.diagnostics import RondelError
-from rondel.compiler.link import link
 from rondel.compiler.machine import Machine
 from rondel.runtime.chance import Seeded
 
@@ -87,8 +86,8 @@ def test_combat_throws_change_no_odds(exchange):
 def play(name, fights, values=None):
     rules = api.loads((EXAMPLES / f"{name}.rules").read_text(encoding="utf-8") + INVARIANTS)
     scenario = rules.scenario(values=values).symbol
-    machine = Machine(link(rules.program, [scenario], tracing=False))
-    return [machine.play(scenario, Seeded(1, number)) for number in range(fights)]
+    machine = Machine(rules.program, scenario)
+    return [machine.play(Seeded(1, number)) for number in range(fights)]
 
 
 @pytest.mark.parametrize("name", ["duel", "skirmish"])

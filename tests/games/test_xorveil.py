@@ -11,7 +11,6 @@ import pytest
 
 from rondel import api
 from rondel.base.diagnostics import RondelError
-from rondel.compiler.link import link
 from rondel.compiler.machine import Machine
 from rondel.runtime.chance import Seeded
 
@@ -121,8 +120,8 @@ def play(name, fights, values=None, extra=""):
     text = (EXAMPLES / "xorveil" / f"{name}.rules").read_text(encoding="utf-8")
     rules = api.loads(text + INVARIANTS + extra)
     scenario = rules.scenario(values=values).symbol
-    machine = Machine(link(rules.program, [scenario], tracing=False))
-    return [machine.play(scenario, Seeded(1, number)) for number in range(fights)]
+    machine = Machine(rules.program, scenario)
+    return [machine.play(Seeded(1, number)) for number in range(fights)]
 
 
 @pytest.mark.parametrize("name", ["duel", "skirmish"])

@@ -1,14 +1,18 @@
-"""Exact odds the slow way: play every path through the sampling engine.
-
-The replay is traced, because untraced play shares its optimisations with the exact engine.
-"""
+"""Exact odds the slow way: play every path through the interpreter."""
 
 from collections import defaultdict
 from fractions import Fraction
+from math import prod
 
-from rondel.compiler.link import link
-from rondel.compiler.machine import Machine
+from rondel import RondelError
+from rondel.engine.interpreter import Interpreter
 from rondel.engine.tracer import Tracer
+
+_LONGEST_PATH = 40
+
+
+class TooManyPaths(Exception):
+    pass
 
 
 class Odometer:
@@ -19,6 +23,8 @@ class Odometer:
         self.at = 0
 
     def die(self, sides):
+        if self.at == _LONGEST_PATH:
+            raise TooManyPaths
         if self.at == len(self.path):
             self.path.append([1, sides])
         self.at += 1
@@ -28,10 +34,7 @@ class Odometer:
         return self.die(len(cards)) - 1
 
     def probability(self):
-        ways = 1
-        for _, sides in self.path:
-            ways *= sides
-        return Fraction(1, ways)
+        return Fraction(1, prod(sides for _, sides in self.path))
 
     def advance(self):
         while self.path and self.path[-1][0] == self.path[-1][1]:
@@ -42,25 +45,16 @@ class Odometer:
         return bool(self.path)
 
 
-def player(scenario, tracing):
-    """A function from a source of chance to the scenario's results."""
-    machine = Machine(link(scenario.rules.program, [scenario.symbol], tracing=tracing))
-
-    def play(chance):
-        values = machine.play(scenario.symbol, chance, Tracer() if tracing else None)
-        reports = zip(scenario.symbol.reports.items(), values, strict=True)
-        return {name: var.type.result(value) for (name, var), value in reports}
-
-    return play
-
-
 def replayed_odds(scenario, most_paths):
-    """The chance of each value of each result, or None if there are too many paths."""
-    play, odometer = player(scenario, tracing=True), Odometer()
-    odds = defaultdict(lambda: defaultdict(Fraction))
+    """The chance of each value of each result, and the problems met on any path. Raises TooManyPaths."""
+    interpreter, odometer = Interpreter(scenario.rules.program), Odometer()
+    odds, problems = defaultdict(lambda: defaultdict(Fraction)), []
     for _ in range(most_paths):
-        for name, value in play(odometer).items():
-            odds[name][value] += odometer.probability()
+        try:
+            for name, value in interpreter.play(scenario.symbol, odometer, Tracer(muted=1)).items():
+                odds[name][value] += odometer.probability()
+        except RondelError as error:
+            problems += error.diagnostics
         if not odometer.advance():
-            return odds
-    return None
+            return odds, problems
+    raise TooManyPaths

@@ -13,7 +13,7 @@ from rondel import api, check
 from rondel.base.source import Source
 from rondel.check.expressions.builtins import FUNCTIONS
 from rondel.model import ir
-from rondel.runtime.operations import TEMPLATES
+from rondel.runtime.operations import NAMES
 from rondel.syntax import ast
 from rondel.syntax.parser import parse, shared_parser
 
@@ -97,9 +97,9 @@ def operations_in(model):
 def test_every_operation_that_the_checker_can_make_is_used(checked):
     code = "".join(path.read_text() for path in Path(check.__file__).parent.rglob("*.py"))
     made = set(re.findall(r'ir\.[oO]p\(\s*"([^"]+)"', code))
-    made |= {name for name in TEMPLATES if f'"{name}"' in code} - {"thing"}  # There it names a type.
+    made |= {name for name in NAMES if f'"{name}"' in code} - {"thing"}  # There it names a type.
     used = set().union(*(operations_in(rules.program.symbols) for rules in checked))
-    assert made - used == set()
+    assert made - used == {"refusal", "times_fired"}  # Only tests have those.
 
 
 def test_most_runs_end_well_and_every_error_of_play_comes_up(checked):

@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from rondel import api
-from rondel.compiler.link import link
 from rondel.compiler.machine import Machine
 from rondel.model.symbols import Scenario
 from rondel.odds.results import exact_odds
@@ -40,11 +39,11 @@ def test_passes(path, name):
 
 
 @pytest.mark.parametrize(("path", "name"), cases(lambda body: not NEEDS_A_TEST_RUN.search(body)))
-def test_passes_untraced_and_exactly(path, name):
+def test_passes_compiled_and_exactly(path, name):
     """A false `expect` is an error in either engine, and leaves no path."""
     program = load(path).program
     (test,) = (each for each in program.every(Scenario) if each.name == name)
-    Machine(link(program, [test], tracing=False)).play(test, Seeded(0))
+    Machine(program, test).play(Seeded(0))
     assert exact_odds(program, test).method == "exact"
 
 

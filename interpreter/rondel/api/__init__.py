@@ -20,17 +20,19 @@ from rondel.model.pack import Pack
 from rondel.packs import Loaded, load_files, load_packs, load_text
 
 if TYPE_CHECKING:
-    from rondel.engine.tracer import Ask, Event
+    from fractions import Fraction
+
+    from rondel.engine.testing import TestResult
     from rondel.lab.comparing import Comparison
     from rondel.lab.sampling import Progress, Simulation
     from rondel.lab.variants import Variant
     from rondel.model import symbols as sym
     from rondel.odds.results import Odds
-    from rondel.odds.testing import TestResult
     from rondel.rulebook.index import Index
     from rondel.rulebook.overview import Overview
     from rondel.rulebook.pages import Rulebook
     from rondel.runtime.chance import Chance
+    from rondel.runtime.events import Ask, Event
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -67,8 +69,7 @@ class Scenario:
         on_event: Callable[[Event], None] | None = None,
     ) -> Run:
         """Play it once. `number` picks one run of a simulation with that seed. Raises RondelError."""
-        from rondel.compiler.link import link
-        from rondel.compiler.machine import Machine
+        from rondel.engine.interpreter import Interpreter
         from rondel.engine.tracer import Tracer
         from rondel.runtime.chance import Seeded
 
@@ -76,13 +77,8 @@ class Scenario:
             seed = fresh_seed() if seed is None else seed
             chance = Seeded(seed, number)
         tracer = Tracer(ask, on_event)
-        raw = Machine(link(self.rules.program, [self.symbol], tracing=True)).play(self.symbol, chance, tracer)
-        reports = zip(self.symbol.reports.items(), raw, strict=True)
-        return Run(
-            {name: var.type.result(value) for (name, var), value in reports},
-            tuple(tracer.events),
-            seed,
-        )
+        results = Interpreter(self.rules.program).play(self.symbol, chance, tracer)
+        return Run(results, tuple(tracer.events), seed)
 
     def odds(
         self,
@@ -207,11 +203,16 @@ class Rules:
 
     def test(self, matching: str = "") -> list[TestResult]:
         """Run the tests whose names hold `matching`. Raises RondelError if the rules have errors."""
-        from rondel.odds.testing import run_tests
+        from rondel.engine.testing import run_tests
+
+        def measure(test: sym.Scenario) -> list[Fraction]:
+            from rondel.odds.results import measure_odds
+
+            return measure_odds(self.program, test)
 
         self._must_be_sound()
         tests = [test for test in self._own("test") if matching.casefold() in test.name.casefold()]
-        return list(run_tests(self.program, tests))
+        return list(run_tests(self.program, tests, measure))
 
     def show(self, name: str | None = None, *, everything: bool = False) -> Overview:
         """Describe the pack's declarations, or those that `name` stands for. Raises UsageError.

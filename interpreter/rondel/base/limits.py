@@ -45,21 +45,27 @@ THINGS = 10_000
 """Things made from one kind or template in one run."""
 
 STEPS = 10_000_000
-"""Calls, turns of loops, dice and list entries visited in one run: a few seconds' work."""
+"""The work of one run, as `runtime.meter` counts it: a few seconds, and at most 800 MB."""
 
 TRACE = 200_000
 """Lines in the trace of one run."""
 
 CALL_DEPTH = 100
-"""Calls in progress of procedures and functions that lead back to themselves."""
+"""Calls of one procedure or function in progress at once."""
+
+CALLS = 2_000
+"""Calls in progress at once. Each takes several frames of Python's stack."""
 
 STATES = 200_000
 """Different situations that exact odds keep at once; keeps memory under 1 GB."""
 
 WORK = 60_000_000
-"""Steps of arithmetic for the odds of one roll or draw: some seconds, and at most about 500 MB."""
+"""Steps of arithmetic for the odds of all a scenario's rolls and draws: some seconds, and about 500 MB."""
 
-JSON_DIGITS = 300_000_000
+DIGITS = 200_000_000
+"""Digits in the denominators of all the exact chances of one scenario: about 500 MB as fractions."""
+
+JSON_DIGITS = 200_000_000
 """Digits in the exact chances of one JSON document: some seconds to write out."""
 
 LONG_NUMBER = 2_000

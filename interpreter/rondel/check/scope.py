@@ -85,8 +85,8 @@ class Scope:
         if self.pure:
             fail("not-pure", span, f"You cannot {doing} here.", self.pure)
 
-    def reached(self, span: Span, sort: Literal["branch", "procedure"] = "branch") -> ir.Signal:
-        return ir.Signal(span, "reach", (ir.Const(self.checker.point(Point(span, sort, self.owner))),))
+    def reached(self, span: Span, sort: Literal["branch", "procedure"] = "branch") -> ir.Reach:
+        return ir.Reach(span, self.checker.point(Point(span, sort, self.owner)))
 
     def compares(self, span: Span, value: ir.Op) -> ir.Op:
         self.checker.usage.comparisons.append(Comparison(span, value, self.owner, self.procedure))
@@ -128,7 +128,7 @@ class Scope:
             return self.known
         parts = list(ir.walk(value))
         variables = frozenset(part for part in parts if isinstance(part, ir.Var) and part.reach == "local")
-        calls = any(isinstance(part, ir.Call) for part in parts)
+        calls = any(isinstance(part, ir.Call) or getattr(part, "name", "") == "state" for part in parts)
         shared = calls or any(isinstance(part, ir.Var) and part.reach != "local" for part in parts)
         return {**self.known, key: Fact(narrower, variables, shared, calls)}
 
@@ -148,7 +148,7 @@ def common(first: Known, *others: Known) -> Known:
     return {key: fact for key, fact in first.items() if all(other.get(key) == fact for other in others)}
 
 
-_REPEATABLE = frozenset({"field", "item", "at", "nth", "get", "tuple", "first", "last", "copy_of"})
+_REPEATABLE = frozenset({"field", "item", "at", "nth", "state", "tuple", "first", "last", "copy_of"})
 
 
 def identity(value: ir.Expr) -> object:

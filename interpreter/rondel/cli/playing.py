@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
-from rondel.cli.terminal import Styled, columns, echo, glyph, paragraph, width
+from rondel.cli.terminal import Styled, columns, echo, glyph, paragraph, wants_colour, width
 
 if TYPE_CHECKING:
     from rondel.views.trace import Line, Role
@@ -29,13 +29,19 @@ def show_readings(readings: Mapping[str, str]) -> None:
         paragraph(f"{meaning}.", Styled(f"{dice} is ", "dim"), "dim")
 
 
-def print_line(line: Line, err: bool = False) -> None:
-    if line.stands_apart:
-        echo(err=err)
-    indent = "  " * line.level
-    pieces = [Styled(text, _STYLES[role]) for text, role in line.words(glyph("→", "->"))]
-    if place := line.place:
-        column = min(_PLACE_COLUMN, columns(err) - width(place))
-        gap = max(2, column - len(indent) - sum(width(piece.text) for piece in pieces))
-        pieces += Styled(" " * gap, ""), Styled(place, "dim")
-    echo(indent, *pieces, err=err)
+def line_printer(err: bool = False) -> Callable[[Line], None]:
+    """A trace can be very long, so the terminal is asked about only once."""
+    arrow, room, coloured = glyph("→", "->"), columns(err), wants_colour(err)
+
+    def print_line(line: Line) -> None:
+        if line.stands_apart:
+            echo(err=err)
+        indent = "  " * line.level
+        pieces = [Styled(text, _STYLES[role]) for text, role in line.words(arrow)]
+        if place := line.place:
+            column = min(_PLACE_COLUMN, room - width(place))
+            gap = max(2, column - len(indent) - sum(width(piece.text) for piece in pieces))
+            pieces += Styled(" " * gap, ""), Styled(place, "dim")
+        echo(indent, *pieces, err=err, coloured=coloured)
+
+    return print_line

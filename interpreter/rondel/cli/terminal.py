@@ -25,12 +25,12 @@ class Styled(NamedTuple):
 Piece: TypeAlias = str | Styled
 
 
-def echo(*pieces: Piece, err: bool = False, end: str = "\n") -> None:
-    """Print one line, made safe, and in colour if the terminal wants it."""
+def echo(*pieces: Piece, err: bool = False, end: str = "\n", coloured: bool | None = None) -> None:
+    """Print one line, made safe, and unless told, in colour if the terminal wants it."""
     stream = _stream(err)
     if err:
         sys.stdout.flush()
-    coloured = _wants_colour(stream)
+    coloured = wants_colour(err) if coloured is None else coloured
     parts = []
     for piece in pieces:
         text, style = (piece, "") if isinstance(piece, str) else piece
@@ -135,7 +135,7 @@ def _stream(err: bool) -> TextIO:
     return sys.stderr if err else sys.stdout
 
 
-def _wants_colour(stream: TextIO) -> bool:
+def wants_colour(err: bool) -> bool:
     if os.environ.get("NO_COLOR"):
         return False
     if os.environ.get("FORCE_COLOR"):
@@ -143,7 +143,7 @@ def _wants_colour(stream: TextIO) -> bool:
     # The old Windows console prints colour codes as they are; its successors set one of these.
     if os.name == "nt" and not os.environ.keys() & {"WT_SESSION", "TERM_PROGRAM", "TERM"}:
         return False
-    return stream.isatty() and os.environ.get("TERM") != "dumb"
+    return _stream(err).isatty() and os.environ.get("TERM") != "dumb"
 
 
 def _wrap(text: str, room: int) -> Iterator[str]:

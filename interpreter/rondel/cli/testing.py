@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from rondel.cli.playing import print_line
+from rondel.cli.playing import line_printer
 from rondel.cli.problems import show_problems
 from rondel.cli.terminal import Styled, echo, shorten
 from rondel.views.trace import Teller
@@ -30,7 +30,7 @@ def show_results(results: Sequence[TestResult], *, verbose: bool = False) -> Non
                 events = result.events if verbose else result.events[-_LAST_EVENTS:]
                 cut = " (the end of it; -v tells it all)" * (len(events) < len(result.events))
                 echo(Styled("What happened", "bold"), f"{cut}:")
-                with Teller(print_line, why=True) as teller:
+                with Teller(line_printer(), why=True) as teller:
                     for event in events:
                         teller.hear(event)
                 echo()

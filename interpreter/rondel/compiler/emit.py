@@ -1,62 +1,37 @@
-"""Turns linked routines into Python functions.
+"""Turns linked routines into Python functions, with the lines that count their work and depth.
 
-No text from a rules file reaches the Python source: every name in it is numbered, and every value but a
-whole number or a yes/no is passed in a table of constants.
+No text from a rules file reaches the Python source: every name in it is numbered, and every value but a whole
+number or a yes/no is passed in a table of constants. It runs without Python's built-ins. Each line remembers
+its place in the rules, so locating a fault costs nothing until there is one.
 """
 
 from __future__ import annotations
 
-import warnings
-from collections.abc import Callable, Iterable
-from types import CodeType, TracebackType
-from typing import Any, NoReturn
+from collections.abc import Callable, Hashable, Iterable
+from types import CodeType
+from typing import Any
 
 from rondel.base import limits
-from rondel.base.diagnostics import Diagnostic, Fault, Label, RondelError
+from rondel.base.diagnostics import Diagnostic, Fault, RondelError
 from rondel.base.source import Span
-from rondel.compiler.link import Linked
+from rondel.compiler import ir
+from rondel.compiler.inline import spell
+from rondel.compiler.intrinsics import linked_operations
 from rondel.dice import pools
 from rondel.dice.terms import Dice, is_plain
-from rondel.engine.tracer import Event
-from rondel.model import ir
-from rondel.model.program import NOWHERE
-from rondel.model.types import POOL
-from rondel.runtime import operations
-from rondel.runtime.primitives import NAMESPACE
+from rondel.model.program import Program
+from rondel.model.types import POOL, Type
+from rondel.runtime.faults import located
+from rondel.runtime.meter import Meter, out_of_steps, too_deep
+from rondel.runtime.numbers import whole
 from rondel.runtime.printer import Printer
 
-_PRELUDE = compile(
-    """
-def spend(entries):
-    global steps
-    steps -= len(entries)
-    if steps < 0: out_of_steps()
-    return entries
-
-def bounded(value):
-    global steps
-    steps -= bulk(value)
-    return value
-
-def throw(dice):
-    global steps
-    for term in dice.terms: steps -= term.number
-    return throw_with(dice, die)
-""",
-    "<prelude>",
-    "exec",
-)
-_SHORT = frozenset({"tuple", "faces"})
 _FEW_DICE = 8
-_STEPS_PER_CALL = 5
-
-
-def _out_of_steps() -> NoReturn:
-    raise limits.exceeded("steps in one run", limits.STEPS, "Look for a loop that never ends.")
-
-
-def too_deep() -> Fault:
-    return limits.exceeded("calls within calls", limits.CALL_DEPTH, "Look for something that calls itself.")
+_PARTS_PER_STEP = 40
+_CALL, _DIE, _FRACTION = 8, 25, 120
+"""What these weigh, in parts."""
+_LIGHT = 200
+"""A routine of no more parts, with those that it calls, is paid for by its callers."""
 
 
 class Module:
@@ -65,79 +40,100 @@ class Module:
     With `copying`, a column is never changed in place: `put` gives a new one.
     """
 
-    def __init__(self, linked: Linked, copying: bool = False) -> None:
-        self.linked = linked
+    def __init__(self, program: Program, copying: bool = False) -> None:
+        self.program = program
         self.copying = copying
-        self.printer = Printer(linked.program)
-        self.globals: dict[str, Any] = NAMESPACE | {
-            "show": self.printer.text,
-            "throw_with": pools.throw,
-            "throw_plain": pools.throw_plain,
-            "out_of_steps": _out_of_steps,
-            "too_deep": too_deep,
-            "Fault": Fault,
-            "Event": Event,
-        }
+        self.meter = meter = Meter()
+        self.printer = printer = Printer(program, meter)
         self.columns: list[ir.Var] = []
+        self.light: dict[ir.Routine, int] = {}
         self._names: dict[object, str] = {}
+        self._depths: dict[Hashable, str] = {}
         self._spans: dict[str, list[Span]] = {}
-        self._wanted: list[ir.Routine] = []
-        exec(_PRELUDE, self.globals)
+
+        def each(entries: tuple[Any, ...], steps: int) -> tuple[Any, ...]:
+            meter.left -= steps * len(entries)
+            if meter.left < 0:
+                out_of_steps()
+            return entries
+
+        def refused(names: dict[int, str], call: object, reason: str) -> str:
+            return f"{printer.told(call, Type('plan'), names)} is refused: {reason}"
+
+        operations = linked_operations(meter) | {"show": printer.text, "refused": refused}
+        helpers = (
+            each,
+            whole,
+            out_of_steps,
+            too_deep,
+            pools.throw_plain,
+            Fault,
+            tuple,
+            sum,
+            min,
+            max,
+            any,
+            all,
+        )
+        self.globals: dict[str, Any] = {"__builtins__": {}, "meter": meter, "none": None}
+        self.globals |= {helper.__name__: helper for helper in helpers}
+        self.globals |= {f"op_{name.replace(' ', '_')}": function for name, function in operations.items()}
 
     def name(self, of: ir.Var | ir.Routine) -> str:
         if of not in self._names:
             self._names[of] = f"{'v' if isinstance(of, ir.Var) else 'f'}{len(self._names)}"
-            if isinstance(of, ir.Routine):
-                self._wanted.append(of)
-            elif of.reach == "column":
+            if isinstance(of, ir.Var) and of.reach == "column":
                 self.columns.append(of)
         return self._names[of]
 
     def constant(self, value: object) -> str:
-        if value is None or type(value) in (int, bool) or (type(value) is tuple and not value):
+        if type(value) in (int, bool) or (type(value) is tuple and not value):
             return f"({value})"
-        name = f"k{len(self.globals)}"
+        name = "none" if value is None else f"k{len(self.globals)}"
         self.globals[name] = value
         return name
 
+    def depth(self, counter: Hashable) -> str:
+        """The global that counts the calls in progress of one procedure, in all its versions."""
+        name = self._depths.setdefault(counter, f"d{len(self._depths)}")
+        self.globals.setdefault(name, 0)
+        return name
+
     def define(self, routine: ir.Routine) -> Callable[..., Any]:
-        """The routine's function. All that it calls are defined with it."""
-        name = self.name(routine)
-        while self._wanted:
-            function = _Function(self, self._wanted.pop())
-            exec(self._compile(function), self.globals)
-        defined: Callable[..., Any] = self.globals[name]
+        """The routine's function. All that it calls are defined first."""
+        waiting, seen = [(routine, False)], set()
+        while waiting:
+            each, is_due = waiting.pop()
+            if is_due:
+                exec(self._compile(_Function(self, each)), self.globals)
+            elif each not in seen and self.name(each) not in self.globals:
+                seen.add(each)
+                waiting += [(each, True), *((callee, False) for callee in each.calls)]
+        defined: Callable[..., Any] = self.globals[self.name(routine)]
         return defined
 
     def _compile(self, function: _Function) -> CodeType:
         file = f"<rules {len(self._spans)}>"
         self._spans[file] = [span for _, span in function.lines]
         try:
-            # Python warns of such as `(3 is None)`, which is what is left where an argument is known.
-            with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
-                return compile("\n".join(text for text, _ in function.lines), file, "exec")
+            return compile("\n".join(text for text, _ in function.lines), file, "exec")
         except (SyntaxError, MemoryError, RecursionError):
             hint = "Move the inner loops into a procedure."
             fault = limits.exceeded("blocks within blocks, with those of its rules", limits.BLOCK_DEPTH, hint)
             raise RondelError(fault.at(function.routine.span)) from None
 
-    def locate(
-        self, fault: Fault, traceback: TracebackType | None, callers: Iterable[Span] = ()
-    ) -> Diagnostic:
-        """The fault at the line where it arose, with the chain of rules that led there."""
-        chain = list(callers)
+    def unwind(self) -> None:
+        """After a fault: the calls that it ended are no longer in progress."""
+        self.globals.update(dict.fromkeys(self._depths.values(), 0))
+
+    def locate(self, error: Fault | RecursionError, callers: Iterable[Span] = ()) -> Diagnostic:
+        self.unwind()
+        chain, traceback = list(callers), error.__traceback__
         while traceback:
             if spans := self._spans.get(traceback.tb_frame.f_code.co_filename):
                 chain.append(spans[traceback.tb_lineno - 1])
             traceback = traceback.tb_next
-        places = [span.first_line for span in dict.fromkeys(reversed(chain)) if span != NOWHERE] or [NOWHERE]
-        name_of = self.linked.program.describe_place
-        labels = [Label(span, f"reached from {name_of(span)}") for span in places[1:8]]
-        found = fault.at(places[0])
-        message = (
-            f"{found.message[:-1]}, in {name_of(places[0])}." if found.code == "limit" else found.message
-        )
-        return found._replace(message=message, labels=(*found.labels, *labels))
+        return located(self.program, error, chain[::-1])
 
 
 class _Function:
@@ -146,49 +142,57 @@ class _Function:
     def __init__(self, module: Module, routine: ir.Routine) -> None:
         self.module = module
         self.routine = routine
-        self.tracing = module.linked.tracing
         self.lines: list[tuple[str, Span]] = []
         self.span = routine.span
         self.indent = 1
-        self.level = 0
-        self.changed = {"steps": None, "depth": None}
-        self.leaving: list[str] = []
+        self.changed: dict[str, None] = {}
+        self.leaving = ""
+        self.size = 0
+        """The parts written so far in the innermost loop, list or routine."""
+        self.in_source = False
+        """Python allows no `:=` in what a list is built from."""
         self._body()
         header = f"def {module.name(routine)}({', '.join(map(module.name, routine.params))}):"
-        self.lines[:0] = (header, routine.span), (f" global {', '.join(self.changed)}", routine.span)
+        declaring = f" global {', '.join(self.changed)}" if self.changed else ""
+        self.lines[:0] = (header, routine.span), (declaring, routine.span)
 
     def _body(self) -> None:
         routine = self.routine
-        # Only a routine that calls more than once can multiply the work without a loop.
-        if sum(bool(ir.callee_of(part)) for part in ir.walk(routine.body)) > 1:
-            self.count_step(_STEPS_PER_CALL)
-        if routine.recursive:
-            self.line(f"if depth >= {limits.CALL_DEPTH}: raise too_deep()")
-            self.line("depth += 1")
-            self.leaving.append("depth -= 1")
-        if self.tracing:
-            self.line("base = tracer.depth")
-            self.leaving.append("tracer.depth = base")
-            if routine.quiet:
-                self.line("tracer.muted += 1")
-                self.leaving.append("tracer.muted -= 1")
+        if routine.recursive and routine.counter:
+            depth = self.module.depth(routine.counter)
+            self.line(f"if ({depth} := {depth} + 1) > {limits.CALL_DEPTH}: raise too_deep()")
+            self.changed[depth], self.leaving = None, f"{depth} -= 1"
         self.statements((*routine.body, ir.Return(routine.span, ir.NO_VALUE)))
+        if routine.recursive or self.size > _LIGHT:
+            self.pay_at(0, routine.span)
+        else:
+            self.module.light[routine] = self.size
 
     def line(self, text: str) -> None:
         self.lines.append((" " * self.indent + text, self.span))
 
-    def count_step(self, steps: int = 1) -> None:
-        self.line(f"if (steps := steps - {steps}) < 0: out_of_steps()")
+    def pay_at(self, at: int, span: Span) -> None:
+        paying = (
+            f"meter.left = left = meter.left - {1 + self.size // _PARTS_PER_STEP}",
+            "if left < 0: out_of_steps()",
+        )
+        self.lines[at:at] = [(" " * self.indent + text, span) for text in paying]
 
-    def under(self, header: str, body: ir.Block, counted: bool = False) -> None:
+    def under(self, header: str, body: ir.Block) -> None:
         self.line(header)
         self.indent += 1
-        if counted:
-            self.count_step()
-        elif not body:
+        if not body:
             self.line("pass")
         self.statements(body)
         self.indent -= 1
+
+    def loop(self, header: str, body: ir.Block) -> None:
+        outer, span, first, self.size = self.size, self.span, len(self.lines) + 1, 0
+        self.under(header, body)
+        self.indent += 1
+        self.pay_at(first, span)
+        self.indent -= 1
+        self.size = outer
 
     def target(self, var: ir.Var) -> str:
         if var.reach != "local":
@@ -198,8 +202,6 @@ class _Function:
     def statements(self, block: ir.Block) -> None:
         for statement in block:
             self.span = statement.span
-            if self.tracing and not isinstance(statement, ir.Note | ir.Nested | ir.Break):
-                self.line(f"tracer.depth = base + {self.level}")
             self.statement(statement)
 
     def statement(self, s: ir.Statement) -> None:
@@ -213,6 +215,7 @@ class _Function:
                 self.line(f"{name} = put({name}, {entry})")
             case ir.Store(_, column, key, stored):
                 name, at = value(column), value(key)
+                self.size += _PARTS_PER_STEP  # A new entry takes memory.
                 self.line(f"{name}.pop({at}, None)" if stored is None else f"{name}[{at}] = {value(stored)}")
             case ir.If(_, condition, (), otherwise):
                 self.under(f"if not {value(condition)}:", otherwise)
@@ -221,13 +224,13 @@ class _Function:
                 if otherwise:
                     self.under("else:", otherwise)
             case ir.For(_, var, source, body):
-                self.under(f"for {self.target(var)} in {value(source)}:", body, counted=True)
+                self.loop(f"for {self.target(var)} in {value(source)}:", body)
             case ir.Loop():
-                self.under("while True:", s.body, counted=True)
+                self.loop("while True:", s.body)
             case ir.Break():
                 self.line("break")
             case ir.Return(_, answer) if self.leaving:
-                self.line(f"answer = {value(answer)}; {'; '.join(self.leaving)}; return answer")
+                self.line(f"answer = {value(answer)}; {self.leaving}; return answer")
             case ir.Return(_, answer):
                 self.line(f"return {value(answer)}")
             case ir.Fail(_, code, message, hint):
@@ -235,73 +238,54 @@ class _Function:
             case ir.Throw(_, var, dice):
                 self.line(f"{self.target(var)} = {self.throw(dice, var.type == POOL)}")
             case ir.Draw(_, var, source, number):
-                arguments = f"spend({value(source)}), {value(number)}, {constant(var.type.item)}"
-                self.line(f"{self.target(var)} = draw({arguments})")
+                self.line(
+                    f"{self.target(var)} = draw({value(source)}, {value(number)}, {constant(var.type.item)})"
+                )
+            case ir.Choose(_, var, choice, asked):
+                self.line(f"{self.target(var)} = overrule({constant(choice)}, *{value(asked)})")
+            case ir.Count(_, point):
+                self.line(f"counts[{constant(point)}] += 1")
             case ir.Invoke(_, var, routine, args):
                 self.line(f"{self.target(var) if var else '_'} = {value(ir.Call(routine, args))}")
-            case ir.Note(span, kind, text, rule, before, after):
-                parts = ", ".join(
-                    "None" if part is None else value(part) for part in (text, rule, before, after)
-                )
-                event = f"Event(base + {self.level}, {constant(span)}, {constant(kind)}, {parts})"
-                self.line(f"if not tracer.muted: tracer.note({event})")
-            case ir.Signal(_, method, args, result):
-                call = f"tracer.{method}({', '.join(map(value, args))})"
-                self.line(f"{self.target(result)} = {call}" if result else call)
-            case ir.Nested(_, body):
-                self.level += 1
-                self.line("pass")
-                self.statements(body)
-                self.level -= 1
-            case _:
-                raise AssertionError(s)
 
     def throw(self, dice: ir.Expr, whole_pool: bool) -> str:
-        if isinstance(dice, ir.Const) and len(dice.value.terms) == 1:
-            fixed: Dice = dice.value
-            term = fixed.terms[0]
-            if is_plain(term) and 0 < term.number <= _FEW_DICE and not fixed.flat:
+        match dice:
+            case ir.Const(Dice((term,), 0)) if is_plain(term) and 0 < term.number <= _FEW_DICE:
+                self.size += _DIE * term.number
                 plain = f"throw_plain({term.number}, {term.sides}, die)"
                 return plain if whole_pool else " + ".join([f"die({term.sides})"] * term.number)
-        return f"throw({self.value(dice)}){'' if whole_pool else '[0]'}"
+        return f"op_throw({self.value(dice)}, die){'' if whole_pool else '[0]'}"
 
-    def value(self, value: ir.Expr, inside_sum: bool = False) -> str:
+    def value(self, value: ir.Expr) -> str:
+        self.size += 1
         match value:
             case ir.Var():
                 return self.module.name(value)
             case ir.Const():
                 return self.module.constant(value.value)
-            case ir.Op():
-                return self.operation(value, inside_sum)
-            case ir.Call(ir.Routine() as routine, args):
+            case ir.Op(_, args, type_):
+                if type_.form == "fraction" or any(arg.type.form == "fraction" for arg in args):
+                    self.size += _FRACTION
+                spelled = [self.value(arg) for arg in args]
+                inline = spell(value, spelled, may_assign=not self.in_source)
+                self.size += 0 if inline else _CALL
+                return inline or f"op_{value.name.replace(' ', '_')}({', '.join(spelled)})"
+            case ir.Call(routine, args):
+                self.size += _CALL + self.module.light.get(routine, 0)
                 return f"{self.module.name(routine)}({', '.join(map(self.value, args))})"
-            case ir.Each(var, source, where, result, order):
-                entry = (
-                    self.value(result) if order is None else f"({self.value(order)}, {self.value(result)})"
-                )
-                test = "" if where is None else f" if {self.value(where)}"
-                entries = f"[{entry} for {self.value(var)} in spend({self.value(source)}){test}]"
-                return f"tuple({entries})" if order is None else f"by_key({entries})"
-        raise AssertionError(value)
+        return self.each(value)
 
-    def operation(self, operation: ir.Op, inside_sum: bool) -> str:
-        name, args, _ = operation
-        is_sum = name in ("add", "subtract")
-        spelled = [self.value(arg, is_sum or name in ("==", "!=", "<", "<=", ">", ">=")) for arg in args]
-        if (at := operations.WALKS.get(name)) is not None and not _is_short(args[at]):
-            spelled[at] = f"spend({spelled[at]})"
-        text = operations.spell(name, spelled)
-        if name in operations.BUILDS:
-            return f"spend({text})"
-        # Adding a constant cannot make a number large quickly, so only other sums are checked.
-        grows = is_sum and not inside_sum and sum(isinstance(p, ir.Var | ir.Call) for p in ir.walk(args)) > 1
-        return f"in_range({text})" if grows else text
-
-
-def _is_short(entries: ir.Expr) -> bool:
-    """Is it too short to count, or counted already?"""
-    if isinstance(entries, ir.Const):
-        return len(entries.value) < 100
-    return isinstance(entries, ir.Each) or entries.type.form in ("per", "optional") or (
-        isinstance(entries, ir.Op) and entries.name in _SHORT
-    )  # fmt: skip
+    def each(self, each: ir.Each) -> str:
+        var, source, where, result, order, _ = each
+        was_in_source, self.in_source = self.in_source, True
+        entries = self.value(source)
+        self.in_source, outer, self.size = was_in_source, self.size, 0
+        entry = self.value(result) if order is None else f"({self.value(order)}, {self.value(result)})"
+        test = "" if where is None else f" if {self.value(where)}"
+        steps, self.size = 1 + (order is not None) + self.size // _PARTS_PER_STEP, outer + 3 * _CALL
+        if isinstance(source, ir.Op) and source.name == "tuple":
+            self.size += len(source.args) * steps * _PARTS_PER_STEP
+        else:
+            entries = f"each({entries}, {steps})"
+        built = f"[{entry} for {self.module.name(var)} in {entries}{test}]"
+        return f"tuple({built})" if order is None else f"op_by_key({built})"

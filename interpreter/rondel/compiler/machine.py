@@ -1,103 +1,94 @@
-"""Plays linked scenarios, one run at a time."""
+"""Plays a compiled scenario, one run at a time."""
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Any
+from collections import Counter
+from collections.abc import Callable, Collection
+from typing import Any, TypeAlias
 
 from rondel.base import limits
 from rondel.base.diagnostics import Fault, RondelError
-from rondel.base.source import Span
-from rondel.compiler.emit import Module, too_deep
-from rondel.compiler.link import Linked
-from rondel.engine.tracer import Tracer
-from rondel.model import ir
+from rondel.compiler import ir
+from rondel.compiler.emit import Module
+from rondel.compiler.link import link
+from rondel.compiler.optimise.set_up import SetUp
+from rondel.compiler.shortcuts import ALL, Shortcut
 from rondel.model import symbols as sym
-from rondel.model.program import NOWHERE
+from rondel.model.program import Program
 from rondel.model.types import Type
 from rondel.runtime import chance as chances
+from rondel.runtime.faults import room_to_recurse
+
+Overrule: TypeAlias = Callable[[sym.Choice, int, tuple[Any, ...] | None, int | None, Any], Any]
+"""Given a choice, its chooser, options and most, and what the tactics pick: the answer. It is not checked."""
+
+_NOTHING: frozenset[object] = frozenset()
 
 
 class Machine:
-    """It holds the state of the run in progress, so each thread needs its own."""
+    """It holds the state of the run in progress, so each thread needs its own.
 
-    def __init__(self, linked: Linked) -> None:
-        self.linked = linked
-        self.module = Module(linked)
-        self._state = self.module.globals
-        self._state["draw"] = self._draw
-        self._start = self.module.define(starting_routine(linked))
-        self._after_set_up: dict[sym.Scenario, Callable[[], Any]] = {}
+    Making one plays the set-up, which may raise RondelError. The `overruled` choices are put to `overrule`.
+    With `counting`, `counts` adds up over all runs the rules that fire and the procedures that begin. No code
+    is written for either unless it is asked for.
+    """
 
-    def play(self, scenario: sym.Scenario, chance: chances.Chance, tracer: Tracer | None = None) -> Any:
-        """The raw values of the scenario's reports. A traced program needs a tracer. Raises RondelError."""
-        if tracer:
-            return self.call(self.linked.entries[scenario], (), chance, tracer)
-        run = self._after_set_up.get(scenario) or self._set_up(scenario, chance)
-        state, self._chance = self._state, chance
-        state["steps"], state["depth"], state["die"] = limits.STEPS, 0, chance.die
+    def __init__(
+        self,
+        program: Program,
+        scenario: sym.Scenario,
+        *,
+        overruled: Collection[sym.Choice] = (),
+        overrule: Overrule | None = None,
+        counting: bool = False,
+        shortcuts: Shortcut = ALL,
+    ) -> None:
+        self.counts: Counter[sym.Point] = Counter()
+        self._module = module = Module(program)
+        self._meter, self._state = module.meter, module.globals
+        self._state.update(draw=self._draw, overrule=overrule, counts=self.counts)
+        with room_to_recurse():
+            linked = link(program, scenario, shortcuts, overruled, counting)
+            set_up = SetUp(linked, shortcuts)
+            starting = module.define(set_up.routine)
+            self._state.update({module.name(column): {} for column in module.columns})
+            try:
+                values = starting()
+            except (Fault, RecursionError) as error:
+                raise self._failure(error) from None
+            self._run = module.define(set_up.rest(values, self._value_of))
+        self._counted_in_set_up = self.counts.copy()
+        self.counts.clear()
+
+    def play(self, chance: chances.Chance) -> tuple[Any, ...]:
+        """The raw values of the scenario's reports. Raises RondelError.
+
+        A run that goes deeper than Python usually allows needs to be played within `room_to_recurse`.
+        """
+        meter, self._chance, self._state["die"] = self._meter, chance, chance.die
+        meter.left, meter.paid_for = limits.STEPS, _NOTHING
+        if self._counted_in_set_up:
+            self.counts.update(self._counted_in_set_up)
         try:
-            return run()
+            results: tuple[Any, ...] = self._run()
         except (Fault, RecursionError) as error:
-            raise self._located(error) from None
+            raise self._failure(error) from None
+        return results
 
-    def call(
-        self, routine: ir.Routine, args: tuple[Any, ...], chance: chances.Chance, tracer: Tracer | None
-    ) -> Any:
-        """Run one routine from the state in which nothing has happened yet."""
-        function = self.module.define(routine)
-        self._chance = chance
-        self._state.update(steps=limits.STEPS, depth=0, die=chance.die, tracer=tracer)
-        self._state.update({self.module.name(column): {} for column in self.module.columns})
-        if tracer:
-            tracer.show = self.show
-        try:
-            self._start()
-            return function(*args)
-        except (Fault, RecursionError) as error:
-            raise self._located(error) from None
+    def _failure(self, error: Fault | RecursionError) -> RondelError:
+        for column in self._module.columns:
+            self._state[self._module.name(column)] = {}  # They may hold most of the memory allowed.
+        return RondelError(self._module.locate(error))
 
-    def _located(self, error: Fault | RecursionError) -> RondelError:
-        return RondelError(
-            self.module.locate(error if isinstance(error, Fault) else too_deep(), error.__traceback__)
-        )
-
-    def _set_up(self, scenario: sym.Scenario, chance: chances.Chance) -> Callable[[], Any]:
-        """Play once what comes before the first chance, and give a function that plays on from there."""
-        from rondel.compiler.optimise.set_up import SetUp
-
-        set_up = SetUp(self.linked.entries[scenario])
-        values = self.call(set_up.routine, (), chance, None)
-        with room_to_recurse(scenario.span):
-            run = set_up.rest(values, lambda var: self._state.get(self.module.name(var), {}))
-        self._after_set_up[scenario] = self.module.define(run)
-        return self._after_set_up[scenario]
-
-    def show(self, value: object, of: Type) -> str:
-        names = self._state.get(self.module.name(self.linked.program.name_field.column), {})
-        return self.module.printer.value(value, of, names)
+    def _value_of(self, var: ir.Var) -> Any:
+        return self._state.get(self._module.name(var), {})
 
     def _draw(self, cards: tuple[Any, ...], number: int, card: Type) -> tuple[Any, ...]:
-        return chances.draw(self._chance, cards, number, lambda value: self.show(value, card))
-
-
-@contextmanager
-def room_to_recurse(span: Span) -> Iterator[None]:
-    """For passes that follow the rules' calls, at several of Python's frames to each."""
-    allowed = sys.getrecursionlimit()
-    sys.setrecursionlimit(max(allowed, 60 * limits.CALL_DEPTH))
-    try:
-        yield
-    except RecursionError:
-        raise RondelError(too_deep().at(span)) from None
-    finally:
-        sys.setrecursionlimit(allowed)
-
-
-def starting_routine(linked: Linked) -> ir.Routine:
-    """Gives every shared variable its first value."""
-    routine = ir.Routine(NOWHERE, (), pure=False)
-    routine.body = tuple(ir.Assign(NOWHERE, var, value) for var, value in linked.initial.items())
-    return routine
+        printer, names = self._module.printer, self._module.program.name_field.column
+        return chances.draw(
+            self._meter,
+            self._chance,
+            cards,
+            number,
+            lambda value: printer.told(value, card, self._value_of(names)),
+        )

@@ -23,7 +23,10 @@ def _check_draw(deck: Sequence[object], number: int, fewest: int) -> None:
 
 
 def draw_odds(
-    deck: tuple[Card, ...], number: int, key: Callable[[tuple[Card, ...]], Hashable] | None = None
+    deck: tuple[Card, ...],
+    number: int,
+    key: Callable[[tuple[Card, ...]], Hashable] | None = None,
+    budget: Budget | None = None,
 ) -> Weights[tuple[Card, ...]]:
     """The weight of each hand; with `key`, of one hand that stands for all with its key.
 
@@ -31,7 +34,7 @@ def draw_odds(
     It is never given an empty hand.
     """
     _check_draw(deck, number, 0)
-    budget = Budget()
+    budget = budget or Budget()
     denominator = comb(len(deck), number)
     steps = _HAND_STEPS + number + denominator.bit_length() / 64
     by_size: dict[int, dict[Hashable, tuple[tuple[Card, ...], int]]] = {0: {(): ((), 1)}}

@@ -54,9 +54,9 @@ def _denominator(term: Term, first: int, depth: int, budget: Budget) -> int:
 # Totals
 
 
-def total_odds(dice: Dice, depth: int) -> Weights[int]:
+def total_odds(dice: Dice, depth: int, budget: Budget | None = None) -> Weights[int]:
     """The weight of each total, in ascending order."""
-    budget = Budget()
+    budget = budget or Budget()
     totals, denominator = None, 1
     for term in dice.terms:
         if term.number:
@@ -137,13 +137,13 @@ def _exploding_best(term: Term, shown: dict[Shown, int], depth: int, budget: Bud
 # Pools
 
 
-def pool_odds(dice: Dice, depth: int, key: Key | None = None) -> Weights[Pool]:
+def pool_odds(dice: Dice, depth: int, key: Key | None = None, budget: Budget | None = None) -> Weights[Pool]:
     """The weight of each pool; with `key`, of one pool that stands for all with its key.
 
     `key` must be a fold: pools with equal keys still have equal keys once the same die joins both.
     It is given every pool on the way, starting from one with no dice.
     """
-    budget = Budget()
+    budget = budget or Budget()
     pools: dict[Pool, int] = {(dice.flat, (), ()): 1}
     denominator = 1
     for term in dice.terms:

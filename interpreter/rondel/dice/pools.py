@@ -66,6 +66,9 @@ def throw_plain(number: int, sides: int, die: Die) -> Pool:
     if number == 1:
         face = die(sides)
         return face, (face,), (sides * 2,)
+    if number == 2:
+        low, high = die(sides), die(sides)
+        return low + high, (low, high) if low <= high else (high, low), (sides * 2, sides * 2)
     faces = [die(sides) for _ in range(number)]
     faces.sort()
     return sum(faces), tuple(faces), (sides * 2,) * number
@@ -115,15 +118,11 @@ def _reroll(term: Term, faces: list[int], die: Die, offset: int) -> list[int]:
     """Reroll in place, a handful at a time as at a table; gives the positions rerolled."""
     low, high = term.reroll
     waiting = positions = [index for index, face in enumerate(faces) if low <= face <= high]
-    rerolls = 0
     while waiting:
         for index in waiting:
             faces[index] = die(term.sides) - offset
         if not term.reroll_repeats:
             break
-        rerolls += len(waiting)
-        if rerolls > limits.STEPS:
-            raise limits.exceeded("rerolls in one roll", limits.STEPS)
         waiting = [index for index in waiting if low <= faces[index] <= high]
     return positions
 
@@ -141,10 +140,6 @@ def join(a: Pool, b: Pool) -> Pool:
         return total, tuple(sorted(faces)), marks
     faces, marks = zip(*sorted(zip(faces, marks, strict=True)), strict=True)
     return total, faces, marks
-
-
-def shift_pool(pool: Pool, amount: int) -> Pool:
-    return pool[0] + amount, pool[1], pool[2]
 
 
 def keep_highest(pool: Pool, number: int) -> Pool:
@@ -166,10 +161,11 @@ def keep_lowest(pool: Pool, number: int) -> Pool:
 def rerollable(pool: Pool, showing: tuple[int, ...] | None) -> tuple[int, ...]:
     """The faces of dice not yet rerolled that show one of `showing`; None means any face."""
     marks = pool[2]
+    wanted = set(showing) if showing and len(showing) > 6 else showing
     found = [
         face
         for index, face in enumerate(pool[1])
-        if (showing is None or face in showing) and not marks[index] & REROLLED
+        if (wanted is None or face in wanted) and not marks[index] & REROLLED
     ]
     return tuple(found)
 

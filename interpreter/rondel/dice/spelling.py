@@ -1,8 +1,11 @@
 """Unrolled dice as text: in notation, and in words."""
 
+from functools import lru_cache
+
 from rondel.dice.terms import Dice, Faces, Term
 
 
+@lru_cache(maxsize=256)
 def spell(dice: Dice) -> str:
     """The dice in notation."""
     parts = [(term.sign, _spell_term(term)) for term in dice.terms]

@@ -128,7 +128,9 @@ def multiply_dice(dice: Dice, times: int) -> Dice:
     """`times` as many dice, and the same flat part. A term that keeps or drops is repeated whole."""
     terms = [term for term in dice.terms if term.number]
     check_number(times * sum(term.number for term in terms))
-    return gather((term for term in terms for _ in range(times)), dice.flat)
+    repeated = [term for term in terms if term.keep for _ in range(times)]
+    larger = [term._replace(number=term.number * times) for term in terms if not term.keep]
+    return gather(repeated + larger, dice.flat)
 
 
 def bounds(dice: Dice) -> tuple[int | None, int | None]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import TypeVar
 
 from rondel.base import limits
+from rondel.base.diagnostics import Fault
 
 T = TypeVar("T")
 
@@ -15,23 +16,29 @@ Weights = tuple[dict[T, int], int]
 _HINT = "Use fewer or smaller dice, or fewer cards, or estimate the odds with `rondel sim`."
 
 
+class TooMuch(Fault):
+    """The roll or draw is sound, but its odds are past a limit."""
+
+    def __init__(self, what: str, limit: int) -> None:
+        super().__init__("limit", limits.exceeded(what, limit).diagnostic.message, _HINT)
+
+
 class Budget:
     """Work is paid for before it is done. A step is about one operation on small numbers."""
 
-    def __init__(self) -> None:
-        self.left = limits.WORK
+    def __init__(self, limit: int = limits.WORK, spent: int = 0) -> None:
+        self.limit = limit
+        self.left = limit - spent
 
     def spend(self, steps: float) -> None:
         self.left -= int(steps)
         if self.left < 0:
-            raise limits.exceeded(
-                "steps of arithmetic for the exact odds of one roll or draw", limits.WORK, _HINT
-            )
+            raise TooMuch("steps of arithmetic for the exact odds of rolls and draws", self.limit)
 
 
 def check_outcomes(count: int) -> None:
     if count > limits.STATES:
-        raise limits.exceeded("different outcomes of one roll or draw", limits.STATES, _HINT)
+        raise TooMuch("different outcomes of one roll or draw", limits.STATES)
 
 
 def product_steps(bits: float, other_bits: float) -> float:

@@ -1,1 +1,10 @@
-"""Plays checked rules: `link` weaves them together, `emit` makes them runnable, `machine` runs them."""
+"""The interpreter, which defines the language. Whatever else computes a result is tested against it.
+
+It plays the checked model as it stands. Each expression, line and rule becomes a closure the first time that
+it is needed, and a closure takes the frame of the call that it runs in: a dict of local variables. So each
+function here reads in two halves: what can be looked up once, and then what happens each time.
+
+Read `interpreter` first, then `expressions`, `statements`, `procedures` and `rules`. `things`, `tags` and
+`choices` hold one subject each, and `tracer` tells what happens. `script`, `testing` and `coverage` run
+tests.
+"""

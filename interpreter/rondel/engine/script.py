@@ -10,6 +10,7 @@ from rondel.base.diagnostics import Diagnostic, Fault, Label
 from rondel.base.source import Span
 from rondel.base.suggest import listing
 from rondel.engine.tracer import Tracer, positions
+from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import list_of
 
@@ -32,15 +33,11 @@ class Script(Tracer):
         self._queues: dict[str, deque[_Entry]] = {"rolls": deque(), "draws": deque(), "picks": deque()}
         self._scripted: set[sym.Choice] = set()
 
-    def script(self, word: str, value: object, shown: str, span: Span) -> None:
-        self._queues[word].append(_Entry(value, shown, span))
-
-    def script_choice(self, choices: tuple[sym.Choice, ...], value: object, shown: str, span: Span) -> None:
-        self._queues["picks"].append(_Entry(value, shown, span, choices))
-        self._scripted.update(choices)
-
-    def times_fired(self, owner: sym.Owner) -> int:
-        return self.fired[owner]
+    def script(self, line: ir.Script, value: object) -> None:
+        self._queues[line.word].append(
+            _Entry(value, self.show(value, line.value.type), line.span, line.choices)
+        )
+        self._scripted.update(line.choices)
 
     def _next(self, word: str, needed: str) -> _Entry:
         if not self._queues[word]:
@@ -62,7 +59,7 @@ class Script(Tracer):
                 return at
         raise entry.refused(f"There is no {entry.shown} left to draw.")
 
-    def choose(self, choice: sym.Choice, chooser: int, options: Any, most: int | None, default: Any) -> Any:
+    def choose(self, choice: sym.Choice, options: Any, most: int | None, default: Any) -> Any:
         if choice not in self._scripted:
             return default
         entry = next((each for each in self._queues["picks"] if choice in each.choices), None)

@@ -1,87 +1,85 @@
-"""Follows a traced run: keeps its events, counts the rules that fire, and passes choices on."""
+"""Follows a run: keeps its events, counts the rules that fire, and passes choices on."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from rondel.base import limits
 from rondel.base.diagnostics import Fault
 from rondel.base.source import Span
+from rondel.model import ir
 from rondel.model import symbols as sym
-from rondel.model.types import UNKNOWN, Type
+from rondel.model.types import UNKNOWN, Type, list_of
+from rondel.runtime.events import Ask, Event, Exporter, Question, Thing, Values
+from rondel.runtime.meter import Meter
+from rondel.runtime.printer import Printer
+
+_STEPS_PER_EVENT = 8
 
 
-class Event(NamedTuple):
-    """One line of a trace.
-
-    By `kind`, `text` is: do, the call; step, cancel, its name; value, output, its name, with `after`;
-    modify, bound, change, what changed, with `before` and `after`; roll, the dice, with `after`; draw, the
-    cards; choice, who chooses what, with `after`; fire, where `rule` fires; try, the condition that `rule`
-    rolls for; skip, why `rule` did not fire; answer, what a procedure gives; say, give, take, a sentence.
-    """
-
-    depth: int
-    span: Span
-    kind: str
-    text: str
-    rule: str | None = None
-    before: str | None = None
-    after: str | None = None
-
-
-class Question(NamedTuple):
-    """A choice put to a person or a bot. The answer is the positions picked in `options`, from 0."""
-
-    name: str
-    chooser: str
-    options: tuple[str, ...]
-    fewest: int
-    most: int
-    ordered: bool
-    default: tuple[int, ...]
-    """What the tactics would pick."""
-
-
-Ask = Callable[[Question], Sequence[int]]
+class Context(NamedTuple):
+    depth: int = 0
+    who: int | None = None
+    why: str | None = None
 
 
 class Tracer:
-    def __init__(self, ask: Ask | None = None, on_event: Callable[[Event], None] | None = None) -> None:
+    def __init__(
+        self, ask: Ask | None = None, on_event: Callable[[Event], None] | None = None, muted: int = 0
+    ) -> None:
         self.events: list[Event] = []
         self.reached: set[sym.Point] = set()
-        self.fired: Counter[sym.Symbol] = Counter()
-        self.depth = 0
-        self.muted = 0
-        self.show: Callable[[Any, Type], str] = lambda value, _: str(value)
+        self.fired: Counter[sym.Point] = Counter()
+        self.context = Context()
+        self.muted = muted
         self._ask = ask
         self._on_event = on_event
 
-    def note(self, event: Event) -> None:
+    def start(self, printer: Printer, exporter: Exporter, names: Mapping[int, str], meter: Meter) -> None:
+        self._printer, self._exporter, self._names, self._meter = printer, exporter, names, meter
+
+    def enter(self, who: int | None = None, why: str | None = None, deeper: int = 1) -> Context:
+        """Gives the context to go back to."""
+        outer = self.context
+        self.context = Context(outer.depth + deeper, outer.who if who is None else who, why or outer.why)
+        return outer
+
+    def show(self, value: object, of: Type) -> str:
+        return self._printer.told(value, of, self._names)
+
+    def _who(self) -> Thing | None:
+        return None if (who := self.context.who) is None else Thing(who, self._names[who])
+
+    def tell(
+        self,
+        span: Span,
+        kind: str,
+        text: str,
+        values: Mapping[str, tuple[Any, Type]] = {},
+        rule: str | None = None,
+    ) -> None:
+        """The values `before` and `value` are also put in words, as the event's `before` and `after`."""
+        if self.muted:
+            return
+        self._meter.pay(_STEPS_PER_EVENT + len(text) // 16)
+        before = self.show(*values["before"]) if "before" in values else None
+        after = self.show(*values["value"]) if "value" in values else None
+        line = (self.context.depth, span, kind, text, rule, before, after)
         # A function asked twice in a row need not explain itself twice.
-        if event.rule and self.events and self.events[-1] == event and event.kind != "try":
+        if rule and self.events and self.events[-1][:7] == line and kind != "try":
             return
         if len(self.events) >= limits.TRACE:
             raise limits.exceeded("lines in a trace", limits.TRACE, "Look for a loop that never ends.")
-        self.events.append(event)
+        self.events.append(Event(*line, self._who(), self.context.why, Values(self._exporter, values)))
         if self._on_event:
-            self._on_event(event)
+            self._on_event(self.events[-1])
 
-    def reach(self, point: sym.Point) -> None:
-        self.reached.add(point)
+    def script(self, line: ir.Script, value: object) -> None:
+        """Only a test has such lines, and its tracer keeps them."""
 
-    def fire(self, point: sym.Point) -> None:
-        self.reached.add(point)
-        self.fired[point.owner] += 1
-
-    def mute(self) -> None:
-        self.muted += 1
-
-    def unmute(self) -> None:
-        self.muted -= 1
-
-    def choose(self, choice: sym.Choice, chooser: int, options: Any, most: int | None, default: Any) -> Any:
+    def choose(self, choice: sym.Choice, options: Any, most: int | None, default: Any) -> Any:
         if not self._ask:
             return default
         form, of = choice.form, choice.option.type
@@ -95,9 +93,15 @@ class Tracer:
             return default
         picked = default if several else () if default is None and form == "maybe" else (default,)
         shown = tuple(self.show(option, of) for option in options)
-        who = self.show(chooser, Type("thing"))
+        who = self._who()
+        assert who
         asked = Question(
-            choice.title, who, shown, fewest, most, form == "order", positions(picked, options) or ()
+            *(choice.title, who.name, shown, fewest, most, form == "order", positions(picked, options) or ()),
+            *(
+                who,
+                self.context.why,
+                (True, False) if form == "yes/no" else tuple(self._exporter.data(options, list_of(of))),
+            ),
         )
         answer = list(self._ask(asked))
         if not (
@@ -110,10 +114,8 @@ class Tracer:
 
 def positions(picked: Sequence[Any], options: Sequence[Any]) -> tuple[int, ...] | None:
     """Where each picked value is among the options, using none twice; None if one is missing."""
-    found: list[int] = []
-    for value in picked:
-        at = next((at for at, option in enumerate(options) if option == value and at not in found), None)
-        if at is None:
-            return None
-        found.append(at)
-    return tuple(found)
+    free: dict[Any, list[int]] = {}
+    for at in reversed(range(len(options))):
+        free.setdefault(options[at], []).append(at)
+    found = tuple(free[value].pop() for value in picked if free.get(value))
+    return found if len(found) == len(picked) else None

@@ -168,7 +168,9 @@ class Sampling:
         """Raises FailedRun."""
         played, found = self._played, None
         if played.failed:
-            raise FailedRun(*self._failure(), seed=self._seed, number=played.runs)
+            raise FailedRun(
+                *work.failure_of(self._job, self._seed, played.runs), seed=self._seed, number=played.runs
+            )
         if self._wanted and played.runs:
             chance = intervals.chance(played.matches, played.runs)
             found = Found(self._wanted, played.matches, chance, played.first_match)
@@ -177,13 +179,6 @@ class Sampling:
         return Simulation(
             self._name, self._values, self._seed, played.runs, self._results(), found, precise, interrupted
         )
-
-    def _failure(self) -> tuple[Diagnostic, ...]:
-        try:
-            work.play_alone(self._job, self._seed, self._played.runs)
-        except RondelError as error:
-            return error.diagnostics
-        return (work.NOT_REPEATED,)
 
 
 def carry_out(samplings: Sequence[Sampling], executor: Executor, progress: Progress) -> None:

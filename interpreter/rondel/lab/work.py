@@ -11,14 +11,12 @@ import threading
 import time
 import zlib
 from collections import Counter
-from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from rondel.base.diagnostics import Diagnostic, RondelError
 from rondel.base.source import Source
 from rondel.check import check_pack, requests
-from rondel.compiler.link import link
 from rondel.compiler.machine import Machine
 from rondel.lab.conditions import Condition
 from rondel.lab.intervals import known
@@ -27,6 +25,8 @@ from rondel.lab.variants import Variant
 from rondel.model import symbols as sym
 from rondel.model.pack import Pack
 from rondel.runtime.chance import Seeded
+from rondel.runtime.faults import room_to_recurse
+from rondel.runtime.meter import is_out_of_steps
 
 NEGLIGIBLE = 1e-9
 """Odds that leave out more probability than this, by cutting a depth, are sampled instead."""
@@ -37,6 +37,8 @@ NOT_REPEATED = Diagnostic("worker", "This failed on a worker, but not when it wa
 _ONE_AT_A_TIME = threading.Lock()
 # The scenario that this process last checked. A forked worker inherits it.
 _checked: dict[bytes, Variant] = {}
+# The run that last failed here. It may have taken all the time that a run is allowed.
+_failed: dict[tuple[Job, int, int], tuple[Diagnostic, ...]] = {}
 
 
 class Job(NamedTuple):
@@ -84,14 +86,17 @@ def job_for(scenario: Variant) -> Job:
 def play(job: Job, seed: int, numbers: range, wanted: tuple[Condition, ...]) -> tuple[Batch, float]:
     """Play the numbered runs, up to the first that fails. Also gives the seconds that they took."""
     rows: list[tuple[Any, ...]] = []
-    with _ONE_AT_A_TIME:
+    with _ONE_AT_A_TIME, room_to_recurse():
         symbol = _scenario(job).symbol
         started = time.perf_counter()
-        with suppress(RondelError):
+        try:
             play_one = _machine(job).play
             started = time.perf_counter()
             for number in numbers:
-                rows.append(play_one(symbol, Seeded(seed, number)))
+                rows.append(play_one(Seeded(seed, number)))
+        except RondelError as error:
+            _failed.clear()
+            _failed[job, seed, numbers[len(rows)]] = error.diagnostics
     types = {name: var.type for name, var in symbol.reports.items()}
     counts = [Counter[Any]() for _ in types]
     matches, first_match = 0, None
@@ -179,11 +184,22 @@ def _scenario(job: Job) -> Variant:
 def _machine(job: Job) -> Machine:
     scenario, machines = _prepared(job)
     if not machines:
-        machines.append(Machine(link(scenario.checker.program, [scenario.symbol], tracing=False)))
+        machines.append(Machine(scenario.checker.program, scenario.symbol))
     return machines[0]
 
 
-def play_alone(job: Job, seed: int, number: int) -> None:
-    """Play one run here, for the sake of the RondelError that it raises."""
-    with _ONE_AT_A_TIME:
-        _machine(job).play(_scenario(job).symbol, Seeded(seed, number))
+def failure_of(job: Job, seed: int, number: int) -> tuple[Diagnostic, ...]:
+    """Why a run fails. The compiler may have moved the line, so the interpreter says where it is."""
+    from rondel.engine.interpreter import Interpreter
+    from rondel.engine.tracer import Tracer
+
+    if (job, seed, number) not in _failed:
+        play(job, seed, range(number, number + 1), ())
+    found = _failed.get((job, seed, number), (NOT_REPEATED,))
+    if found[0] is not NOT_REPEATED and not is_out_of_steps(found[0]):
+        scenario = _scenario(job)
+        try:
+            Interpreter(scenario.checker.program).play(scenario.symbol, Seeded(seed, number), Tracer(muted=1))
+        except RondelError as error:
+            return found if is_out_of_steps(error.diagnostics[0]) else error.diagnostics
+    return found

@@ -1,19 +1,17 @@
-"""Typed expressions and statements, with every name resolved.
+"""Typed expressions and statements, with every name resolved: the code of a checked program.
 
-The checker makes these. The engine's linker then rewrites the ones under "before linking" into the
-rest, and moves every effect out of expressions, so that playing and exact odds need few cases.
+The interpreter plays these as they are. The compiler translates them into its own `compiler.ir`.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, get_args
 
 from rondel.base.source import Span
-from rondel.model.types import FLAG, NUMBER, UNKNOWN, Type
+from rondel.model.types import FLAG, NUMBER, TEXT, UNKNOWN, Type
 
 if TYPE_CHECKING:
-    from rondel.model.symbols import Choice, Field, Point, Procedure, Site, Symbol, Template
+    from rondel.model.symbols import Choice, Field, Point, Procedure, Site, Symbol, Tag, Template
 
 
 class Var:
@@ -30,24 +28,6 @@ class Var:
         return f"Var({self.name})"
 
 
-class Routine:
-    """A linked procedure or function."""
-
-    def __init__(self, span: Span, params: tuple[Var, ...], pure: bool) -> None:
-        self.span = span
-        self.params = params
-        self.pure = pure
-        self.body: Block = ()
-        self.calls: list[Routine] = []
-        self.recursive = False
-        self.quiet = False
-        """It only weighs up what might happen, so the trace leaves it out."""
-
-    def fill(self, body: Block) -> None:
-        self.body = body
-        self.calls = list(dict.fromkeys(filter(None, map(callee_of, walk(body)))))
-
-
 # ---------------------------------------------------------------- expressions
 
 
@@ -57,7 +37,7 @@ class Const(NamedTuple):
 
 
 class Op(NamedTuple):
-    """One of `engine.operations`; before linking, also one that `engine.link.expanding` expands."""
+    """One of `runtime.operations`, or one that needs the state of play, such as `roll` or `has`."""
 
     name: str
     args: tuple[Expr, ...]
@@ -76,16 +56,14 @@ class Each(NamedTuple):
 
 
 class Call(NamedTuple):
-    """After linking, the callee is a pure Routine."""
+    """Of a function, procedure or table."""
 
-    callee: Symbol | Routine
+    callee: Symbol
     args: tuple[Expr, ...]
     type: Type = UNKNOWN
 
 
 class New(NamedTuple):
-    """Before linking only."""
-
     template: Template
     values: tuple[tuple[Field, Expr], ...]
     entries: tuple[tuple[Field, Expr, Expr], ...]
@@ -115,7 +93,7 @@ def item(of: Expr, position: int, type: Type = UNKNOWN) -> Op:
 
 
 def text_of(words: Words) -> Op:
-    return Op("text", tuple(Const(word, Type("text")) if isinstance(word, str) else word for word in words))
+    return Op("text", tuple(Const(word, TEXT) if isinstance(word, str) else word for word in words), TEXT)
 
 
 # ---------------------------------------------------------------- statements
@@ -164,70 +142,25 @@ class Fail(NamedTuple):
     hint: str | None = None
 
 
-class Note(NamedTuple):
-    """A line of the trace. Linked only when tracing."""
-
+class Say(NamedTuple):
     span: Span
-    kind: str
     text: Expr
-    rule: Expr | None = None
-    before: Expr | None = None
-    after: Expr | None = None
 
 
-class Signal(NamedTuple):
-    """Calls a method of the run's `Tracer`. Linked only when tracing."""
+class Reach(NamedTuple):
+    """Marks a branch or procedure, for coverage."""
 
     span: Span
-    method: str
-    args: tuple[Expr, ...]
-    result: Var | None = None
+    point: Point
 
 
-# ---------------------------------------------------------------- statements after linking only
-
-
-class Store(NamedTuple):
-    """Set one entry of a column, or with no value, drop it."""
+class Script(NamedTuple):
+    """A test lays down a roll, a card, or its answer to any of `choices`."""
 
     span: Span
-    column: Var
-    key: Expr
-    value: Expr | None
-
-
-class Throw(NamedTuple):
-    """Roll dice into a pool or, when `var` is a number, into just their total."""
-
-    span: Span
-    var: Var
-    dice: Expr
-
-
-class Draw(NamedTuple):
-    """Pick `number` entries of `source` at random, as an ascending tuple."""
-
-    span: Span
-    var: Var
-    source: Expr
-    number: Expr
-
-
-class Invoke(NamedTuple):
-    span: Span
-    var: Var | None
-    routine: Routine
-    args: tuple[Expr, ...]
-
-
-class Nested(NamedTuple):
-    """Lines that the trace indents."""
-
-    span: Span
-    body: Block
-
-
-# ---------------------------------------------------------------- statements before linking only
+    word: str
+    value: Expr
+    choices: tuple[Choice, ...] = ()
 
 
 class Test(NamedTuple):
@@ -247,6 +180,7 @@ class Update(NamedTuple):
     operation: str | None
     value: Expr
     told: bool
+    is_reroll: bool = False
 
 
 class Do(NamedTuple):
@@ -261,7 +195,16 @@ class Require(NamedTuple):
     point: Point
 
 
+class RunRules(NamedTuple):
+    """The rules of one form on the whole procedure: ignores, requires, before or after."""
+
+    span: Span
+    form: str
+
+
 class SetValue(NamedTuple):
+    """Give a value its start, and apply its modifiers. A parameter has its start already."""
+
     span: Span
     site: Site
 
@@ -300,17 +243,9 @@ class Give(NamedTuple):
 
 class Take(NamedTuple):
     span: Span
-    tag: Symbol
+    tag: Tag
     arguments: Expr | None
     bearer: Expr
-
-
-class Exclusive(NamedTuple):
-    """Keeps `flag` true while its body runs, even if that is cancelled."""
-
-    span: Span
-    flag: Var
-    body: Block
 
 
 class Cancel(NamedTuple):
@@ -318,17 +253,16 @@ class Cancel(NamedTuple):
 
 
 Statement: TypeAlias = (
-    Assign | If | For | Loop | Break | Return | Fail | Note | Signal | Store | Throw | Draw | Invoke | Nested
-    | Update | Do | Require | SetValue | RunStep | Choose | Give | Take | Exclusive | Cancel
+    Assign | Update | If | For | Loop | Break | Return | Cancel | Fail | Do | Say | Give | Take | Choose
+    | Require | RunRules | SetValue | RunStep | Reach | Script
 )  # fmt: skip
 Block: TypeAlias = tuple[Statement, ...]
 
-LEAVES = (Const, Span, Type)
-_SETTERS = frozenset({Assign, Throw, Draw, Invoke, For})
-_BRANCHES = frozenset({*get_args(Statement), Op, Each, Call, New, Test, Until})
+_EXPRESSIONS = frozenset({Op, Each, Call, New, Test, Until})
+_BRANCHES = _EXPRESSIONS | frozenset(get_args(Statement))
 
 
-def walk(node: object) -> list[Any]:
+def walk(node: object, branches: frozenset[type] = _BRANCHES) -> list[Any]:
     """Every statement, expression and variable at or under `node`, in written order."""
     found: list[Any] = []
     pending: list[Any] = [node]
@@ -339,60 +273,17 @@ def walk(node: object) -> list[Any]:
             found.append(part)
         elif sort is tuple:
             pending += part[::-1]
-        elif sort in _BRANCHES:
+        elif sort in branches:
             found.append(part)
             pending += part[::-1]
     return found
 
 
-def callee_of(part: object) -> Routine | None:
-    """The routine that a linked statement or expression itself calls."""
-    if type(part) is Invoke:
-        return part.routine
-    return part.callee if type(part) is Call and type(part.callee) is Routine else None
+def expressions_of(node: Statement | Expr) -> list[Any]:
+    """Like `walk`, but not into the statements under `node`."""
+    return walk(node if isinstance(node, Expr) else tuple(node), _EXPRESSIONS)
 
 
-def target_of(part: object) -> Var | None:
-    """The variable that a linked statement itself changes."""
-    if type(part) is Store:
-        return part.column
-    return getattr(part, "var", None) if type(part) in _SETTERS else None
-
-
-def walk_with_calls(node: object) -> Iterator[Any]:
-    """Like `walk`, and then once through each routine that is reached."""
-    pending, reached = [node], set()
-    for body in pending:
-        for part in walk(body):
-            yield part
-            if (callee := callee_of(part)) and callee not in reached:
-                reached.add(callee)
-                pending.append(callee.body)
-
-
-class Effects:
-    """The shared variables and columns that linked routines, with all that they call, touch."""
-
-    def __init__(self) -> None:
-        self._own: dict[Routine, tuple[frozenset[Var], frozenset[Var]]] = {}
-        self._all: dict[Routine, tuple[frozenset[Var], frozenset[Var]]] = {}
-
-    def mentioned(self, routine: Routine) -> frozenset[Var]:
-        return self._of(routine)[0]
-
-    def changed(self, routine: Routine) -> frozenset[Var]:
-        return self._of(routine)[1]
-
-    def _of(self, routine: Routine) -> tuple[frozenset[Var], frozenset[Var]]:
-        if routine not in self._all:
-            reached, seen = [routine], {routine}
-            for each in reached:
-                reached += [callee for callee in each.calls if callee not in seen]
-                seen.update(each.calls)
-                if each not in self._own:
-                    parts = list(walk(each.body))
-                    shared = frozenset(part for part in parts if type(part) is Var and part.reach != "local")
-                    self._own[each] = shared, shared.intersection(map(target_of, parts))
-            mentioned, changed = zip(*(self._own[each] for each in reached), strict=True)
-            self._all[routine] = frozenset().union(*mentioned), frozenset().union(*changed)
-        return self._all[routine]
+def is_chance(node: object) -> bool:
+    """Does it roll or draw in its own lines?"""
+    return any(type(part) is Op and part.name in ("roll", "draw", "pick") for part in walk(node))

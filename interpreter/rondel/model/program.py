@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from rondel.base.diagnostics import Diagnostic
 from rondel.base.source import Source, Span
+from rondel.model import ir
 from rondel.model.pack import Pack
-from rondel.model.symbols import Field, Kind, Point, Symbol
+from rondel.model.symbols import Field, Global, Kind, Point, Procedure, Symbol, Tag
 from rondel.model.types import TEXT
 
 S = TypeVar("S", bound=Symbol)
@@ -44,6 +46,18 @@ class Program:
 
     def every(self, sort: type[S]) -> list[S]:
         return list(self._by_class.get(sort, ()))
+
+    @cached_property
+    def declared(self) -> dict[str, Tag | Procedure]:
+        """What the name in a tag's or a plan's value stands for."""
+        return {each.qualified: each for each in self.symbols if isinstance(each, Tag | Procedure)}
+
+    @cached_property
+    def globals(self) -> list[Global]:
+        """In the order that they get their values: plans last, since their defaults may read the others."""
+        return sorted(
+            self.every(Global), key=lambda each: any(p.type.form == "plan" for p in ir.walk(each.initial))
+        )
 
     def describe_place(self, span: Span) -> str:
         """The declaration that a place is in, such as "the tag Sharp"."""

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 from rondel.base.source import Span
 from rondel.model import ir
 from rondel.model.pack import Pack
+from rondel.model.ranking import by_rank, reachable
 from rondel.model.types import NOTHING, NUMBER, UNKNOWN, Type
 
 Stacking = Literal["each copy", "once", "once per argument", "highest"]
@@ -70,6 +71,10 @@ class Enum(Symbol):
     def prepare(self) -> None:
         self.members: dict[str, Member] = {}
         self.type = Type("enum", None, self)
+
+    @cached_property
+    def names(self) -> list[str]:
+        return list(self.members)
 
 
 class Member(Symbol):
@@ -178,6 +183,10 @@ class Kind(Template):
                     if field.active and held.form == "thing":
                         yield owner, field, held.kind
 
+    def fields_holding(self, wanted: Kind) -> list[Field]:
+        """The active fields, on things of this kind, in which there may be a `wanted` at any depth."""
+        return [field for _, field, held in self.active_fields() if held.may_carry(wanted)]
+
     def may_carry(self, wanted: Kind) -> bool:
         """Could a thing of this kind be a `wanted`, or have one among its active items?"""
         return self.overlaps(wanted) or any(kind.overlaps(wanted) for kind in self._carried)
@@ -283,12 +292,25 @@ class Choice(Symbol):
         return self.name if self.owner.name == self.name else f"{self.owner.name}.{self.name}"
 
 
-class Procedure(Symbol):
-    """A function, procedure, action or action kind, as `sort` says.
+class RunningOrder(NamedTuple):
+    """A procedure's lines, with those of its kind and the places of its rules, in the order that they run."""
 
-    An action runs: its kind's `values`, its own `head`, its kind's `head`, its kind's `body`, its own
-    `body`, and both lots of `cleanup`.
-    """
+    opening: ir.Block
+    """All that a plan's values and a tactic's score need."""
+    conditions: ir.Block
+    """The rest of the head. It may refuse the call."""
+    body: ir.Block
+    """It may be cancelled. The answer is worked out after it."""
+    cleanup: ir.Block
+
+    def up_to(self, site: Site) -> ir.Block:
+        """The opening, as far as one of its values."""
+        places = [getattr(line, "site", None) for line in self.opening]
+        return self.opening[: places.index(site) + 1]
+
+
+class Procedure(Symbol):
+    """A function, procedure, action or action kind, as `sort` says."""
 
     def prepare(self) -> None:
         self.params: list[Param] = []
@@ -315,29 +337,39 @@ class Procedure(Symbol):
         places: list[Site | Choice] = [self.whole, *self.sites.values(), *self.choices]
         return [hook for place in places for hook in place.hooks]
 
-    def firing_order(self, hooks: list[Hook]) -> list[Hook]:
-        """By role, then by ranking, then by name, then as written."""
+    @cached_property
+    def running_order(self) -> RunningOrder:
+        span, kind = self.span, self.family or Procedure("", self.span, self.pack)
+        parameters = (ir.SetValue(span, site) for site in self.sites.values() if site.sort == "parameter")
+        return RunningOrder(
+            (ir.RunRules(span, "ignores"), *parameters, *kind.values, *self.values),
+            (*self.head, *kind.head, ir.RunRules(span, "requires")),
+            (ir.RunRules(span, "before"), *kind.body, *self.body, ir.RunRules(span, "after")),
+            (*self.cleanup, *kind.cleanup),
+        )
+
+    def is_open_to(self, owner: Owner) -> bool:
+        """A tag on actions has a say only in those that list it."""
+        return not isinstance(owner, Tag) or owner.goes_on == "thing" or owner in dict(self.tags)
+
+    def rules_at(self, place: Site | Choice, form: str) -> list[Hook]:
+        """The rules of one form at a place, its kind's too, in firing order.
+
+        That is by role, then by ranking, then by name, then as written.
+        """
+        places = self.sites_for(place) if isinstance(place, Site) else [place]
         fillers = [role.value for role in self.roles.values()]
-
-        def role_of(hook: Hook) -> int:
+        by_role: dict[int, list[Hook]] = {}
+        for hook in (hook for each in places for hook in each.hooks if hook.form == form):
             role = hook.user or hook.role
-            return next((at for at, filler in enumerate(fillers) if role and filler is role.value), 0)
-
-        waiting = sorted(hooks, key=lambda hook: (role_of(hook), hook.owner.qualified, hook.position))
-        ordered: list[Hook] = []
-        while waiting:
-            ranked = [hook for hook in waiting if role_of(hook) == role_of(waiting[0])]
-            free = (
-                h
-                for h in ranked
-                if not (h.owner.follows and any(h.owner.comes_after(o.owner) for o in ranked))
-            )
-            ordered.append(next(free, ranked[0]))
-            waiting.remove(ordered[-1])
-        return ordered
+            at = next((at for at, filler in enumerate(fillers) if role and filler is role.value), 0)
+            by_role.setdefault(at, []).append(hook)
+        return [hook for at in sorted(by_role) for hook in by_rank(by_role[at])]
 
     def sites_for(self, site: Site) -> list[Site]:
         """A place in this action's kind and the action's own record of it, or just its own place."""
+        if site is self.whole and self.family:
+            return [self.family.whole, site]
         if site.inherited:
             return [site.inherited, site]
         return [site, *(own for own in self.sites.values() if own.inherited is site)]
@@ -358,16 +390,6 @@ class Owner(Symbol):
 
     def answers_to(self, other: Owner) -> bool:
         return other is self or other in self.marks
-
-    def comes_after(self, other: Owner) -> bool:
-        earlier = dict.fromkeys(self.follows)
-        pending = list(earlier)
-        while pending:
-            for owner in pending.pop().follows:
-                if owner not in earlier:
-                    earlier[owner] = None
-                    pending.append(owner)
-        return other in earlier
 
 
 class Alias(NamedTuple):
@@ -393,6 +415,10 @@ class Tag(Owner):
         self.giver: Type | None = None
         self.state: dict[str, Field] = {}
         self.own_stacking: Stacking | None = None
+        self.counts_as: list[Tag] = []
+        self.has_aliases = False
+        self.marked: list[Tag] = []
+        """The tags that carry this one."""
         self.counted_by: list[Alias] = []
         self.ignored_by: list[Alias] = []
         self.column = ir.Var(self.name, UNKNOWN, "column")
@@ -403,13 +429,18 @@ class Tag(Owner):
     @cached_property
     def sources(self) -> set[Tag]:
         """The tags that count as this one, through any number of links. Ask only once all are checked."""
-        found: set[Tag] = set()
-        waiting = [self]
-        while waiting:
-            new = {alias.tag for alias in waiting.pop().counted_by} - found
-            found |= new
-            waiting += new
-        return found
+        return reachable([self], lambda tag: (alias.tag for alias in tag.counted_by))
+
+    @cached_property
+    def counted_state(self) -> list[Field]:
+        """The state of the tags that this one counts as, through any number of links."""
+        counted = sorted(reachable([self], lambda tag: tag.counts_as), key=lambda tag: tag.qualified)
+        return [field for tag in counted for field in tag.state.values()]
+
+    @property
+    def adds_up(self) -> bool:
+        """Could another equal copy make a difference? If not, none is added, so equal states stay equal."""
+        return self.stacking == "each copy" and (bool(self.hooks) or self.has_aliases)
 
     def ignorers(self) -> list[Alias]:
         """The `ignores` lines aimed at this tag, or at a mark that it carries."""

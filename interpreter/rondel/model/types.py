@@ -9,6 +9,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+from rondel.model.ranking import reachable
+
 if TYPE_CHECKING:
     from rondel.model.symbols import Enum, Kind, Record, Symbol
 
@@ -54,10 +56,19 @@ class Type(NamedTuple):
     def depth(self) -> int:
         return self.inner.depth + 1 if self.inner else 0
 
+    def all_parts(self) -> set[Type]:
+        """This, and each type that its lists and records hold at any depth."""
+
+        def parts(of: Type) -> list[Type]:
+            fields = of.record.fields.values() if of.form == "record" else ()
+            return [field.type for field in fields] + ([of.inner] if of.inner else [])
+
+        return {self} | reachable([self], parts)
+
     def result(self, value: Any) -> Any:
         """A reported value as callers see it: an enum's member by its name."""
         if value is not None and self.present.form == "enum":
-            return list(self.present.enum.members)[value]
+            return self.present.enum.names[value]
         return value
 
     def __str__(self) -> str:

@@ -1,6 +1,8 @@
 """Exact odds: run a routine over every state at once, each with a whole-number weight.
 
-`slicing` drops what no result depends on, and finds what is still needed after each statement.
-`shortcuts` finds rolls and draws whose single dice and cards are never told apart.
-`solver` then runs statement by statement, merging equal states and remembering every transition.
+The scenario is linked and partially evaluated, as for `sim`. `slicing` then drops what no result depends on,
+and finds what is still needed after each statement: a state holds only that. `solver` runs the rest statement
+by statement, merging equal states and remembering every transition. `deterministic` makes one step of each
+run of lines without chance, and `branching` one of each roll or draw. `folds`, `alike` and `tallies` find
+short cuts, and `budget` ends the work before it outgrows memory or patience.
 """

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from math import lcm
 
-from rondel.model import ir
+from rondel.compiler import ir
+from rondel.compiler.shortcuts import Shortcut
+from rondel.dice.weights import product_steps
 from rondel.model.types import POOL
-from rondel.odds import outcomes, shortcuts
+from rondel.odds import folds, outcomes
 from rondel.odds.context import ANSWER, Context, Leaving, Place, Step
 from rondel.odds.slicing import Piece
 from rondel.odds.states import Layout, State, States, picker
@@ -29,7 +31,8 @@ def branching_step(
     def step(states: States, _: Leaving) -> States:
         known = by_nesting.setdefault(context.nesting if piece.callee else 0, {})
         merged: dict[State, int] = {}
-        common, made = 1, 0
+        common, made, length = 1, 0, states.denominator.bit_length()
+        each_costs = _cost(length, 0)
         for done, (state, weight) in enumerate(states.weights.items(), 1):
             key = key_of(state)
             if (odds := known.get(key)) is None:
@@ -39,6 +42,8 @@ def branching_step(
             if common % denominator:
                 scale = lcm(common, denominator) // common
                 merged, common = {each: w * scale for each, w in merged.items()}, common * scale
+                each_costs = _cost(length, common.bit_length())
+                context.budget.spend(len(merged) * (each_costs - 1), span, after, merged)
             weight *= common // denominator
             for changed, share in weights.items():
                 changed = build(state + changed)
@@ -46,38 +51,40 @@ def branching_step(
             made += len(weights)
             if context.budget.outgrown(len(merged), made, done, len(states.weights)):
                 raise context.budget.exceeded(span, after, merged)
-            context.budget.spend(len(weights), span, after, merged)
+            context.budget.spend(len(weights) * each_costs, span, after, merged)
         return States(merged, states.denominator * common)
 
     return step
 
 
+def _cost(bits: int, other_bits: int) -> int:
+    """The work of multiplying two weights, and adding that to a third."""
+    return 1 + int(product_steps(bits, other_bits) / 8 + (bits + other_bits) / 2000)
+
+
 def chance_step(context: Context, piece: Piece, s: ir.Throw | ir.Draw, place: Place) -> Step:
-    asked = (s.dice,) if isinstance(s, ir.Throw) else (s.source, s.number)
-    if isinstance(s, ir.Throw) and s.var.type != POOL:
-        return branching_step(
-            context, piece, asked, (s.var,), lambda key: outcomes.totals(key[0], context.depth, False)
-        )
-    folds = shortcuts.folds_of(s.var, place.owner, place.of_answer, piece.before, context.slicer)
-    direct, others = shortcuts.plainly(folds), context.layout(shortcuts.extra_reads(folds, context.slicer))
-    naming = (ir.Assign(s.span, name, s.var) for name in dict(folds or ()))
-    folding = ir.Return(s.span, ir.Op("tuple", tuple(fold for _, fold in folds or ())))
-    function = context.function(s.span, (s.var, *others), (*naming, folding))
+    asked, depth = (s.dice,) if isinstance(s, ir.Throw) else (s.source, s.number), context.depth
+    is_total = isinstance(s, ir.Throw) and s.var.type != POOL
+    uses = None
+    if Shortcut.FOLDS in context.shortcuts and not is_total:
+        uses = folds.folds_of(s, place.owner, place.of_answer, piece.before, context.slicer)
+    direct, others = folds.plainly(uses), context.layout(folds.extra_reads(uses, context.slicer))
+    folding = [context.ahead_of_time(s.span, name, fold, others) for name, fold in uses or ()]
 
     def spread(values: State) -> States:
         extra = values[len(asked) :]
-        key = None if folds is None else lambda entries: function((entries, *extra))
-        if isinstance(s, ir.Throw):
-            only_total = direct == {"total"}
-            return (
-                outcomes.totals(values[0], context.depth, True)
-                if only_total
-                else outcomes.pools(values[0], context.depth, key)
+        with context.budget.arithmetic() as budget:
+            key = (
+                None if uses is None else lambda entries: tuple([f(entries, extra, budget) for f in folding])
             )
-        card = s.var.type.item
-        fields = context.fields_seen(card.record) if card.form == "record" else None
-        if direct - {"count"} in ({"max_of"}, {"min_of"}):
-            return outcomes.extremes(values[0], values[1], "max_of" in direct, fields)
-        return outcomes.hands(values[0], values[1], key, fields)
+            if isinstance(s, ir.Throw):
+                if is_total or direct == {"total"}:
+                    return outcomes.totals(values[0], depth, not is_total, budget)
+                return outcomes.pools(values[0], depth, key, budget)
+            card = s.var.type.item
+            fields = context.fields_seen(card.record) if card.form == "record" else None
+            if Shortcut.EXTREMES in context.shortcuts and direct - {"count"} in ({"max_of"}, {"min_of"}):
+                return outcomes.extremes(values[0], values[1], "max_of" in direct, fields, budget)
+            return outcomes.hands(values[0], values[1], key, fields, budget)
 
     return branching_step(context, piece, asked + others, (s.var,), spread)

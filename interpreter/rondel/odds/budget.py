@@ -2,18 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from itertools import islice
+from math import log10
 
+from rondel.base import limits
 from rondel.base.diagnostics import Diagnostic, RondelError
 from rondel.base.source import Span
 from rondel.base.suggest import listing
+from rondel.dice import weights
 from rondel.odds.states import SAMPLE_INSTEAD, Layout, State
+from rondel.runtime.meter import bulk
 
 _REMEMBERED_PER_STATE = 5
 _FIELDS_PER_STATE = 15
-_WORK_PER_STATE = 100
-_STEPS_PER_WORK = 4
+_WORK_PER_STATE = 40
+"""A unit of work takes up to a microsecond."""
+_MORE_WHEN_FEW = 2.5
+_ENTRIES_PER_STATE = 50
+_ENTRIES_PER_WORK = 80
+_SQUARE_BITS_PER_WORK = 200_000
+_WORK_PER_LOOK = 500
 _WORK_PER_REPORT = 100_000
 _FAIR_SHARE = 10
 _SAMPLE = 50_000
@@ -24,26 +34,53 @@ class Budget:
         self.max_states = max_states
         self.most_remembered = max_states * _REMEMBERED_PER_STATE
         self.most_fields = max_states * _FIELDS_PER_STATE
+        self._scale = max(1, max_states / limits.STATES)
+        self.most_entries = int(limits.STATES * _ENTRIES_PER_STATE * self._scale)
         self.remembered = 0
-        self.idle_steps = 0
-        """Steps taken by code without chance, not yet counted as work."""
+        self.entries = 0
+        self.steps = 0
+        """Taken by code without chance, and not yet counted as work."""
         self._progress = progress
-        self._work = 0
+        self._most_work = _WORK_PER_STATE * max(
+            max_states, min(int(max_states * _MORE_WHEN_FEW), limits.STATES)
+        )
+        self._work = self._digits = 0
+        self._next_look = _WORK_PER_LOOK
         self._next_report = _WORK_PER_REPORT
-
-    def take_idle_steps(self) -> int:
-        work, self.idle_steps = divmod(self.idle_steps, _STEPS_PER_WORK)
-        return work
 
     def spend(self, work: int, span: Span, layout: Layout, states: Collection[State]) -> None:
         self._work += work
-        if self._work > self.max_states * _WORK_PER_STATE:
-            raise self.exceeded(
-                span, layout, states, f"{self.max_states * _WORK_PER_STATE:,} changes of state"
-            )
+        if self._work < self._next_look:
+            return
+        # Long values slow every step down. The latest state is a fair sample of them.
+        if isinstance(states, dict) and states:
+            size = bulk(next(reversed(states)), limits.STEPS)[0]
+            self._work += (self._work - self._next_look + _WORK_PER_LOOK) * (size // _ENTRIES_PER_WORK)
+        self._next_look = self._work + _WORK_PER_LOOK
+        if self._work > self._most_work:
+            raise self.exceeded(span, layout, states, f"{self._most_work:,} changes of state")
         if self._progress and self._work >= self._next_report:
             self._next_report = self._work + _WORK_PER_REPORT
             self._progress(self._work)
+
+    def cancel(self, bits: int, span: Span, times: int = 1) -> None:
+        """Pay for putting fractions of this length in lowest terms."""
+        self.spend(times * bits * bits // _SQUARE_BITS_PER_WORK, span, (), ())
+
+    def hand_over(self, chances: int, denominator: int, span: Span) -> None:
+        self._digits += chances * int(denominator.bit_length() * log10(2))
+        if self._digits > (most := int(limits.DIGITS * self._scale)):
+            raise self.exceeded(span, (), (), f"{most:,} digits in all their chances")
+
+    @contextmanager
+    def arithmetic(self) -> Iterator[weights.Budget]:
+        """For one roll or draw. All of them together have as much as one alone, less the other work done."""
+        whole = int(limits.WORK * self._scale)
+        dice = weights.Budget(whole, spent=whole * self._work // self._most_work)
+        given = dice.left
+        yield dice
+        spent = (given - dice.left) * self._most_work // whole
+        self._work, self._next_look = self._work + spent, self._next_look + spent
 
     def outgrown(self, distinct: int, made: int, done: int, total: int) -> bool:
         """Are there too many states, or will there be, since none has merged in a fair share of the work?"""

@@ -9,15 +9,19 @@ from typing import Any, NamedTuple, TypeAlias
 from rondel.base import limits
 from rondel.base.diagnostics import Fault, RondelError
 from rondel.base.source import Span
-from rondel.compiler.emit import Module, too_deep
-from rondel.compiler.link import Linked
-from rondel.model import ir
+from rondel.compiler import ir
+from rondel.compiler.emit import Module
+from rondel.compiler.optimise.folding import UNGUARDED
+from rondel.compiler.shortcuts import Shortcut
+from rondel.dice import weights
 from rondel.model import symbols as sym
-from rondel.model.types import UNKNOWN
-from rondel.odds import shortcuts
+from rondel.model.program import Program
+from rondel.model.types import POOL, UNKNOWN
 from rondel.odds.budget import Budget
+from rondel.odds.folds import Folds
 from rondel.odds.slicing import Live, Slice, Slicer
 from rondel.odds.states import SAMPLE_INSTEAD, Columns, Layout, State, States, picker
+from rondel.runtime.meter import COPIED_PER_STEP, bulk
 
 ON, BREAK, RETURN = range(3)
 Leaving: TypeAlias = dict[int, list[States]]
@@ -26,20 +30,24 @@ Step: TypeAlias = Callable[[States, Leaving], States]
 
 ANSWER = ir.Var("", UNKNOWN)
 
+_FAILED = object()
+_FEW_STEPS = 50
+_ARITHMETIC_PER_STEP = 4
+
 
 class Place(NamedTuple):
     owner: Slice
     on_break: Live
-    of_answer: shortcuts.Folds
+    of_answer: Folds
 
 
 class Context:
-    def __init__(self, linked: Linked, depth: int | None, budget: Budget) -> None:
-        self.linked = linked
+    def __init__(self, program: Program, depth: int | None, budget: Budget, shortcuts: Shortcut) -> None:
+        self.shortcuts = shortcuts
         self.depth = depth
         self.budget = budget
-        self.slicer = Slicer()
-        self.module = Module(linked, copying=True)
+        self.slicer = Slicer(Shortcut.SLICING not in shortcuts)
+        self.module = Module(program, copying=True)
         self.columns = Columns(budget.most_fields)
         self.module.globals["put"] = self.columns.put
         self._order: dict[ir.Var, int] = {ANSWER: -1}
@@ -50,27 +58,49 @@ class Context:
     def layout(self, variables: Iterable[ir.Var]) -> Layout:
         return tuple(sorted(variables, key=lambda var: self._order.setdefault(var, len(self._order))))
 
-    def function(self, span: Span, reads: Layout, body: ir.Block) -> Callable[[State], Any]:
-        """Runs statements on the values of `reads`. It is compiled when first needed."""
+    def _compiled(self, span: Span, reads: Layout, body: ir.Block) -> Callable[[], Callable[..., Any]]:
+        """Statements as a function of the values of `reads`. It is compiled when first needed."""
         params = tuple(var if var.reach == "local" else ir.Var("", UNKNOWN) for var in reads)
-        routine = ir.Routine(span, params, pure=False)
         loading = (
             ir.Assign(span, var, param) for var, param in zip(reads, params, strict=True) if var is not param
         )
-        routine.body = (*loading, *body)
-        compiled = cache(lambda: self.module.define(routine))
-        return lambda values: self.guarded(compiled(), values)
+        return cache(lambda: self.module.define(ir.Routine(span, params).fill((*loading, *body))))
 
-    def guarded(self, function: Callable[..., Any], values: State) -> Any:
-        state = self.module.globals
-        state["steps"], state["depth"] = limits.STEPS, self.nesting
-        try:
-            return function(*values)
-        except (Fault, RecursionError) as error:
-            fault = error if isinstance(error, Fault) else too_deep()
-            raise RondelError(self.module.locate(fault, error.__traceback__, self._callers)) from None
-        finally:
-            self.budget.idle_steps += limits.STEPS - state["steps"]
+    def function(self, span: Span, reads: Layout, body: ir.Block) -> Callable[[State], Any]:
+        """Its answers are taken to be kept, and so count as memory."""
+        compiled, meter, budget = self._compiled(span, reads, body), self.module.meter, self.budget
+
+        def run(values: State) -> Any:
+            meter.left = limits.STEPS
+            try:
+                answer = compiled()(*values)
+            except (Fault, RecursionError) as error:
+                raise RondelError(self.module.locate(error, self._callers)) from None
+            budget.steps += (steps := int(limits.STEPS - meter.left))
+            if steps > _FEW_STEPS:
+                budget.entries += min(steps * COPIED_PER_STEP, bulk(answer, limits.STEPS)[0])
+            return answer
+
+        return run
+
+    def ahead_of_time(self, span: Span, name: ir.Var, fold: ir.Op, others: Layout) -> Callable[..., Any]:
+        """A fold of some entries, given them and the values of `others`, where play may never reach it."""
+        compiled, meter = self._compiled(span, (name, *others), (ir.Return(span, fold),)), self.module.meter
+
+        def run(entries: Any, values: State, arithmetic: weights.Budget) -> Any:
+            # A pass over the entries is in the price of each outcome.
+            meter.left = limits.STEPS + len(entries[1] if name.type.present == POOL else entries)
+            try:
+                return compiled()(entries, *values)
+            except (*UNGUARDED, RecursionError) as error:
+                self.module.unwind()
+                # More entries fail too, except that a sum can come back within the limit on numbers.
+                return _FAILED, isinstance(error, Fault) and error.diagnostic.code == "limit" and entries
+            finally:
+                if meter.left < limits.STEPS:
+                    arithmetic.spend(_ARITHMETIC_PER_STEP * (limits.STEPS - meter.left))
+
+        return run
 
     def values(self, span: Span, layout: Layout, *values: ir.Expr) -> Callable[[State], State]:
         """The values of some expressions in a state."""
@@ -99,15 +129,18 @@ class Context:
         budget.remembered += entries
         if budget.remembered + len(self.columns) > budget.most_remembered:
             raise budget.exceeded(span, layout, known, f"{budget.most_remembered:,} remembered states")
-        budget.spend(entries + budget.take_idle_steps(), span, layout, known)
+        if budget.entries > budget.most_entries:
+            raise budget.exceeded(span, layout, known, f"{budget.most_entries:,} remembered entries of lists")
+        steps, budget.steps = budget.steps, 0
+        budget.spend(2 * entries + steps // 2, span, layout, known)
 
     def located(self, spread: Callable[[State], States], key: State, span: Span) -> States:
         self._callers.append(span)
         try:
             return spread(key)
         except Fault as fault:
-            problem = self.module.locate(fault, None, self._callers)
-            if problem.code == "limit":
+            problem = self.module.locate(fault, self._callers)
+            if problem.code == "limit" and isinstance(fault, weights.TooMuch):
                 problem = problem._replace(code="too-many-states", hint=SAMPLE_INSTEAD)
             raise RondelError(problem) from None
         finally:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cache
 
-from rondel.model import ir
+from rondel.compiler import ir
 from rondel.odds.context import ANSWER, BREAK, ON, RETURN, Context, Leaving, Place, Step
 from rondel.odds.slicing import Pieces, statements_of
 from rondel.odds.states import State, States, picker

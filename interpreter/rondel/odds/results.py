@@ -9,17 +9,21 @@ from typing import Any, Literal, NamedTuple
 from rondel.base import limits
 from rondel.base.diagnostics import Diagnostic, RondelError
 from rondel.base.gc import gc_paused
+from rondel.base.source import Span
 from rondel.compiler.link import link
-from rondel.compiler.machine import Machine, room_to_recurse
+from rondel.compiler.shortcuts import ALL, Shortcut
 from rondel.model import symbols as sym
 from rondel.model.program import Program
 from rondel.model.types import Type
 from rondel.odds.budget import Budget
+from rondel.odds.lowest_terms import chances
 from rondel.odds.solver import Solver
 from rondel.odds.states import States
-from rondel.runtime.chance import Seeded
+from rondel.runtime.faults import located, room_to_recurse
 
 _LOST_IN_A_TEST = Fraction(1, 10**4)
+_USES_OF_A_MEAN = 10
+"""A deviation or a claim is worked out from it, each step in lowest terms."""
 
 
 class Distribution(NamedTuple):
@@ -56,52 +60,70 @@ def exact_odds(
     depth: int | None = None,
     max_states: int = limits.STATES,
     progress: Callable[[int], None] | None = None,
+    shortcuts: Shortcut = ALL,
 ) -> Odds:
-    linked = link(program, [scenario], tracing=False)
-    solver = Solver(linked, depth, Budget(max_states, progress))
-    states = _solve(solver, scenario)
+    budget = Budget(max_states, progress)
+    solver, states = _solved(program, scenario, depth, budget, shortcuts)
     reports = enumerate(scenario.reports.items())
-    results = {name: _distribution(states, at, var.type) for at, (name, var) in reports}
+    results = {
+        name: _distribution(states, at, var.type, budget, scenario.span) for at, (name, var) in reports
+    }
     met = solver.variables_met()
     assumed = {
         Assumption(choice.title, choice.default, tuple(owner.name for owner in owners))
-        for choice, (answer, owners) in linked.choices.items()
+        for choice, (answer, owners) in solver.linked.choices.items()
         if answer in met
     }
     return Odds(results, _lost(states), tuple(sorted(assumed)))
 
 
-def check_claims(program: Program, test: sym.Scenario) -> None:
-    """Raises RondelError unless everything that the test expects of its means and chances holds."""
-    linked = link(program, [test], tracing=False)
-    states = _solve(Solver(linked, None, Budget(limits.STATES, None)), test)
+@gc_paused()
+def measure_odds(program: Program, test: sym.Scenario) -> list[Fraction]:
+    """The answer to each `mean` and `chance` of a test. Raises RondelError."""
+    budget = Budget(limits.STATES, None)
+    _, states = _solved(program, test, None, budget, ALL)
     if (lost := _lost(states)) > _LOST_IN_A_TEST:
         message = f"This test may go on for ever, so {float(lost):.2%} of its odds are unknown."
         raise RondelError(
             Diagnostic("expectation", message, test.span, "Give its loop a most number of turns.")
         )
-    means = tuple(_mean(states, at) for at in range(len(test.measures)))
-    Machine(linked).call(linked.claims[test], means, Seeded(0), None)
+    return [_mean(states, at, budget, test.span) for at in range(len(test.measures))]
 
 
-def _solve(solver: Solver, scenario: sym.Scenario) -> States:
-    with room_to_recurse(scenario.span):
-        return solver.solve(scenario)
+def _solved(
+    program: Program, scenario: sym.Scenario, depth: int | None, budget: Budget, shortcuts: Shortcut
+) -> tuple[Solver, States]:
+    with room_to_recurse():
+        try:
+            solver = Solver(link(program, scenario, shortcuts), depth, budget, shortcuts)
+            return solver, solver.solve()
+        except RecursionError as error:
+            raise RondelError(located(program, error, [scenario.span])) from None
 
 
 def _lost(states: States) -> Fraction:
     return 1 - Fraction(sum(states.weights.values()), states.denominator)
 
 
-def _mean(states: States, at: int) -> Fraction:
-    return Fraction(
-        sum(results[at] * weight for results, weight in states.weights.items()), states.denominator
-    )
+def _mean(states: States, at: int, budget: Budget, span: Span) -> Fraction:
+    above: dict[int, int] = {}
+    for results, weight in states.weights.items():
+        numerator, denominator = results[at].as_integer_ratio()
+        above[denominator] = above.get(denominator, 0) + numerator * weight
+    total = Fraction(0)
+    for denominator, numerator in above.items():
+        total += Fraction(numerator, denominator)
+        budget.spend(total.denominator.bit_length() // 100, span, (), ())
+    budget.cancel(states.denominator.bit_length() + total.denominator.bit_length(), span, _USES_OF_A_MEAN)
+    return total / states.denominator
 
 
-def _distribution(states: States, at: int, of: Type) -> Distribution:
+def _distribution(states: States, at: int, of: Type, budget: Budget, span: Span) -> Distribution:
     weights = {value: w for (value,), w in states.mapped(lambda results: (results[at],)).weights.items()}
     ordered = [*sorted(value for value in weights if value is not None), *[None] * (None in weights)]
-    outcomes = {of.result(value): Fraction(weights[value], states.denominator) for value in ordered}
+    budget.hand_over(len(ordered), states.denominator, span)
+    budget.cancel(states.denominator.bit_length(), span)
+    in_order = chances([weights[value] for value in ordered], states.denominator)
+    outcomes = dict(zip(map(of.result, ordered), in_order, strict=True))
     numeric = of.present.form in ("number", "fraction", "flag") and None not in weights
-    return Distribution(outcomes, _mean(states, at) if numeric else None)
+    return Distribution(outcomes, _mean(states, at, budget, span) if numeric else None)

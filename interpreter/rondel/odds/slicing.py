@@ -1,10 +1,15 @@
-"""Works backwards from the results, keeping only the statements and variables that can affect them."""
+"""Works backwards from the results, keeping only the statements and variables that can affect them.
+
+A statement is kept if it sets what a kept one reads, decides whether one runs, or is a refusal, an `expect`
+or a loop that may not end. That is sound for every path that ends without an error. An error in a dropped
+line, such as a division by zero, is not met.
+"""
 
 from __future__ import annotations
 
 from typing import NamedTuple, TypeAlias
 
-from rondel.model import ir
+from rondel.compiler import ir
 
 Live: TypeAlias = frozenset[ir.Var]
 NOTHING: Live = frozenset()
@@ -38,8 +43,7 @@ class Slice:
         self.random = False
         self.matters = False
         self.pieces: Pieces = ()
-        self.routine = ir.Routine(whole.span, (), pure=False)
-        self.routine.recursive = whole.recursive
+        self.routine = whole.like(())
 
 
 class _Exits(NamedTuple):
@@ -56,7 +60,8 @@ def entering(pieces: Pieces, after: Live) -> Live:
 
 
 class Slicer:
-    def __init__(self) -> None:
+    def __init__(self, keeps_all: bool) -> None:
+        self._keeps_all = keeps_all
         self.slices: dict[tuple[ir.Routine, bool, Live], Slice] = {}
         self._effects = ir.Effects()
         self._uses: dict[int, tuple[ir.Expr, Live]] = {}
@@ -87,7 +92,7 @@ class Slicer:
         match value:
             case ir.Each(var, source, where, result, order):
                 return self.uses(source) | (self.uses(where, result, order) - {var})
-            case ir.Call(ir.Routine() as routine, args):
+            case ir.Call(routine, args):
                 return self.uses(*args) | self._effects.mentioned(routine)
         assert isinstance(value, ir.Op)
         return self.uses(*value.args)
@@ -130,19 +135,19 @@ class Slicer:
 
     def _statement(self, s: ir.Statement, after: Live, exits: _Exits, at_end: bool) -> Piece | None:
         match s:
-            case ir.Assign(_, var, value) if var in after:
+            case ir.Assign(_, var, value) if var in after or self._keeps_all:
                 return Piece(s, (after - {var}) | self.uses(value), after)
-            case ir.Store(_, column, key, value) if column in after:
-                return Piece(s, after | self.uses(key, value), after)
-            case ir.Throw(_, var, dice) if var in after:
+            case ir.Store(_, column, key, value) if column in after or self._keeps_all:
+                return Piece(s, after | self.uses(column, key, value), after)
+            case ir.Throw(_, var, dice) if var in after or self._keeps_all:
                 return Piece(s, (after - {var}) | self.uses(dice), after, random=True)
-            case ir.Draw(_, var, source, number) if var in after:
+            case ir.Draw(_, var, source, number) if var in after or self._keeps_all:
                 return Piece(s, (after - {var}) | self.uses(source, number), after, random=True)
             case ir.Invoke():
                 return self._invoke(s, after)
             case ir.If(span, condition, then, otherwise):
                 yes, no = (self._block(arm, after, exits, at_end) for arm in (then, otherwise))
-                if yes or no:
+                if yes or no or self._keeps_all:
                     before = entering(yes, after) | entering(no, after) | self.uses(condition)
                     kept = ir.If(span, condition, statements_of(yes), statements_of(no))
                     return Piece(kept, before, after, any(piece.random for piece in yes + no), (yes, no))
@@ -159,7 +164,9 @@ class Slicer:
         return None
 
     def _invoke(self, s: ir.Invoke, after: Live) -> Piece | None:
-        callee = self._slice(s.routine, s.var in after, after & self._effects.changed(s.routine))
+        callee = self._slice(
+            s.routine, s.var in after or self._keeps_all, after & self._effects.changed(s.routine)
+        )
         if not callee.matters:
             return None
         args = tuple(
@@ -180,7 +187,7 @@ class Slicer:
             if needed <= looping:
                 break
             looping |= needed
-        if is_for and not body:
+        if is_for and not (body or self._keeps_all):
             return None
         before = looping | self.uses(s.source) if isinstance(s, ir.For) else looping
         random = any(piece.random for piece in body)

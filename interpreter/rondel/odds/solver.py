@@ -3,68 +3,86 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from fractions import Fraction
 from functools import cache, partial
 from itertools import groupby
 from typing import Any
 
 from rondel.base import limits
+from rondel.base.source import Span
+from rondel.compiler import ir
 from rondel.compiler.link import Linked
-from rondel.compiler.machine import starting_routine
-from rondel.compiler.optimise.env import Env
 from rondel.compiler.optimise.partial_eval import PartialEvaluator
 from rondel.compiler.optimise.scalarise import split_columns
-from rondel.model import ir
-from rondel.model import symbols as sym
-from rondel.odds import shortcuts
+from rondel.compiler.shortcuts import Shortcut
+from rondel.model.program import NOWHERE
+from rondel.odds.alike import fields_seen
 from rondel.odds.branching import branching_step, chance_step
 from rondel.odds.budget import Budget
 from rondel.odds.context import ANSWER, BREAK, RETURN, Context, Leaving, Place, Step
 from rondel.odds.deterministic import deterministic_step
+from rondel.odds.folds import Folds, folds_of
 from rondel.odds.slicing import Live, Piece, Pieces, Slice, Slicer, entering, statements_of
 from rondel.odds.states import Layout, State, States, picker, together
+from rondel.odds.tallies import tallies
 
-_FEWEST_TURNS, _MOST_TURNS, _NEGLIGIBLE = 100, 1000, Fraction(1, 10**9)
+_FEWEST_TURNS, _MOST_TURNS, _NEGLIGIBLE = 100, 1000, 10**9
+_TURN = 20
+"""The work of a loop's turn, however few its states."""
+_SMALL_TALLY = 10**9
 
 
 class Solver:
-    def __init__(self, linked: Linked, depth: int | None, budget: Budget) -> None:
-        self.context = Context(linked, depth, budget)
-        self.specialiser = PartialEvaluator({})
+    def __init__(self, linked: Linked, depth: int | None, budget: Budget, shortcuts: Shortcut) -> None:
+        self.linked = linked
+        self.context = Context(linked.program, depth, budget, shortcuts)
+        self._evaluator = PartialEvaluator(shortcuts)
         self._kept: list[ir.Routine] = []
-        self._calls: dict[tuple[Slice, shortcuts.Folds], Callable[[State], States]] = {}
+        self._calls: dict[tuple[Slice, Folds], Callable[[State], States]] = {}
 
-    def solve(self, scenario: sym.Scenario) -> States:
+    def solve(self) -> States:
         """The odds of each tuple of results."""
-        routine = self.context.linked.entries[scenario]
-        start: dict[ir.Var, Any] = {}
-        if self.context.linked.initial:
-            self.context.guarded(self.context.module.define(starting_routine(self.context.linked)), ())
-            start = {
-                var: self.context.module.globals[self.context.module.name(var)]
-                for var in self.context.linked.initial
+        context, routine, shortcuts = self.context, self.linked.entry, self.context.shortcuts
+        start = self._start()
+        if start and Shortcut.PARTIAL_EVAL in shortcuts:
+            mentioned = ir.Effects().mentioned(routine)
+            known = {
+                var: ir.Const({} if var.reach == "column" else start[var], var.type) for var in mentioned
             }
-            routine = _specialised(self.specialiser, routine, start)
-        entry = self.context.slicer.entry(routine)
-        self._kept = [cut.whole for cut in self.context.slicer.slices.values() if cut.matters]
+            routine = self._evaluator.entry(routine, known, changing=mentioned)
+        if start and Shortcut.SCALARISING in shortcuts:
+            split_columns(routine)
+        entry = context.slicer.entry(routine)
+        self._kept = [cut.whole for cut in context.slicer.slices.values() if cut.matters]
         # The uses of a field that kept it from being split may just have been dropped.
-        if split_columns(entry.routine):
-            self.context.slicer = Slicer()
-            entry = self.context.slicer.entry(entry.routine)
-        self.context.fields_seen = cache(
-            partial(shortcuts.fields_seen, self.context.linked.program, entry.routine)
-        )
+        if Shortcut.SCALARISING in shortcuts and split_columns(entry.routine):
+            context.slicer = Slicer(Shortcut.SLICING not in shortcuts)
+            entry = context.slicer.entry(entry.routine)
+        if Shortcut.ALIKE_CARDS in shortcuts:
+            context.fields_seen = cache(partial(fields_seen, self.linked.program, entry.routine))
         inputs = self.context.layout(entry.inputs)
         first = tuple(
             self.context.columns.empty if var.reach == "column" else start.get(var, ()) for var in inputs
         )
         return self._body_of(entry, None)(first).mapped(lambda state: state[0])
 
+    def _start(self) -> dict[ir.Var, Any]:
+        lines = self.linked.start.body
+        if not lines:
+            return {}
+        shared = tuple(
+            line.var for line in lines if isinstance(line, ir.Assign) and line.var.reach == "shared"
+        )
+        starting = self.context.function(NOWHERE, (), (*lines, ir.Return(NOWHERE, ir.Op("tuple", shared))))
+        return dict(zip(shared, starting(()), strict=True))
+
     def variables_met(self) -> set[ir.Var | None]:
         """The variables of the routines that some result depends on."""
-        return {var for routine in self._kept for var in self.specialiser.assigned.get(routine, ())}
+        assigned = self._evaluator.assigned
+        return {
+            var for each in self._kept for var in assigned.get(each) or map(ir.target_of, ir.walk(each.body))
+        }
 
-    def _body_of(self, cut: Slice, of_answer: shortcuts.Folds) -> Callable[[State], States]:
+    def _body_of(self, cut: Slice, of_answer: Folds) -> Callable[[State], States]:
         """From the values of a routine's inputs to the odds of its answer and outputs."""
         if (cut, of_answer) not in self._calls:
             inputs, outputs = self.context.layout(cut.inputs), self.context.layout(cut.outputs)
@@ -75,10 +93,14 @@ class Solver:
                 ended = body(States({values: 1}, 1), left).mapped(
                     lambda state: (None, *state[: len(outputs)])
                 )
-                return together([*left[RETURN], ended]).reduced()
+                return self._reduced(together([*left[RETURN], ended]), cut.whole.span)
 
             self._calls[cut, of_answer] = call
         return self._calls[cut, of_answer]
+
+    def _reduced(self, states: States, span: Span) -> States:
+        self.context.budget.cancel(states.denominator.bit_length(), span)
+        return states.reduced()
 
     def _invoke(self, piece: Piece, s: ir.Invoke, callee: Slice, place: Place) -> Step:
         passed = dict(zip(callee.routine.params, s.args, strict=True))
@@ -87,9 +109,7 @@ class Solver:
         nests = callee.whole.recursive
         of_answer = None
         if s.var and s.var.type.form in ("list", "pool") and not nests:
-            of_answer = shortcuts.folds_of(
-                s.var, place.owner, place.of_answer, frozenset(), self.context.slicer
-            )
+            of_answer = folds_of(s, place.owner, place.of_answer, frozenset(), self.context.slicer)
         body = cache(lambda: self._body_of(callee, of_answer))
 
         def spread(values: State) -> States:
@@ -174,6 +194,7 @@ class Solver:
                 for entry in entries:
                     bound = {(*state, entry): weight for state, weight in part.weights.items()}
                     part = body(States(bound, part.denominator), inside)
+                    self.context.budget.spend(_TURN, s.span, looping, part.weights)
                 inside[BREAK].append(part.mapped(leave))
             return together(inside[BREAK])
 
@@ -186,21 +207,20 @@ class Solver:
         between = pieces[certain].before
         test = self._block(pieces[:certain], looping, between, place)
         body = self._block(pieces[certain:], self.context.layout(between), piece.looping, place)
-        if tallies := shortcuts.tallies(statements_of(pieces[certain:]), between & piece.looping):
-            body = self._remembering(Piece(s, between, piece.looping), body, self.context.layout(tallies))
+        counters = tallies(statements_of(pieces[certain:]), between & piece.looping)
+        if counters and Shortcut.TALLIES in self.context.shortcuts:
+            body = self._remembering(Piece(s, between, piece.looping), body, self.context.layout(counters))
 
         def step(states: States, left: Leaving) -> States:
             inside: Leaving = {BREAK: [], RETURN: left[RETURN]}
-            entering_with, turns = _chance_of(states), 0
+            entering_with, turns = (sum(states.weights.values()), states.denominator), 0
             while (states := test(states, inside)).weights:
                 if not s.counted and self._cuts(turns, states, entering_with):
                     break
                 denominator = states.denominator
                 states = body(states, inside)
                 turns += states.denominator != denominator
-                # Long weights make every step slower, and a turn is never free.
-                cost = 20 + len(states.weights) * (states.denominator.bit_length() >> 7)
-                self.context.budget.spend(cost, s.span, looping, states.weights)
+                self.context.budget.spend(_TURN, s.span, looping, states.weights)
             return together(inside[BREAK])
 
         return step
@@ -216,7 +236,7 @@ class Solver:
             widened,
             asked,
             tuple(gains.get(var, var) for var in after),
-            lambda key: turn(States({key: 1}, 1), {RETURN: []}).reduced(),
+            lambda key: self._reduced(turn(States({key: 1}, 1), {RETURN: []}), piece.statement.span),
         )
         wide = self.context.layout(widened.after)
         pairs = [(wide.index(var), wide.index(gain)) for var, gain in gains.items()]
@@ -228,27 +248,21 @@ class Solver:
                 values[at] += values[gain]
             return narrow(tuple(values))
 
-        return lambda states, left: spread(states, left).mapped(tallied)
+        came_in, went_out = ([layout.index(var) for var in tallies] for layout in (before, after))
 
-    def _cuts(self, turns: int, states: States, at_first: Fraction) -> bool:
+        def step(states: States, left: Leaving) -> States:
+            if all(abs(state[at]) < _SMALL_TALLY for at in came_in for state in states.weights):
+                found = spread(states, left).mapped(tallied)
+                if all(abs(state[at]) < limits.NUMBER for at in went_out for state in found.weights):
+                    return found
+            return turn(states, left)
+
+        return step
+
+    def _cuts(self, turns: int, states: States, at_first: tuple[int, int]) -> bool:
         """Only turns in which chance plays a part are counted."""
         if self.context.depth is not None:
             return turns >= self.context.depth
-        return turns >= _MOST_TURNS or (
-            turns >= _FEWEST_TURNS and _chance_of(states) < at_first * _NEGLIGIBLE
-        )
-
-
-def _specialised(specialiser: PartialEvaluator, entry: ir.Routine, start: dict[ir.Var, Any]) -> ir.Routine:
-    columns = (var for var in ir.Effects().mentioned(entry) if var.reach == "column")
-    known = Env(
-        {var: ir.Const(value, var.type) for var, value in start.items()}, {var: {} for var in columns}
-    )
-    routine = ir.Routine(entry.span, (), pure=False)
-    specialiser.body(routine, entry.body, known)
-    split_columns(routine)
-    return routine
-
-
-def _chance_of(states: States) -> Fraction:
-    return Fraction(sum(states.weights.values()), states.denominator)
+        if not _FEWEST_TURNS <= turns < _MOST_TURNS:
+            return turns >= _MOST_TURNS
+        return sum(states.weights.values()) * at_first[1] * _NEGLIGIBLE < at_first[0] * states.denominator

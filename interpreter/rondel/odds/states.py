@@ -7,8 +7,10 @@ from math import gcd, lcm
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias
 
+from rondel.base import limits
 from rondel.base.diagnostics import Fault
-from rondel.model import ir
+from rondel.compiler import ir
+from rondel.runtime.meter import COPIED_PER_STEP, bulk
 
 State: TypeAlias = tuple[Any, ...]
 Layout: TypeAlias = tuple[ir.Var, ...]
@@ -82,6 +84,8 @@ class Columns:
             return known
         changed = Column(change[0])
         self._entries += len(changed)
+        if type(change[-1]) is tuple:
+            self._entries += bulk((change[-1], *changed.values()), limits.STEPS)[0] // COPIED_PER_STEP
         if self._entries > self._most_entries:
             message = f"Exact odds would go past the limit of {self._most_entries:,} remembered fields here."
             raise Fault("too-many-states", message, f"Too many things differ. {SAMPLE_INSTEAD}")

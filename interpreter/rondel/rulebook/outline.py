@@ -15,6 +15,13 @@ from rondel.rulebook.wording import opening
 from rondel.syntax import ast
 
 _MOMENTS = ("ignores", "requires", "before", "instead", "after", *sym.PHASES, "prefer")
+_ON_THE_WHOLE = {
+    "prefer": ("on a menu", "prefer {} by 5"),
+    "ignores": ("ignoring", ""),
+    "requires": ("added requirements", '{} requires true else "Say why not."'),
+    "before": ("start", 'before {}: say "..."'),
+    "after": ("end", 'after {}: say "..."'),
+}
 _CHOICES = {
     "one": "one {}",
     "maybe": "one {} or none",
@@ -71,7 +78,7 @@ class _Outliner:
         function = self.procedure
         for param in function.params:
             yield Place("parameter", param.local.name, str(param.var.type))
-        rules = self._rules([function.whole], *sym.PHASES)
+        rules = self._rules(function.whole, *sym.PHASES)
         yield Place(
             "answer",
             self.name,
@@ -81,43 +88,26 @@ class _Outliner:
         )
 
     def places(self) -> Iterator[Place]:
-        """In the order that the engine's linker gives them."""
-        procedure, family, name = self.procedure, self.family, self.name
+        procedure, name, order = self.procedure, self.name, self.procedure.running_order
         if procedure.sort != "procedure":
-            yield self._whole("prefer", "on a menu", f"prefer {name} by 5")
-        yield self._whole("ignores", "ignoring", "")
-        for written in procedure.node.params:
-            yield self._parameter(written)
-        inherited = family or sym.Procedure("", procedure.span, procedure.pack)
-        parts = (
-            (inherited, inherited.values),
-            (procedure, procedure.values + procedure.head),
-            (inherited, inherited.head),
-        )
-        for owner, block in parts:
-            yield from self._block(owner, block)
-        yield self._whole("requires", "added requirements", f'{name} requires true else "Say why not."')
-        yield self._whole("before", "start", f'before {name}: say "..."')
-        yield from self._block(inherited, inherited.body)
-        yield from self._block(procedure, procedure.body)
-        yield self._whole("after", "end", f'after {name}: say "..."')
+            yield self._whole("prefer")
+        yield from self._block((*order.opening, *order.conditions, *order.body))
         if procedure.answer is not None:
             answer = procedure.node.body[-1].span.text
             yield Place(
                 "answer", name, str(procedure.result), answer, goes_on_to=self._calls(procedure.answer)
             )
-        yield from self._block(procedure, procedure.cleanup)
-        yield from self._block(inherited, inherited.cleanup)
-        for choice in [*inherited.choices, *procedure.choices]:
+        yield from self._block(order.cleanup)
+        for choice in [*(self.family.choices if self.family else ()), *procedure.choices]:
             if isinstance(choice.owner, sym.Owner):
                 yield self._choice(choice, choice.owner.name)
 
-    def _whole(self, form: str, sort: str, example: str) -> Place:
-        sites = [each.whole for each in (self.family, self.procedure) if each]
-        return Place(sort, self.name, rules=self._rules(sites, form), example=example)
+    def _whole(self, form: str) -> Place:
+        sort, example = _ON_THE_WHOLE[form]
+        rules = self._rules(self.procedure.whole, form)
+        return Place(sort, self.name, rules=rules, example=example.format(self.name))
 
-    def _rules(self, places: list[sym.Site] | list[sym.Choice], *forms: str) -> list[Attached]:
-        hooks = [hook for place in places for hook in place.hooks]
+    def _rules(self, place: sym.Site | sym.Choice, *forms: str) -> list[Attached]:
         return [
             Attached(
                 self.index.spelling(hook.owner),
@@ -127,26 +117,26 @@ class _Outliner:
                 hook.span.line,
             )
             for form in forms
-            for hook in self.procedure.firing_order([hook for hook in hooks if hook.form == form])
+            for hook in self.procedure.rules_at(place, form)
         ]
 
     def _at(self, site: sym.Site) -> Place:
         sites = self.procedure.sites_for(site)
         name = f"{self.name}.{site.name}"
         text = next((each.docs for each in reversed(sites) if each.docs), "")
-        return Place(site.sort, name, text=text, rules=self._rules(sites, *_MOMENTS))
+        return Place(site.sort, name, text=text, rules=self._rules(site, *_MOMENTS))
 
-    def _parameter(self, written: ast.Param) -> Place:
-        site = self.procedure.sites[written.name.text]
+    def _parameter(self, site: sym.Site) -> Place:
+        written = next(each for each in self.procedure.node.params if each.name.text == site.name)
         place = self._at(site)
         place.type, place.example = str(site.var.type), _change(place.name, site.var.type)
         clauses = ("from", written.options), ("=", written.default)
         place.code = " ".join(f"{word} {node.span.text}" for word, node in clauses if node)
         return place
 
-    def _block(self, owner: sym.Procedure, block: ir.Block) -> Iterator[Place]:
-        origin = "" if owner is self.procedure else owner.name
+    def _block(self, block: ir.Block) -> Iterator[Place]:
         for statement in block:
+            origin = self.family.name if self.family and self.family.node.span.holds(statement.span) else ""
             place = self._statement(statement)
             if place:
                 place.origin = origin
@@ -157,8 +147,10 @@ class _Outliner:
 
     def _statement(self, statement: ir.Statement) -> Place | None:
         match statement:
+            case ir.RunRules(_, form):
+                return self._whole(form)
             case ir.SetValue(_, site):
-                return self._value(site)
+                return self._parameter(site) if site.sort == "parameter" else self._value(site)
             case ir.RunStep(_, site):
                 step = next(
                     each for each in self.lines if isinstance(each, ast.Step) and each.name.span == site.span
@@ -202,7 +194,7 @@ class _Outliner:
             _CHOICES[choice.form].format(choice.option.type),
             text=f"{offered}By default: {choice.default}.",
             origin=origin,
-            rules=self._rules([choice], "prefer"),
+            rules=self._rules(choice, "prefer"),
             example=f"prefer {name} by 5",
         )
 
@@ -212,7 +204,7 @@ class _Outliner:
         asked = set()
         for part in ir.walk(node):
             match part:
-                case ir.Op("refusal" | "plan_value", (plan, *_)):
+                case ir.Op("can" | "plan_value", (plan, *_)):
                     asked.add(id(plan))
                 case ir.Call(callee) | ir.Op("plan", (ir.Const(callee), *_)) if id(part) not in asked:
                     found.append(callee)

@@ -7,6 +7,7 @@ from hashlib import blake2s
 from typing import Any, Protocol
 
 from rondel.base.diagnostics import Fault
+from rondel.runtime.meter import Meter
 
 
 class Chance(Protocol):
@@ -49,7 +50,10 @@ def check_draw(available: int, number: int) -> None:
         raise Fault("no-entry", f"This draws {number}, but there are {available} to draw from.", hint)
 
 
-def draw(chance: Chance, cards: Sequence[Any], number: int, show: Callable[[Any], str]) -> tuple[Any, ...]:
+def draw(
+    meter: Meter, chance: Chance, cards: Sequence[Any], number: int, show: Callable[[Any], str]
+) -> tuple[Any, ...]:
     check_draw(len(cards), number)
+    meter.pay(len(cards) + number * (2 + len(cards) // 1000))
     left = list(cards)
     return tuple(sorted([left.pop(chance.card(left, show)) for _ in range(number)]))

@@ -1,152 +1,180 @@
-"""Every operation on values, as a Python expression. Playing and exact odds both use these and no others.
-
-A name in a template is a Python built-in, or is defined in `primitives` or in the prelude of `emit`.
-"""
+"""Every operation on values, by its name in a checked program. No value is ever changed in place."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import cache
-from typing import Any, TypeGuard
+import math
+import operator
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import lru_cache
+from types import MethodType
+from typing import Any, TypeAlias
 
-from rondel.base.diagnostics import Fault
-from rondel.model import ir
-from rondel.model.types import NUMBER
-from rondel.runtime.primitives import NAMESPACE
+from rondel.dice import pools, terms
+from rondel.model import symbols as sym
+from rondel.model.types import Type
+from rondel.runtime import lists, numbers, rolling, things
+from rondel.runtime.meter import Meter, bounded, weighed
+from rondel.runtime.numbers import divisor, exact, nearest, root, whole
 
-TEMPLATES = {
-    **{
-        sign: f"({{0}} {sign} {{1}})"
-        for sign in ("==", "!=", "<", "<=", ">", ">=", "in", "not in", "and", "or")
-    },
-    "not": "(not {0})",
-    "if": "({1} if {0} else {2})",
-    "is_none": "({0} is None)",
-    "otherwise": "(if_present({0}) or ({1},))[0]",
-    "if_present": "if_present({0})",
-    "become": "{1}",
+Operations: TypeAlias = dict[str, Callable[..., Any]]
+
+_FREE: Operations = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "not": operator.not_,
+    "min": min,
+    "max": max,
+    "is_none": lambda value: value is None,
+    "become": lambda _, value: value,
     # numbers
-    "add": "({0} + {1})",
-    "add_score": "({0} + {1})",
-    "subtract": "({0} - {1})",
-    "multiply": "in_range({0} * {1})",
-    "divide": "divide({0}, {1})",
-    "quotient": "({0} // {1})",
-    "negate": "(-{0})",
-    "rounded down": "in_range(floor({0} * {1}))",
-    "rounded up": "in_range(ceil({0} * {1}))",
-    "round": "nearest({0})",
-    **{name: f"{name}({{all}})" for name in ("abs", "floor", "ceil", "mod", "root", "min", "max")},
-    # records, lists, decks and fields
-    "tuple": "({each})",
-    "item": "{0}[{1}]",
-    "at": "{0}[{1}]",
-    "field": "{0}[{1}]",
-    "get": "{0}.get({1}, {2})",
-    "filled": "(({0},) * {1})",
-    "count": "len({0})",
-    "sum": "in_range(sum({0}))",
-    "max_of": "max({0}, default=None)",
-    "min_of": "min({0}, default=None)",
-    "first": "({0} or (None,))[0]",
-    "last": "({0} or (None,))[-1]",
-    "sorted": "tuple(sorted({0}))",
-    "range": "stretch({0}, {1})",
+    "add": numbers.add,
+    "subtract": numbers.subtract,
+    "multiply": lambda a, b: whole(a * b),
+    "mod": lambda a, b: a % divisor(b),
+    "negate": operator.neg,
+    "abs": abs,
+    "root": root,
+    "floor": lambda a: whole(math.floor(a)),
+    "ceil": lambda a: whole(math.ceil(a)),
+    "round": nearest,
+    "rounded down": lambda a, factor: whole(math.floor(a * factor)),
+    "rounded up": lambda a, factor: whole(math.ceil(a * factor)),
+    # records and lists
+    "tuple": lambda *entries: entries,
+    "item": operator.getitem,
+    "at": operator.getitem,
+    "nth": lists.nth,
+    "count": len,
+    "first": lambda entries: entries[0] if entries else None,
+    "last": lambda entries: entries[-1] if entries else None,
+    "by_key": lists.by_key,
+    "pick_one": lists.pick_one,
+    "pick_maybe": lists.pick_maybe,
+    "pick_some": lists.pick_some,
+    "pick_order": lists.pick_order,
+    # dice
+    "dice": lru_cache(1024)(terms.plain),
+    "with_number": lru_cache(1024)(terms.with_number),
+    "shift_dice": terms.shift,
+    "shift_pool": rolling.shift_pool,
+    "total": operator.itemgetter(0),
+    "faces": operator.itemgetter(1),
+    # things
+    "thing": things.thing,
+    "made_from": things.made_from,
+    "first_copy": things.first_copy,
+}
+
+_METERED: Operations = {
+    "bounded": bounded,
+    "weighed": weighed,
+    # fractions
+    "add fractions": lambda meter, a, b: exact(meter, a + b),
+    "subtract fractions": lambda meter, a, b: exact(meter, a - b),
+    "multiply fractions": lambda meter, a, b: exact(meter, a * b),
+    "sum fractions": lists.total_of_fractions,
+    "divide": lambda meter, a, b: exact(meter, Fraction(a, divisor(b))),
+    # lists
+    "in": lists.has,
+    "not in": lists.lacks,
+    "any": lambda meter, entries: any(lists.visited(meter, entries)),
+    "all": lambda meter, entries: all(lists.visited(meter, entries)),
+    "max_of": lambda meter, entries: max(lists.visited(meter, entries), default=None),
+    "min_of": lambda meter, entries: min(lists.visited(meter, entries), default=None),
+    "visited": lists.visited,
+    "sum": lists.total,
+    "range": lists.stretch,
+    "sorted": lists.in_order,
     **{
-        name: f"{name}({{all}})"
-        for name in (
-            *(
-                "any",
-                "all",
-                "nth",
-                "with_item",
-                "with_nth",
-                "concat",
-                "merge",
-                "remove",
-                "distinct",
-                "joined",
-            ),
-            *("first_few", "last_few", "highest", "lowest", "position", "by_key"),
-            # dice
-            *("dice", "with_number", "add_dice", "negate_dice", "shift_dice", "multiply_dice", "average"),
-            *("join", "shift_pool", "keep_highest", "keep_lowest", "rerollable", "without"),
-            # things, tags, plans and choices
-            *("thing", "made_from", "plan_among", "settle", "show"),
-            *("new_copy", "with_copy", "has_copy", "first_copy", "highest_copies"),
-            *("counted_through", "expired"),
-            *("pick_one", "pick_maybe", "pick_some", "pick_order"),
+        function.__name__: function
+        for function in (
+            *(lists.filled, lists.with_item, lists.with_nth, lists.concat, lists.merge, lists.remove),
+            *(lists.distinct, lists.joined, lists.first_few, lists.last_few, lists.highest, lists.lowest),
+            *(lists.position, rolling.throw, rolling.average, rolling.rerollable, rolling.without),
+            *(things.carriers, things.new_copy, things.with_copy, things.has_copy, things.ranked),
+            *(things.counted_through, things.expired, things.settle),
         )
     },
-    "remove_drawn": "remove({0}, {1})",
-    "copied": "{0}.copy()",
-    "bounded": "bounded({0})",
-    "total": "{0}[0]",
-    "faces": "{0}[1]",
+    # dice
+    "add_dice": rolling.on_dice(terms.add),
+    "negate_dice": rolling.on_dice(terms.negate),
+    "multiply_dice": rolling.on_dice(terms.multiply_dice),
+    "join": rolling.on_pool(pools.join),
+    "keep_highest": rolling.on_pool(pools.keep_highest),
+    "keep_lowest": rolling.on_pool(pools.keep_lowest),
 }
 
-WALKS = {
-    **dict.fromkeys(("in", "not in", "position"), 1),
-    **dict.fromkeys(("sum", "any", "all", "max_of", "min_of", "sorted", "highest", "lowest", "merge"), 0),
-    **dict.fromkeys(("remove", "distinct", "joined", "with_nth", "new_copy"), 0),
-}
-"""Operations that visit each entry of one argument, and so count a step for each."""
+NAMES = frozenset({*_FREE, *_METERED})
 
-BUILDS = frozenset({"range", "joined", "show"})
-"""Operations that count a step for each entry of their result."""
-
-
-def spell(name: str, args: list[str]) -> str:
-    return TEMPLATES[name].format(*args, all=", ".join(args), each="".join(f"{arg}, " for arg in args))
-
-
-@cache
-def _function(name: str, arity: int) -> Callable[..., Any]:
-    args = [f"a{at}" for at in range(arity)]
-    function: Callable[..., Any] = eval(f"lambda {', '.join(args)}: {spell(name, args)}", dict(NAMESPACE))
-    return function
-
-
-def folded(operation: ir.Op) -> ir.Expr:
-    """The operation's value, if that is the same in every run."""
-    name, args, type_ = operation
-    if name in ("and", "or", "if") and isinstance(args[0], ir.Const):
-        if name == "if":
-            return args[1] if args[0].value else args[2]
-        return args[1] if bool(args[0].value) == (name == "and") else args[0]
-    if name == "otherwise" and isinstance(args[0], ir.Const):
-        return args[args[0].value is None]
-    if name == "at" and isinstance(args[0], ir.Const) and len(set(args[0].value or ())) == 1:
-        return ir.Const(args[0].value[0], type_)
-    if name == "floor" and isinstance(args[0], ir.Op) and args[0].name == "divide":
-        whole, parts = args[0].args
-        if whole.type == NUMBER and isinstance(parts, ir.Const) and type(parts.value) is int and parts.value:
-            return ir.Op("quotient", (whole, parts), type_)
-    if name in ("and", "or") and isinstance(args[1], ir.Const) and args[1].value is (name == "and"):
-        return args[0]
-    if name == "add" and isinstance(args[0], ir.Const) and args[0].value == 0:
-        return args[1]
-    if name == "get" and isinstance(args[0], ir.Const) and not args[0].value:
-        return args[2]
-    if name in ("add", "subtract") and isinstance(args[1], ir.Const) and args[1].value == 0:
-        return args[0]
-    if name in ("item", "at") and isinstance(args[1], ir.Const) and _is_plain_tuple(args[0]):
-        return args[0].args[int(args[1].value)]
-    values = [arg.value for arg in args if isinstance(arg, ir.Const)]
-    if len(values) < len(args) or name == "show":
-        return operation
-    if name == "tuple":
-        return ir.Const(tuple(values), type_)
-    try:
-        value = _function(name, len(values))(*values)
-        return ir.Const(NAMESPACE["in_range"](value) if name in ("add", "subtract") else value, type_)
-    except (Fault, LookupError, TypeError):
-        return operation  # It is an error only if play gets there, and a test before it may see to that.
+_COMPARING = frozenset({"==", "!=", "<", "<=", ">", ">=", "min", "max"})
+_SEARCHING = frozenset(
+    {
+        "in",
+        "not in",
+        "position",
+        "max_of",
+        "min_of",
+        "sorted",
+        "merge",
+        "remove",
+        "distinct",
+        "highest",
+        "lowest",
+    }
+)
+_BUILDING = frozenset({"tuple", "plan", "each", "concat", "merge", "filled", "with_item", "with_nth"})
 
 
-def _is_plain_tuple(value: ir.Expr) -> TypeGuard[ir.Op]:
-    return (
-        isinstance(value, ir.Op)
-        and value.name == "tuple"
-        and all(isinstance(a, ir.Var | ir.Const) for a in value.args)
-    )
+def operations(meter: Meter) -> Operations:
+    """All of them, paying into this meter."""
+    return _FREE | {name: MethodType(function, meter) for name, function in _METERED.items()}
+
+
+def variant(name: str, result: Type) -> str:
+    """Whole numbers have quicker arithmetic of their own."""
+    return f"{name} fractions" if result.form == "fraction" and f"{name} fractions" in NAMES else name
+
+
+def preparation(name: str, operand: Type) -> str | None:
+    """The operation that pays for an operand first, where its own operation cannot tell the cost."""
+    if name not in _COMPARING and name not in _SEARCHING:
+        return None
+    if operand.present.form in ("list", "deck", "per"):
+        return "weighed" if _is_heavy(operand.present.item) else "visited" if name in _COMPARING else None
+    return "weighed" if operand.present.form != "fraction" and _is_heavy(operand) else None
+
+
+def is_bounded(name: str, result: Type) -> bool:
+    """Must this operation's result be held to the limit on lists within lists?"""
+    return name in _BUILDING and _nests(result, 0)
+
+
+def _parts(of: Type) -> Sequence[Type]:
+    if of.form == "record":
+        return [field.type for field in of.record.fields.values()]
+    if of.form == "plan" and isinstance(action := of.symbol, sym.Procedure):
+        return [param.var.type for each in (action, *action.members) for param in each.params]
+    return [of.inner] if of.inner else []
+
+
+def _nests(of: Type, depth: int) -> bool:
+    """Can it hold a list within anything, a plan within a plan, or any value three deep?"""
+    of = of.present
+    if depth and of.form in ("list", "deck"):
+        return True
+    if of.form == "plan":
+        return not of.symbol or any(part.present.form == "plan" or _nests(part, 1) for part in _parts(of))
+    return any(depth >= 2 or _nests(part, depth + 1) for part in _parts(of))
+
+
+def _is_heavy(of: Type) -> bool:
+    """Can comparing two of these take more than a step?"""
+    of = of.present
+    if of.form in ("fraction", "pool", "dice", "tag") or _nests(of, 1):
+        return True
+    return any(map(_is_heavy, _parts(of))) or (of.form == "per" and len(of.enum.members) > 50)

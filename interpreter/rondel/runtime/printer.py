@@ -2,59 +2,85 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from rondel.base import limits
+from rondel.base.diagnostics import Fault
 from rondel.dice.spelling import spell
 from rondel.model import symbols as sym
 from rondel.model.program import Program
 from rondel.model.types import Type
+from rondel.runtime.meter import Meter
 
 _MOST_ENTRIES = 60
+_CHARACTERS_PER_STEP = 16
 
 
 class Printer:
-    def __init__(self, program: Program) -> None:
-        self._declared = {s.qualified: s for s in program.symbols if isinstance(s, sym.Tag | sym.Procedure)}
+    """`names` is always the column of things' names."""
 
-    def text(self, names: Mapping[int, str], types: tuple[Type, ...], *values: object) -> str:
-        text = "".join([self.value(value, of, names) for value, of in zip(values, types, strict=True)])
-        if len(text) > limits.TEXT:
-            raise limits.exceeded("characters in a text", limits.TEXT)
-        return text
+    def __init__(self, program: Program, meter: Meter) -> None:
+        self.declared = program.declared
+        self._meter = meter
+
+    def text(self, names: Mapping[int, str], types: Sequence[Type], *values: object) -> str:
+        return self._joined(
+            "", [self.value(value, of, names) for value, of in zip(values, types, strict=True)]
+        )
+
+    def told(self, value: object, of: Type, names: Mapping[int, str]) -> str:
+        """For a trace or a question, where a long text is no reason to stop."""
+        try:
+            return self.value(value, of, names)
+        except Fault:
+            self._meter.pay(0)
+            return "(too long to show)"
 
     def value(self, value: Any, of: Type, names: Mapping[int, str]) -> str:
         if value is None:
             return "none"
         match of.form:
+            case "number" | "text":
+                return str(value)
+            case "thing":
+                return names[value]
             case "optional":
                 return self.value(value, of.item, names)
             case "flag":
                 return "true" if value else "false"
             case "enum":
-                return list(of.enum.members)[int(value)]
-            case "thing":
-                return names[value]
+                return of.enum.names[int(value)]
             case "dice":
+                self._meter.pay(4 * len(value.terms))
                 return spell(value)
             case "pool":
                 total, faces, _ = value
+                self._meter.pay(len(faces))
                 return f"{list(faces)} = {total}" if faces and faces != (total,) else str(total)
             case "list" | "deck":
                 more = [f"and {len(value) - _MOST_ENTRIES} more"] * (len(value) > _MOST_ENTRIES)
-                return f"[{', '.join([self.value(v, of.item, names) for v in value[:_MOST_ENTRIES]] + more)}]"
+                shown = [self.value(entry, of.item, names) for entry in value[:_MOST_ENTRIES]]
+                return f"[{self._joined(', ', shown + more)}]"
             case "per":
                 pairs = zip(of.enum.members, value, strict=True)
-                return f"[{', '.join(f'{key}: {self.value(v, of.item, names)}' for key, v in pairs)}]"
+                return f"[{self._joined(', ', [f'{k}: {self.value(v, of.item, names)}' for k, v in pairs])}]"
             case "record":
-                return self._call(of.record.name, value, [f.type for f in of.record.fields.values()], names)
+                return self._call(of.record.name, value, (f.type for f in of.record.fields.values()), names)
             case "tag" | "plan":
-                return self._declared_value(self._declared[value[0]], value[1], names)
+                return self._declared_value(self.declared[value[0]], value[1], names)
         return str(value)
 
-    def _call(self, name: str, values: tuple[Any, ...], types: list[Type], names: Mapping[int, str]) -> str:
-        return f"{name}({', '.join(self.value(v, of, names) for v, of in zip(values, types, strict=True))})"
+    def _joined(self, gap: str, parts: list[str]) -> str:
+        length = sum(map(len, parts)) + len(gap) * (len(parts) - 1)
+        self._meter.pay(len(parts) + min(length, limits.TEXT) // _CHARACTERS_PER_STEP)
+        if length > limits.TEXT:
+            raise limits.exceeded("characters in a text", limits.TEXT)
+        return gap.join(parts)
+
+    def _call(self, name: str, values: Sequence[Any], types: Iterable[Type], names: Mapping[int, str]) -> str:
+        shown = [self.value(value, of, names) for value, of in zip(values, types, strict=True)]
+        return f"{name}({self._joined(', ', shown)})"
 
     def _declared_value(
         self, symbol: sym.Tag | sym.Procedure, values: tuple[Any, ...], names: Mapping[int, str]

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from rondel.base.diagnostics import place_json
+from rondel.engine.coverage import measure_coverage
+from rondel.engine.testing import TestResult
 from rondel.model import symbols as sym
 from rondel.model.program import Program
-from rondel.odds.coverage import measure_coverage
-from rondel.odds.testing import TestResult
 
 _SORTS = {"rule": "rules", "requirement": "requirements", "procedure": "procedures", "branch": "branches"}
 

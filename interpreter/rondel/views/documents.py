@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 from rondel.base.diagnostics import Diagnostic, place_json
 
 if TYPE_CHECKING:
-    from rondel.engine.tracer import Event
-    from rondel.odds.testing import TestResult
+    from rondel.engine.testing import TestResult
+    from rondel.runtime.events import Event
 
 FORMAT = 1
 
@@ -45,7 +45,8 @@ def diagnostics_json(diagnostics: Iterable[Diagnostic]) -> dict[str, object]:
 
 def events_json(events: Iterable[Event]) -> list[dict[str, object]]:
     return [
-        {key: value for key, value in event._asdict().items() if key != "span"} | place_json(event.span)
+        {key: getattr(event, key) for key in ("depth", "kind", "text", "rule", "before", "after", "why")}
+        | {"who": event.who and event.who.name, **place_json(event.span)}
         for event in events
     ]
 

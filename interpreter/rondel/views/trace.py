@@ -6,21 +6,18 @@ told only when something inside it is. Changes wait too, so that what a loop doe
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from rondel.base.source import Span
 from rondel.base.suggest import listing
-from rondel.engine.tracer import Event
 from rondel.model import symbols as sym
 from rondel.model.program import Program
-from rondel.runtime.chance import Chance
+from rondel.runtime.events import Event
 
 _NOTHING = ("0", "false", "none", "[]", "")
-_HIDES_DICE = re.compile("[kd][hl]|r[or]|cs")
 _GIVING = ("roll", "draw", "choice", "output", "answer")
 _OF_RULES = ("fire", "modify", "try", "skip")
 
@@ -94,19 +91,6 @@ class _Open:
     told: bool = False
 
 
-@dataclass
-class _Overheard:
-    chance: Chance
-    thrown: list[int]
-
-    def die(self, sides: int) -> int:
-        self.thrown.append(self.chance.die(sides))
-        return self.thrown[-1]
-
-    def card(self, cards: Sequence[Any], show: Callable[[Any], str]) -> int:
-        return self.chance.card(cards, show)
-
-
 class Teller:
     """Hears events, and passes the lines worth telling to `on_line`. Use it in `with`.
 
@@ -127,8 +111,8 @@ class Teller:
         self._brief = brief
         self._open: list[_Open] = []
         self._last: Event | None = None
+        self._hiding: dict[str, bool] = {}
         self._changes: dict[tuple[Span, str], Event] = {}
-        self._thrown: list[int] = []
 
     def __enter__(self) -> Teller:
         return self
@@ -140,17 +124,10 @@ class Teller:
     def has_spoken(self) -> bool:
         return self._last is not None
 
-    def overhear(self, chance: Chance) -> Chance:
-        """The same chance, through which the teller also sees the dice that a roll drops or rerolls."""
-        return _Overheard(chance, self._thrown)
-
     def hear(self, event: Event) -> None:
-        if event.kind == "roll":
-            if self._thrown and _HIDES_DICE.search(event.text) and "F" not in event.text:
-                event = event._replace(
-                    after=f"{event.after} (threw {listing(map(str, self._thrown), most=20)})"
-                )
-            self._thrown.clear()
+        if event.kind == "roll" and self._hides_dice(event) and event.values["thrown"]:
+            thrown = listing(map(str, event.values["thrown"]), most=20)
+            event = event._replace(after=f"{event.after} (threw {thrown})")
         latest = next(iter(self._changes.values()), event)
         if event.kind != "change" or event.depth != latest.depth:
             self._tell_changes()
@@ -162,6 +139,14 @@ class Teller:
         if key in self._changes and self._changes[key].after != event.before:
             self._tell_changes()
         self._changes[key] = self._changes.get(key, event)._replace(after=event.after)
+
+    def _hides_dice(self, roll: Event) -> bool:
+        """Can the pool differ from what was thrown? A fudge die's faces would only confuse."""
+        if roll.text not in self._hiding:
+            terms = roll.values["dice"]["terms"]
+            changes = any(term["keep"] or term["reroll"] or term["success"] for term in terms)
+            self._hiding[roll.text] = changes and not any(term["fudge"] for term in terms)
+        return self._hiding[roll.text]
 
     def set_scene(self) -> None:
         """Tell what was held back, so that a question makes sense."""

@@ -49,7 +49,7 @@ def _global(checker: Checker, symbol: sym.Global) -> None:
 
 def must_be_plain(value: ir.Expr, span: Span) -> None:
     for part in ir.walk(value):
-        reads_play = isinstance(part, ir.Op) and part.name in ("every", "menu", "refusal", "plan_value")
+        reads_play = isinstance(part, ir.Op) and part.name in ("every", "menu", "can", "plan_value")
         if reads_play or isinstance(part, ir.Call) or (isinstance(part, ir.Var) and part.reach != "local"):
             hint = "For a value that follows from others, write a function."
             fail("not-pure", span, "A starting value cannot depend on other declarations.", hint)

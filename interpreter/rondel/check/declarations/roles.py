@@ -16,7 +16,7 @@ from rondel.syntax import ast
 
 
 def declare_copy(tag: sym.Tag, this: ir.Var, copy: ir.Var, scope: Scope) -> None:
-    for name, (symbol, value) in names.copy_names(tag, this, copy).items():
+    for name, (symbol, value) in names.copy_names(tag, ir.op("tuple", this, copy), copy).items():
         local = scope.names[name] = sym.Local(name, symbol.span, symbol.pack)
         local.sort, local.value, local.public = "part of the tag", value, True
     if tag.goes_on == "thing":

@@ -71,9 +71,11 @@ def _describe_tag(tag: sym.Tag, line: ast.Line, scope: Scope) -> None:
                     raise things.wrong_place(mark, use.span, "tag")
                 things.arguments(mark, use, scope)
                 tag.marks.append(mark)
+                mark.marked.append(tag)
         case ast.CountsAs() if isinstance(tag.on, sym.Kind):
             value = things.tag_value(line.use, scope, tag.on)
             other = things.find_tag(line.use.name, scope)
+            tag.counts_as.append(other)
             other.counted_by += _alias(tag, line.span, ir.Op("tuple", value.args[1:]), line.when, scope)
         case ast.Ignores() if isinstance(tag.on, sym.Kind):
             _ignores(tag, tag.on, line, scope)
@@ -100,6 +102,7 @@ def _alias(
     condition = operators.condition(when, scope).value if when else ir.TRUE
     if tag.disabled:
         return []
+    tag.has_aliases = True
     return [sym.Alias(span, tag, arguments, condition, scope.checker.point(sym.Point(span, "rule", tag)))]
 
 

@@ -188,8 +188,7 @@ def test_line(line: ast.Command | ast.Picks | ast.ExpectRefused | ast.ExpectFire
         for node in line.values
     ]
     return tuple(
-        ir.Signal(span, "script", (ir.Const(line.word), value, ir.text_of((value,)), ir.Const(node.span)))
-        for value, node in zip(values, line.values, strict=True)
+        ir.Script(node.span, line.word, value) for value, node in zip(values, line.values, strict=True)
     )
 
 
@@ -213,8 +212,7 @@ def _picks(line: ast.Picks, scope: Scope) -> ir.Block:
     ]
     if not fitting:
         value, fitting = fit(value, wanted, line.value.span), found[:1]
-    arguments = (ir.Const(tuple(fitting)), value, ir.text_of((value,)), ir.Const(line.span))
-    return (ir.Signal(line.span, "script_choice", arguments),)
+    return (ir.Script(line.span, "picks", value, tuple(fitting)),)
 
 
 def _answer_type(choice: sym.Choice) -> Type:
@@ -245,7 +243,7 @@ def _fired(line: ast.ExpectFired, scope: Scope) -> ir.Block:
     holds = ir.op(">", times, ir.ZERO) if line.times is None else ir.op("==", times, ir.Const(line.times))
     wanted = {None: "to fire", 0: "not to fire"}.get(line.times, f"to fire {line.times} times")
     return (
-        ir.Signal(line.span, "times_fired", (ir.Const(owner),), times),
+        ir.Assign(line.span, times, ir.op("times_fired", ir.Const(owner), type=NUMBER)),
         _unless(
             line.span, holds, (f"Expected {owner.name} {wanted}, but the times it fired are ", times, ".")
         ),

@@ -104,9 +104,7 @@ def text(node: ast.Text, scope: Scope) -> ir.Expr:
     if all(isinstance(part, str) for part in node.parts):
         return ir.Const(node.plain, TEXT)
     inside = scope.purely("Braces in text only show a value.")
-    return ir.text_of(tuple(p if isinstance(p, str) else expression(p, inside) for p in node.parts))._replace(
-        type=TEXT
-    )
+    return ir.text_of(tuple(p if isinstance(p, str) else expression(p, inside) for p in node.parts))
 
 
 def dice_literal(node: ast.DiceLiteral) -> ir.Const:
@@ -133,7 +131,7 @@ def _unary(node: ast.Unary, scope: Scope, wanted: Type | None) -> ir.Expr:
         case "not":
             return operators.condition(node, scope).value
         case "can":
-            return ir.op("is_none", calls.refusal(node.operand, scope), type=FLAG)
+            return calls.can(node.operand, scope)
         case "roll":
             return _roll(node, scope)
     value = present(node.operand, scope)

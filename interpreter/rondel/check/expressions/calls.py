@@ -13,7 +13,7 @@ from rondel.check.scope import Scope
 from rondel.check.typing import is_subtype, noun
 from rondel.model import ir
 from rondel.model import symbols as sym
-from rondel.model.types import TEXT, UNKNOWN, Type, list_of, optional
+from rondel.model.types import FLAG, TEXT, UNKNOWN, Type, list_of, optional
 from rondel.syntax import ast
 
 
@@ -138,6 +138,10 @@ def do(node: ast.Expr, scope: Scope) -> ir.Expr:
     plan = _plan(node, scope)
     _runs(node, scope)
     return ir.op("do", plan)
+
+
+def can(node: ast.Expr, scope: Scope) -> ir.Expr:
+    return ir.op("can", _plan(node, scope), type=FLAG)
 
 
 def refusal(node: ast.Expr, scope: Scope) -> ir.Expr:

@@ -205,14 +205,13 @@ def field_of(template: sym.Template, name: ast.Word, scope: Scope) -> sym.Field:
     scope.checker.unknown(f"field of {an(kind.name)} called", name.text, name.span, fields)
 
 
-def copy_names(tag: sym.Tag, this: ir.Expr, copy: ir.Expr) -> dict[str, tuple[sym.Symbol, ir.Expr]]:
-    """A tag's letters, state and giver, as read from one copy of it."""
+def copy_names(tag: sym.Tag, held: ir.Expr, copy: ir.Expr) -> dict[str, tuple[sym.Symbol, ir.Expr]]:
+    """A tag's letters, state and giver, as read from one copy. `held` is the pair of its thing and it."""
     found: dict[str, tuple[sym.Symbol, ir.Expr]] = {}
     for position, (local, type_) in enumerate(tag.params):
         found[local.name] = local, ir.item(ir.item(copy, 0), position, type_)
     for name, field in tag.state.items():
-        default = ir.Call(field, (copy,), field.type)
-        found[name] = field, ir.op("get", field.column, ir.op("tuple", this, copy), default, type=field.type)
+        found[name] = field, ir.op("state", field.column, held, ir.Const(field), type=field.type)
     if tag.giver:
         found["giver"] = sym.Local("giver", tag.span, tag.pack), ir.item(copy, 1, tag.giver)
     return found
@@ -224,7 +223,8 @@ def _of_copy(bearer: ast.Expr, use: ast.TagUse, name: ast.Word, scope: Scope) ->
     tag = things.tag_on(use.name, owner.type.kind, scope, exactly=False)
     if use.arguments:
         fail("wrong-arguments", use.span, "Name the tag here without arguments.")
-    parts = copy_names(tag, owner, ir.op("copy_of", owner, ir.Const(tag)))
+    held = ir.op("copy_of", owner, ir.Const(tag))
+    parts = copy_names(tag, held, ir.item(held, 1))
     if name.text not in parts:
         scope.checker.unknown(f"part of {tag.name} called", name.text, name.span, parts)
     scope.checker.usage.asked.add(tag)

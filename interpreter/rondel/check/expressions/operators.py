@@ -213,7 +213,8 @@ def _otherwise(node: ast.Binary, scope: Scope, wanted: Type | None) -> ir.Expr:
 
 def _sides(node: ast.Binary, scope: Scope) -> tuple[ir.Expr, ir.Expr]:
     """Both sides, each helping to say which enum a bare name on the other belongs to."""
-    if isinstance(node.left, ast.Word) and node.left.text not in scope.names:
+    may_be_member = node.left.span.text in scope.checker.names["members"] or _is_bare_member(node.left, scope)
+    if may_be_member and node.left.span.text not in scope.names:
         right = expressions.expression(node.right, scope) if not _is_bare_member(node.right, scope) else None
         if right is not None:
             return expressions.expression(node.left, scope, right.type), right

@@ -199,7 +199,7 @@ def _command(line: ast.Command, scope: Scope) -> ir.Block:
             return (ir.Do(span, calls.do(line.values[0], scope)),)
         case "say":
             scope.effect(span, "say anything")
-            return (ir.Note(span, "say", expressions.expression(line.values[0], scope)),)
+            return (ir.Say(span, expressions.expression(line.values[0], scope)),)
         case "stop":
             if not scope.in_loop:
                 fail(

@@ -137,14 +137,6 @@ def rerollable(line: ast.Reroll, scope: Scope) -> tuple[ir.Expr, ir.Expr]:
     return pool, scope.compares(line.showing.span, faces) if line.showing else faces
 
 
-def is_reroll(update: ir.Update) -> bool:
-    """Is this the change that `reroll` makes, which brings no new sort of die into the pool?"""
-    match update.value:
-        case ir.Op("join", (ir.Op("item", (ir.Var(name="split", type=held), _)), _)):
-            return held == UNKNOWN
-    return False
-
-
 def reroll(line: ast.Reroll, scope: Scope) -> ir.Block:
     span = line.span
     pool, candidates = rerollable(line, scope)
@@ -153,7 +145,7 @@ def reroll(line: ast.Reroll, scope: Scope) -> ir.Block:
     again = ir.op("join", ir.item(split, 0), ir.op("roll", ir.item(split, 1, DICE), type=POOL), type=POOL)
     body: ir.Block = (
         ir.Assign(span, split, ir.op("without", pool, faces, ir.Const(not line.everything))),
-        ir.Update(span, pool, None, again, told=True),
+        ir.Update(span, pool, None, again, told=True, is_reroll=True),
     )
     name = ast.Word(span, scope.owner.name if scope.hook else "reroll")
     if line.chooser and line.everything:

@@ -34,7 +34,9 @@ def place(node: ast.Expr, scope: Scope) -> ir.Expr:
         _not_a_modifier(node, scope)
     value = expressions.expression(node, scope)
     root = root_of(value)
-    if (isinstance(root, ir.Op) and root.name in ("field", "get")) or getattr(root, "reach", "") == "shared":
+    if (isinstance(root, ir.Op) and root.name in ("field", "state")) or getattr(
+        root, "reach", ""
+    ) == "shared":
         scope.effect(node.span, "change anything")
         setting = word and not local and scope.checker.lookup("values", word.text, word.span, scope.pack)
         if isinstance(root, ir.Var) and getattr(setting, "sort", "") == "setting" and not _sets_up(scope):

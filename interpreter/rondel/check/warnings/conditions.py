@@ -8,7 +8,6 @@ from math import inf
 
 from rondel.base.diagnostics import Label
 from rondel.check.checker import Checker
-from rondel.check.statements.choices import is_reroll
 from rondel.check.statements.lvalues import root_of
 from rondel.check.usage import Comparison
 from rondel.check.warnings.constraints import Range, can_hold, conditions_of, contradict
@@ -61,7 +60,7 @@ def _sources(place: sym.Symbol) -> _Sources:
             case ir.SetValue(_, site):
                 found.setdefault(site.var, []).append(_unmodified(site, place))
             case ir.Update(_, target, operation, value) if isinstance(root := root_of(target), ir.Var):
-                if not is_reroll(part):
+                if not part.is_reroll:
                     found.setdefault(root, []).append(
                         value if target is root and not operation else ir.NO_VALUE
                     )

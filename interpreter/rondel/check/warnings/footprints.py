@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from rondel.check.scope import identity
-from rondel.check.statements.choices import is_reroll
 from rondel.model import ir
 from rondel.model import symbols as sym
 
@@ -51,10 +50,10 @@ class _Walker:
 
     def visit(self, node: object) -> None:
         match node:
-            case ir.Note() | ir.Signal() | ir.Const():
+            case ir.Say() | ir.Reach() | ir.Const():
                 pass
             case ir.Update(_, place, operation, value):
-                if is_reroll(node):
+                if node.is_reroll:
                     self.touch(place, "reroll")
                     return
                 constant = identity(value) if isinstance(value, ir.Const) and not operation else None
@@ -67,13 +66,14 @@ class _Walker:
             case ir.Give(_, ir.Op("tag", (ir.Const(tag), *arguments)), bearer):
                 self.on(tag.column, bearer, "give")
                 self.visit(tuple(arguments))
-            case ir.Take(_, sym.Tag() as tag, _, bearer):
+            case ir.Take(_, tag, _, bearer):
                 self.on(tag.column, bearer, "take")
             case ir.Op("has" | "copy_of", (owner, ir.Const(tag), *_)):
                 self.on(tag.column, owner, READ)
             case ir.Op("first_few", (ir.Op("rerollable", (pool, _)), _)):
                 self.touch(pool, READ)
-            case ir.Choose(_, _, ir.Var(name="faces"), _, _, _, most) if most is not None:
+            case ir.Choose(result=faces, options=options, most=most) if faces is options and most is not None:
+                # Only a reroll narrows its options down in place.
                 self.touch(self.rerolled, READ)
             case ir.Op("rerollable" | "without", (pool, *others)):
                 # Each die is rerolled at most once, so rerolls by face give the same odds in any order.

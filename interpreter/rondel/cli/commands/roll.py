@@ -17,8 +17,8 @@ from rondel.views.documents import run_json
 @json_option
 def command(target: tuple[str, ...], seed: int | None, as_json: bool) -> None:
     """Roll a dice expression, such as '4d6kh3 + 2'."""
-    from rondel import Seeded, api
-    from rondel.cli.playing import print_line, show_readings
+    from rondel import api
+    from rondel.cli.playing import line_printer, show_readings
     from rondel.views.readings import readings
     from rondel.views.trace import Teller
 
@@ -30,6 +30,6 @@ def command(target: tuple[str, ...], seed: int | None, as_json: bool) -> None:
         print_json(run_json(scenario.name, run.seed, run.results, run.events) | {"read_as": read})
         return
     show_readings(read)
-    with Teller(print_line) as teller:
-        run = scenario.run(seed, chance=teller.overhear(Seeded(seed)), on_event=teller.hear)
+    with Teller(line_printer()) as teller:
+        run = scenario.run(seed, on_event=teller.hear)
     echo("total: ", Styled(in_words(run.results["total"]), "bold"))

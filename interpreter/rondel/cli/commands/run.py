@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
-
 import click
 
 from rondel.base.words import in_words
@@ -40,7 +38,7 @@ def command(
     from rondel.api import fresh_seed
     from rondel.api.targets import find_scenario
     from rondel.cli import asking
-    from rondel.cli.playing import print_line, show_readings
+    from rondel.cli.playing import line_printer, show_readings
     from rondel.views.readings import readings
     from rondel.views.trace import Teller, action_places
 
@@ -54,18 +52,18 @@ def command(
         show_readings(readings(scenario.symbol))
         echo()
     actions = action_places(scenario.rules.program)
-    with Teller(partial(print_line, err=as_json), actions, why=why, brief=brief) as teller:
+    with Teller(line_printer(err=as_json), actions, why=why, brief=brief) as teller:
         dice = Seeded(seed, number or 0)
         if ask:
             paragraph(asking.INSTRUCTIONS, style="dim", err=True)
             player = asking.Player(dice, teller.set_scene)
-            run = scenario.run(seed, chance=teller.overhear(player), ask=player.choose, on_event=teller.hear)
+            run = scenario.run(seed, chance=player, ask=player.choose, on_event=teller.hear)
             if player.unused_faces:
                 paragraph(f"You typed more dice than were rolled: {' '.join(player.unused_faces)}.", err=True)
         elif as_json:
             run = scenario.run(seed, chance=dice)
         else:
-            run = scenario.run(seed, chance=teller.overhear(dice), on_event=teller.hear)
+            run = scenario.run(seed, chance=dice, on_event=teller.hear)
     if as_json:
         print_json(run_json(scenario.name, run.seed, run.results, run.events))
         return

@@ -1,16 +1,19 @@
-"""Weaves the rules that some scenarios can meet into plain routines.
+"""Weaves the rules that a scenario can meet into plain routines.
 
-A rule is written into its procedure at the place it is attached to, in firing order, so nothing is
-looked up in play. Rules of tags that nothing in the scenarios can carry are left out.
+A rule is written into its procedure at the place it is attached to, in firing order, so nothing is looked up
+in play. `linker` builds each routine on demand, and `builder` writes its lines. The other modules say what
+each construct becomes, as those of the same names in `engine` say what it means.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection
 from typing import NamedTuple
 
+from rondel.compiler.ir import Routine
 from rondel.compiler.link import procedures
 from rondel.compiler.link.linker import Linker
+from rondel.compiler.shortcuts import ALL, Shortcut
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.program import Program
@@ -18,21 +21,23 @@ from rondel.model.program import Program
 
 class Linked(NamedTuple):
     program: Program
-    tracing: bool
-    entries: dict[sym.Scenario, ir.Routine]
-    """Each gives a tuple: its reports, and then the samples of its measures."""
-    claims: dict[sym.Scenario, ir.Routine]
-    routines: list[ir.Routine]
-    initial: dict[ir.Var, ir.Expr]
-    """The starting value of every shared variable. Columns start empty."""
+    start: Routine
+    """Gives every shared variable its first value. Columns start empty."""
+    entry: Routine
+    """Gives a tuple: the scenario's reports, and then the samples of its measures."""
     choices: dict[sym.Choice, tuple[ir.Var, list[sym.Owner]]]
     """For each choice: the variable for its answer, and the tactics and tags with a say in it."""
 
 
-def link(program: Program, scenarios: Sequence[sym.Scenario], tracing: bool) -> Linked:
-    settings = {setting: value for scenario in scenarios for setting, value in scenario.settings.items()}
-    linker = Linker(program, tracing, settings)
-    entries = {scenario: procedures.entry(linker, scenario) for scenario in scenarios}
-    claims = {test: procedures.claims(linker, test) for test in scenarios if test.measures}
-    routines = linker.finish()
-    return Linked(program, tracing, entries, claims, routines, linker.initial, linker.choices)
+def link(
+    program: Program,
+    scenario: sym.Scenario,
+    shortcuts: Shortcut = ALL,
+    overruled: Collection[sym.Choice] = (),
+    counting: bool = False,
+) -> Linked:
+    """Only the `overruled` choices are put to the caller, and firings are counted only with `counting`."""
+    linker = Linker(program, scenario.settings, shortcuts, overruled, counting)
+    entry = procedures.entry(linker, scenario)
+    linker.finish()
+    return Linked(program, linker.start(), entry, linker.choices)

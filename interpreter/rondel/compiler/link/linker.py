@@ -1,34 +1,58 @@
-"""Builds routines on demand, and builds one again when something it assumed turns out to be false."""
+"""Builds routines on demand, and builds one again when something it assumed turns out to be false.
+
+It starts by assuming that no tag is ever carried or taken, no field read, no kind listed and no setting
+changed, and leaves out the code for those cases. Linking a line that does one of them overturns the
+assumption. That is sound because every line that can run is linked, and no assumption is left standing
+against one.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Collection, Hashable
+from contextlib import suppress
+from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from rondel.base.source import Span
+from rondel.compiler.intrinsics import linked_operations
+from rondel.compiler.ir import Assign, Routine
 from rondel.compiler.link.builder import Builder
+from rondel.compiler.optimise.folding import Folder
+from rondel.compiler.shortcuts import Shortcut
 from rondel.model import ir
 from rondel.model import symbols as sym
-from rondel.model.program import Program
+from rondel.model.program import NOWHERE, Program
+from rondel.model.ranking import reachable
 from rondel.model.types import Type
+from rondel.runtime.meter import Meter
 
 
 class Linker:
-    def __init__(self, program: Program, tracing: bool, settings: dict[sym.Global, ir.Expr]) -> None:
+    def __init__(
+        self,
+        program: Program,
+        settings: dict[sym.Global, ir.Expr],
+        shortcuts: Shortcut,
+        overruled: Collection[sym.Choice],
+        counting: bool,
+    ) -> None:
         self.program = program
-        self.tracing = tracing
-        self.starting = {each.var: settings.get(each, each.initial) for each in program.every(sym.Global)}
-        self.initial: dict[ir.Var, ir.Expr] = {}
+        self.overruled = overruled
+        self.counting = counting
+        self.operations = {*linked_operations(Meter()), "show", "refused"}
+        self.folder = Folder(Shortcut.FOLDING in shortcuts)
+        self.starting = {each.var: settings.get(each, each.initial) for each in program.globals}
+        self._is_pruning = Shortcut.PRUNING in shortcuts
+        self._initial: dict[ir.Var, ir.Const] = {}
         self.choices: dict[sym.Choice, tuple[ir.Var, list[sym.Owner]]] = {}
         self._variables: dict[Hashable, ir.Var] = {}
-        self._routines: dict[Hashable, ir.Routine] = {}
-        self._builders: dict[ir.Routine, Callable[[Builder], ir.Block]] = {}
-        self._stale: dict[ir.Routine, None] = {}
+        self._routines: dict[Hashable, Routine] = {}
+        self._builders: dict[Routine, Callable[[Builder], ir.Block]] = {}
+        self._stale: dict[Routine, None] = {}
         self._facts: dict[Hashable, dict[Any, None]] = {}
-        self._askers: dict[Hashable, dict[ir.Routine, None]] = {}
-        self._building: ir.Routine | None = None
-        if tracing:
-            self.learn(("read", program.name_field.column))
+        self._askers: dict[Hashable, dict[Routine, None]] = {}
+        self._building: Routine | None = None
+        self._starts = self.routine("start", NOWHERE, (), self._set_globals, pure=False)
 
     def routine(
         self,
@@ -38,19 +62,20 @@ class Linker:
         build: Callable[[Builder], ir.Block],
         *,
         pure: bool,
-    ) -> ir.Routine:
+        counter: Hashable = None,
+    ) -> Routine:
         if key not in self._routines:
-            routine = self._routines[key] = ir.Routine(span, params, pure)
+            routine = self._routines[key] = Routine(span, params, pure, counter)
             self._builders[routine] = build
             self._stale[routine] = None
         return self._routines[key]
 
-    def variable(self, key: Hashable, type_: Type, initial: ir.Expr | None = None) -> ir.Var:
+    def variable(self, key: Hashable, type_: Type, initial: ir.Const | None = None) -> ir.Var:
         """One of the engine's own variables. It is shared by the whole run if it has an `initial`."""
         if key not in self._variables:
             self._variables[key] = ir.Var("", type_, "local" if initial is None else "shared")
             if initial is not None:
-                self.initial[self._variables[key]] = initial
+                self._initial[self._variables[key]] = initial
         return self._variables[key]
 
     def known(self, fact: Hashable) -> list[Any]:
@@ -59,35 +84,45 @@ class Linker:
             self._askers.setdefault(fact, {})[self._building] = None
         return sorted(self._facts.get(fact, ()), key=lambda entry: getattr(entry, "qualified", ""))
 
+    def may(self, fact: Hashable) -> bool:
+        return not self._is_pruning or bool(self.known(fact))
+
     def learn(self, fact: Hashable, entry: object = True) -> None:
         entries = self._facts.setdefault(fact, {})
         if entry not in entries:
             entries[entry] = None
             self._stale |= self._askers.pop(fact, {})
 
-    def finish(self) -> list[ir.Routine]:
+    def _set_globals(self, w: Builder) -> ir.Block:
+        """One that is a constant and never changes is written out wherever it is read."""
+        for each in self.program.globals:
+            w.span = each.span
+            start = w.keep(self.starting[each.var])
+            if not isinstance(start, ir.Const) or self.may(("changed", each.var)):
+                w.write(ir.Assign(each.span, each.var, start))
+        return ()
+
+    def finish(self) -> None:
         while self._stale:
             routine = self._building = next(iter(self._stale))
             del self._stale[routine]
-            writer = Builder(self, routine)
-            routine.body = writer.block(self._builders[routine](writer))
-            routine.calls = list(writer.calls)
-        routines = list(self._routines.values())
-        _mark_recursion(routines)
-        return routines
+            builder = Builder(self, routine)
+            builder.write(*self._builders[routine](builder))
+            routine.fill(builder.written())
+        _mark_recursion(list(self._routines.values()))
+
+    def start(self) -> Routine:
+        own = (Assign(NOWHERE, var, value) for var, value in self._initial.items())
+        return self._starts.fill((*own, *self._starts.body))
 
 
-def _mark_recursion(routines: list[ir.Routine]) -> None:
+def _mark_recursion(routines: list[Routine]) -> None:
     # Peel off what calls nothing that is left; only the rest can be on a circle.
-    left = dict.fromkeys(routines)
-    while done := [routine for routine in left if not any(callee in left for callee in routine.calls)]:
-        for routine in done:
-            del left[routine]
+    sorter, left = TopologicalSorter({routine: routine.calls for routine in routines}), set(routines)
+    with suppress(CycleError):
+        sorter.prepare()
+    while ready := sorter.get_ready():
+        left.difference_update(ready)
+        sorter.done(*ready)
     for routine in left:
-        reached = dict.fromkeys(routine.calls)
-        pending = list(reached)
-        while pending:
-            fresh = [callee for callee in pending.pop().calls if callee in left and callee not in reached]
-            reached |= dict.fromkeys(fresh)
-            pending += fresh
-        routine.recursive = routine in reached
+        routine.recursive = routine in reachable([routine], lambda each: left.intersection(each.calls))

@@ -6,7 +6,8 @@ from collections.abc import Callable, Hashable
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from rondel.compiler.link import procedures, things
+from rondel.compiler.ir import Routine
+from rondel.compiler.link import forms, procedures, things
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.program import NOWHERE
@@ -19,10 +20,10 @@ if TYPE_CHECKING:
 def expression(w: Builder, value: ir.Op) -> ir.Expr:
     linker = w.linker
     match value:
-        case ir.Op("do" | "refusal" as verb, (plan,), type_):
-            routine_for = procedures.run if verb == "do" else procedures.refusal
+        case ir.Op("do" | "can" | "refusal" as verb, (plan,), type_):
+            routine_for = {"do": procedures.run, "can": procedures.can, "refusal": procedures.refusal}[verb]
             if isinstance(plan, ir.Op) and plan.name == "plan" and isinstance(plan.args[0], ir.Const):
-                return ir.Call(routine_for(linker, plan.args[0].value), plan.args[1:], type_)
+                return forms.call(routine_for(linker, plan.args[0].value), plan.args[1:], type_)
             return _dispatch(
                 w, verb, plan, type_, lambda w, action: routine_for(w.linker, action), verb != "do"
             )
@@ -34,22 +35,26 @@ def expression(w: Builder, value: ir.Op) -> ir.Expr:
             return ir.op("plan_among", plan, ir.Const(names), type=FLAG)
         case ir.Op("plan_value", (plan, ir.Const(family), ir.Const(site)), type_):
 
-            def reader(w: Builder, action: sym.Procedure) -> ir.Routine | None:
+            def reader(w: Builder, action: sym.Procedure) -> Routine | None:
                 return procedures.value_of(w.linker, action, site) if action.family is family else None
 
             return _dispatch(w, site, plan, type_, reader, pure=True)
         case ir.Op("menu", (actor, ir.Const(actions)), type_):
             who = ir.Var("who", actor.type)
             menu = linker.routine(
-                ("menu", actions), w.span, (who,), lambda w: _menu(w, who, actions), pure=True
+                ("menu", actions),
+                w.span,
+                (who,),
+                lambda w: _menu(w, who, actions),
+                pure=True,
+                counter=actions,
             )
-            menu.quiet = True
-            return ir.Call(menu, (actor,), type_)
+            return forms.call(menu, (actor,), type_)
     raise AssertionError(value)
 
 
 def score(w: Builder, plan: ir.Expr) -> ir.Expr:
-    def scorer(w: Builder, action: sym.Procedure) -> ir.Routine | None:
+    def scorer(w: Builder, action: sym.Procedure) -> Routine | None:
         return procedures.score(w.linker, action) if procedures.preferences(w, action) else None
 
     return _dispatch(w, "score", plan, UNKNOWN, scorer, pure=True)
@@ -60,7 +65,7 @@ def _dispatch(
     purpose: Hashable,
     plan: ir.Expr,
     result: Type,
-    routine_for: Callable[[Builder, sym.Procedure], ir.Routine | None],
+    routine_for: Callable[[Builder, sym.Procedure], Routine | None],
     pure: bool,
 ) -> ir.Expr:
     """Call the routine that belongs to the plan's action. An action without one gives 0."""
@@ -73,11 +78,11 @@ def _dispatch(
         for action in w.linker.known("actions planned"):
             if family in (None, action, action.family) and (routine := routine_for(w, action)):
                 arguments = tuple(ir.item(ir.item(held, 1), at) for at in range(len(action.params)))
-                calling = ir.Return(NOWHERE, ir.Call(routine, arguments, result))
+                calling = ir.Return(NOWHERE, forms.call(routine, arguments, result))
                 lines.append(ir.If(NOWHERE, ir.op("==", name, ir.Const(action.qualified)), (calling,)))
         return *lines, ir.Return(NOWHERE, ir.ZERO)
 
-    return ir.Call(
+    return forms.call(
         w.linker.routine(("dispatch", purpose, family), NOWHERE, (held,), build, pure=pure), (plan,), result
     )
 
@@ -88,8 +93,7 @@ def _menu(w: Builder, who: ir.Var, actions: tuple[sym.Procedure, ...]) -> ir.Blo
     for action in actions:
         span, variables = action.span, [param.var for param in action.params]
         plan = ir.op("plan", ir.Const(action), *variables)
-        adding = ir.Assign(span, found, ir.op("concat", found, ir.op("tuple", plan)))
-        inner: ir.Statement = ir.If(span, ir.op("is_none", ir.op("refusal", plan)), (adding,))
+        inner: ir.Statement = ir.If(span, ir.op("can", plan), (forms.append(span, found, plan),))
         for user, param in reversed(list(pairwise(action.params))):
             inner = ir.For(span, param.var, _options(w, param, user.var), (inner,))
         lines += ir.Assign(span, variables[0], who), inner
@@ -100,7 +104,7 @@ def _options(w: Builder, param: sym.Param, user: ir.Var) -> ir.Expr:
     """The values that a menu offers for one parameter."""
     wanted = param.var.type.present
     if param.options is not None:
-        return ir.op("distinct", param.options)
+        return ir.op("distinct", param.options, type=param.options.type)
     if param.default is not None:
         return ir.op("tuple", param.default)
     if param.used:
@@ -111,4 +115,4 @@ def _options(w: Builder, param: sym.Param, user: ir.Var) -> ir.Expr:
         options = ir.op("every", ir.Const(wanted.kind))
     else:
         options = ir.Const((False, True) if wanted == FLAG else tuple(range(len(wanted.enum.members))))
-    return ir.op("concat", ir.Const((None,)), options) if param.var.type.form == "optional" else options
+    return ir.op("followed_by", ir.Const((None,)), options) if param.var.type.form == "optional" else options

@@ -2,52 +2,47 @@
 
 from __future__ import annotations
 
-from functools import partial, reduce
+from functools import partial
 from typing import TYPE_CHECKING
 
 from rondel.base.source import Span
-from rondel.compiler.link import things
+from rondel.compiler.link import forms, things
 from rondel.model import ir
 from rondel.model import symbols as sym
-from rondel.model.types import FLAG, UNKNOWN, Type
+from rondel.model.types import FLAG, UNKNOWN
+from rondel.runtime.things import FOR_GOOD, NO_ONE, THIS_ACTION, moment, through
 
 if TYPE_CHECKING:
     from rondel.compiler.link.builder import Builder
 
-NO_ONE = ir.Const(-1)
-FOR_GOOD = ir.Const(("", -1))
-_THIS_ACTION = ir.Const(("this action", -1))
-TAG = Type("tag")
+_NO_ONE = ir.Const(NO_ONE)
 
 
-def possible(w: Builder, tag: sym.Tag) -> bool:
+def _carried_sources(w: Builder, tag: sym.Owner) -> list[sym.Tag]:
+    assert isinstance(tag, sym.Tag)
+    sources = sorted(tag.sources, key=lambda each: each.qualified)
+    return [each for each in (tag, *sources) if w.linker.may(("carried", each))]
+
+
+def possible(w: Builder, tag: sym.Owner) -> bool:
     """Can anything carry this tag, or one that counts as it?"""
-    return any(w.linker.known(("carried", each)) for each in (tag, *tag.sources))
+    return bool(_carried_sources(w, tag))
 
 
-def label(tag: sym.Tag, arguments: ir.Expr) -> ir.Expr:
-    return ir.op("tuple", ir.Const(tag.qualified), arguments, type=TAG)
+def is_carried(w: Builder, *tags: sym.Owner) -> ir.Expr:
+    """Does anything carry one of them now?"""
+    sources = dict.fromkeys(each for tag in tags for each in _carried_sources(w, tag))
+    return _any([ir.op("any_entry", each.column) for each in sources])
 
 
-def unheld_copy(arguments: ir.Expr) -> ir.Expr:
-    """A copy that is in no column: one that a tag counts as, or that an action carries."""
-    return ir.op("tuple", arguments, NO_ONE, FOR_GOOD, ir.ZERO)
+def _any(tests: list[ir.Expr]) -> ir.Expr:
+    if len(tests) < 2:
+        return tests[0] if tests else ir.FALSE
+    return ir.op("or", _any(tests[: len(tests) // 2]), _any(tests[len(tests) // 2 :]), type=FLAG)
 
 
-def _counted_copy(tag: sym.Tag, alias: sym.Alias) -> ir.Expr:
-    """State is kept by copy, so one that leads to any state names the copy that it comes from."""
-    source = ir.op("tuple", _through(alias.tag), alias.tag.copy)
-    return ir.op("tuple", alias.arguments, NO_ONE, source, ir.Const(tag.counted_by.index(alias)))
-
-
-def _through(tag: sym.Tag) -> ir.Const:
-    return ir.Const(f"through {tag.qualified}")
-
-
-def _counted_state(w: Builder, tag: sym.Tag) -> list[sym.Field]:
-    """The state of the tags that this one counts as."""
-    counted = (other for other in w.linker.program.every(sym.Tag) if other.state and tag in other.sources)
-    return [field for other in counted for field in other.state.values()]
+def has_aliases(w: Builder, tag: sym.Tag) -> bool:
+    return any(possible(w, alias.tag) for alias in tag.counted_by + tag.ignorers())
 
 
 def held(tag: sym.Tag, thing: ir.Expr) -> ir.Expr:
@@ -58,18 +53,19 @@ def copies(w: Builder, tag: sym.Tag, thing: ir.Expr) -> ir.Expr:
     """The copies of a tag that count on one thing."""
     if not possible(w, tag):
         return ir.EMPTY
-    if not any(possible(w, alias.tag) for alias in tag.counted_by + tag.ignorers()):
+    if not has_aliases(w, tag):
         return held(tag, thing)
-    routine = w.linker.routine(("copies", tag), tag.span, (tag.this,), partial(_copies, tag), pure=True)
-    return ir.Call(routine, (thing,))
+    routine = w.linker.routine(
+        ("copies", tag), tag.span, (tag.this,), partial(_copies, tag), pure=True, counter=tag
+    )
+    return forms.call(routine, (thing,))
 
 
 def _copies(tag: sym.Tag, w: Builder) -> ir.Block:
     found, thing = ir.Var("copies", UNKNOWN), ir.Var("thing", tag.this.type)
 
     def whenever(alias: sym.Alias, *then: ir.Statement) -> ir.Block:
-        fired = ir.Signal(alias.span, "fire", (ir.Const(alias.point),))
-        each = ir.If(alias.span, alias.when, (fired, *then))
+        each = ir.If(alias.span, alias.when, then)
         loop = ir.For(alias.span, alias.tag.copy, copies(w, alias.tag, thing), (each,))
         return ir.Assign(alias.span, alias.tag.this, thing), loop
 
@@ -77,15 +73,12 @@ def _copies(tag: sym.Tag, w: Builder) -> ir.Block:
         ir.Assign(tag.span, thing, tag.this),
         ir.Assign(tag.span, found, held(tag, thing)),
     ]
-    leads_to_state = tag.state or _counted_state(w, tag)
-    for alias in tag.counted_by:
-        copy = _counted_copy(tag, alias) if leads_to_state else unheld_copy(alias.arguments)
-        more = ir.op("concat", found, ir.op("tuple", copy))
-        note = ir.Note(alias.span, "fire", ir.Const(f"counts as {tag.name}"), ir.Const(alias.tag.name))
-        lines += whenever(alias, note, ir.Assign(alias.span, found, more))
+    for serial, alias in enumerate(tag.counted_by):
+        source = ir.op("tuple", ir.Const(through(alias.tag)), alias.tag.copy)
+        copy = ir.op("tuple", alias.arguments, _NO_ONE, source, ir.Const(serial))
+        lines += whenever(alias, ir.Assign(alias.span, found, ir.op("concat", found, ir.op("tuple", copy))))
     for alias in tag.ignorers():
-        note = ir.Note(alias.span, "skip", ir.Const(f"{alias.tag.name} ignores it"), ir.Const(tag.name))
-        lines.append(ir.If(alias.span, found, whenever(alias, note, ir.Return(alias.span, ir.EMPTY))))
+        lines.append(ir.If(alias.span, found, whenever(alias, ir.Return(alias.span, ir.EMPTY))))
     return *lines, ir.Return(tag.span, found)
 
 
@@ -95,15 +88,15 @@ def expression(w: Builder, value: ir.Op) -> ir.Expr:
             w.linker.learn("tags named", tag)
             return ir.op("tuple", ir.Const(tag.qualified), ir.op("tuple", *arguments), type=type_)
         case ir.Op("copy_of", (thing, ir.Const(tag))):
-            return ir.op("first_copy", copies(w, tag, thing), ir.Const(tag.name))
-        case ir.Op("has", (owner, ir.Const(tag), arguments)) if owner.type.form == "plan":
-            return _plan_has(w, owner, tag, arguments)
-        case ir.Op("has", (owner, ir.Const(tag), arguments)):
-            marked = [each for each in w.linker.program.every(sym.Tag) if each.answers_to(tag)]
-            kind = owner.type.kind
-            owner = w.pinned(owner)
-            tests = [_has(w, owner, kind, each, arguments if each is tag else ir.NO_VALUE) for each in marked]
-            return reduce(lambda a, b: ir.op("or", a, b, type=FLAG), tests)
+            thing = w.pinned(thing)
+            return ir.op("tuple", thing, ir.op("first_copy", copies(w, tag, thing), ir.Const(tag.name)))
+        case ir.Op("has", (owner, ir.Const(tag), wanted)):
+            subject = w.pinned(owner) if wanted is ir.NO_VALUE else w.keep(owner)
+            wanted = w.pinned(wanted)
+            if owner.type.form == "plan":
+                return _plan_has(w, subject, tag, wanted)
+            asked = [(tag, wanted), *((each, ir.NO_VALUE) for each in tag.marked)]
+            return _any([_has(w, subject, owner.type.kind, *each) for each in asked])
     raise AssertionError(value)
 
 
@@ -116,7 +109,7 @@ def _has(w: Builder, thing: ir.Expr, kind: sym.Kind, tag: sym.Tag, arguments: ir
             return ir.op("!=", copies(w, tag, item), ir.EMPTY, type=FLAG)
         return ir.op("has_copy", copies(w, tag, item), arguments, type=FLAG)
 
-    if not things.holds(kind, tag.on):
+    if not kind.fields_holding(tag.on):
         return on(thing)
     item = ir.Var("item", tag.on.type)
     return ir.op(
@@ -142,72 +135,70 @@ def _plan_has(w: Builder, plan: ir.Expr, tag: sym.Tag, arguments: ir.Expr) -> ir
 
 
 def give(w: Builder, s: ir.Give) -> ir.Block:
-    span = s.span
-    named = s.tags if isinstance(s.tags, ir.Op) and s.tags.name == "tag" else None
-    given = w.keep(w.value(ir.Op("tuple", named.args[1:]) if named else s.tags))
-    bearer = w.keep(w.value(s.bearer))
-    giver = NO_ONE if s.giver is None else w.keep(w.value(s.giver))
-    whose = w.keep(w.value(s.until.whose)) if s.until and s.until.whose is not None else NO_ONE
+    written = s.tags.args if isinstance(s.tags, ir.Op) and s.tags.name == "tuple" else (s.tags,)
+    named = [(each.args[0].value, each.args[1:]) for each in written if _is_named(each)]  # type: ignore[union-attr]
+    is_plain = len(named) == len(written)
+    given = [w.keep(ir.Op("tuple", args)) for _, args in named] if is_plain else [w.keep(s.tags)]
+    bearer, giver, whose = (
+        w.keep(each or _NO_ONE) for each in (s.bearer, s.giver, s.until and s.until.whose)
+    )
     s = s._replace(bearer=bearer, giver=giver, until=s.until and s.until._replace(whose=whose))
-    if named:
-        assert isinstance(named.args[0], ir.Const)
-        return _attach(w, s, named.args[0].value, given)
-    each = ir.Var("tag", TAG)
+    if is_plain:
+        return tuple(
+            line for (tag, _), args in zip(named, given, strict=True) for line in _attach(w, s, tag, args)
+        )
+    each = ir.Var("tag", UNKNOWN)
     cases = tuple(
         ir.If(
-            span, ir.op("==", ir.item(each, 0), ir.Const(tag.qualified)), _attach(w, s, tag, ir.item(each, 1))
+            s.span,
+            ir.op("==", ir.item(each, 0), ir.Const(tag.qualified)),
+            _attach(w, s, tag, ir.item(each, 1)),
         )
         for tag in w.linker.known("tags named")
     )
-    return (ir.For(span, each, ir.op("tuple", given) if s.tags.type.form == "tag" else given, cases),)
+    return (ir.For(s.span, each, ir.op("tuple", *given) if s.tags.type.form == "tag" else given[0], cases),)
+
+
+def _is_named(value: ir.Expr) -> bool:
+    return isinstance(value, ir.Op) and value.name == "tag"
 
 
 def _attach(w: Builder, s: ir.Give, tag: sym.Tag, arguments: ir.Expr) -> ir.Block:
     span, bearer, until = s.span, s.bearer, s.until
     w.linker.learn(("carried", tag))
-    copy = ir.Var("copy", UNKNOWN)
-    expiry: ir.Expr = FOR_GOOD
-    lasting: ir.Words = ()
+    copy, adds_up = ir.Var("copy", UNKNOWN), tag.adds_up
+    expiry: ir.Expr = ir.Const(FOR_GOOD)
     kept: ir.Block = ()
-    # Another copy that could make no difference is not added, so that equal states stay equal.
-    adds_up = tag.stacking == "each copy" and bool(
-        tag.hooks or any(p.owner is tag for p in w.linker.program.points)
-    )
-    if until and until.event and until.whose is not None:
-        w.linker.learn(("expires", until.timing, until.event), tag)
-        expiry = ir.op("tuple", ir.Const(f"{until.timing} {until.event.qualified}"), until.whose)
-        lasting = (f" until {'after ' * (until.timing == 'after')}{until.event.name}",)
-        lasting += () if until.whose is NO_ONE else (" of ", until.whose)
+    if until and until.event and until.whose:
+        w.linker.learn(("expires", now := moment(until.timing, until.event)), tag)
+        expiry = ir.op("tuple", ir.Const(now), until.whose)
     elif until:
         w.linker.learn(("grants", w.routine), tag)
-        expiry, lasting, adds_up = _THIS_ACTION, (" for this action",), True
-        grant = ir.op("tuple", ir.op("tuple", ir.Const(tag.qualified), bearer, copy))
-        kept = (ir.Assign(span, _granted(w), ir.op("concat", _granted(w), grant)),)
-    note = ir.Note(span, "give", ir.text_of((bearer, " gains ", label(tag, arguments), *lasting)))
-    parts = arguments, s.giver or NO_ONE, expiry, ir.Const(adds_up)
-    # State is cleared here, not when a copy goes, so that a rule can take its tag and still read it.
-    clearing = _clear_state(w, span, tag, bearer, copy) if w.linker.known(("taken", tag)) else ()
+        expiry, adds_up = ir.Const(THIS_ACTION), True
+        kept = (forms.append(span, _granted(w), ir.op("tuple", ir.Const(tag.qualified), bearer, copy)),)
+    parts = arguments, s.giver or _NO_ONE, expiry, ir.Const(adds_up)
+    # Only a copy that was once taken can have left any state behind.
+    clearing = _clear_state(span, tag, bearer, copy) if w.linker.may(("taken", tag)) else ()
     return (
         ir.Assign(span, copy, ir.op("new_copy", held(tag, bearer), *parts)),
         ir.If(span, ir.op("not in", copy, held(tag, bearer)), clearing),
-        ir.Store(span, tag.column, bearer, ir.op("with_copy", held(tag, bearer), copy)),
+        forms.store(span, tag.column, bearer, ir.op("with_copy", held(tag, bearer), copy)),
         *kept,
-        *((note,) if s.told else ()),
     )
 
 
-def _clear_state(w: Builder, span: Span, tag: sym.Tag, bearer: ir.Expr, copy: ir.Expr) -> ir.Block:
+def _clear_state(span: Span, tag: sym.Tag, bearer: ir.Expr, copy: ir.Expr) -> ir.Block:
     """A copy's own state, and that of the tags that it counts as."""
-    key, source = ir.Var("key", UNKNOWN), ir.op("tuple", _through(tag), copy)
-    own = (ir.Store(span, field.column, ir.op("tuple", bearer, copy), None) for field in tag.state.values())
+    key, source = ir.Var("key", UNKNOWN), ir.op("tuple", ir.Const(through(tag)), copy)
+    own = (forms.drop(span, field.column, ir.op("tuple", bearer, copy)) for field in tag.state.values())
     counted = (
         ir.For(
             span,
             key,
             ir.op("counted_through", field.column, bearer, source),
-            (ir.Store(span, field.column, key, None),),
+            (forms.drop(span, field.column, key),),
         )
-        for field in _counted_state(w, tag)
+        for field in tag.counted_state
     )
     return *own, *counted
 
@@ -223,18 +214,16 @@ def _detach(w: Builder, span: Span, tag: sym.Tag, bearer: ir.Expr, copy: ir.Expr
         ir.If(
             span,
             left,
-            (ir.Store(span, tag.column, bearer, left),),
-            (ir.Store(span, tag.column, bearer, None),),
+            (forms.store(span, tag.column, bearer, left),),
+            (forms.drop(span, tag.column, bearer),),
         ),
-        ir.Note(span, "take", ir.text_of((bearer, " loses ", label(tag, ir.item(copy, 0))))),
     )
     return (ir.If(span, ir.op("in", copy, held(tag, bearer)), removing),)
 
 
 def take(w: Builder, s: ir.Take) -> ir.Block:
-    assert isinstance(s.tag, sym.Tag)
-    bearer, copy = w.keep(w.value(s.bearer)), ir.Var("copy", UNKNOWN)
-    matches = ir.TRUE if s.arguments is None else ir.op("==", ir.item(copy, 0), w.keep(w.value(s.arguments)))
+    bearer, copy = w.keep(s.bearer), ir.Var("copy", UNKNOWN)
+    matches = ir.TRUE if s.arguments is None else ir.op("==", ir.item(copy, 0), w.keep(s.arguments))
     each = ir.If(s.span, matches, _detach(w, s.span, s.tag, bearer, copy))
     return (ir.For(s.span, copy, held(s.tag, bearer), (each,)),)
 
@@ -242,16 +231,16 @@ def take(w: Builder, s: ir.Take) -> ir.Block:
 def expire(w: Builder, timing: str, procedure: sym.Procedure) -> ir.Block:
     """Take away the tags that were given until this moment."""
     span, pair = procedure.span, ir.Var("expired", UNKNOWN)
-    actor = procedure.params[0].var if procedure.params else NO_ONE
+    actor = procedure.params[0].var if procedure.params else _NO_ONE
     return tuple(
         ir.For(
             span,
             pair,
-            ir.op("expired", tag.column, ir.Const(f"{timing} {event.qualified}"), actor),
+            ir.op("expired", tag.column, ir.Const(moment(timing, event)), actor),
             _detach(w, span, tag, ir.item(pair, 0, tag.this.type), ir.item(pair, 1)),
         )
         for event in filter(None, (procedure.family, procedure))
-        for tag in w.linker.known(("expires", timing, event))
+        for tag in w.linker.known(("expires", moment(timing, event)))
     )
 
 

@@ -7,9 +7,10 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from rondel.base.source import Span
+from rondel.compiler.link import forms
 from rondel.model import ir
 from rondel.model import symbols as sym
-from rondel.model.types import FLAG, NUMBER, TEXT, UNKNOWN, list_of
+from rondel.model.types import FLAG, NUMBER, TEXT, list_of
 
 if TYPE_CHECKING:
     from rondel.compiler.link.builder import Builder
@@ -36,11 +37,9 @@ def _all_of(w: Builder, kind: sym.Template) -> ir.Var:
 def new(w: Builder, made: ir.New) -> ir.Expr:
     given = {field: ir.Var(field.name, field.type) for field, _ in made.values}
     build = partial(_make, made.template, given)
-    routine = w.linker.routine(
-        (made.template, *given), made.template.span, tuple(given.values()), build, pure=False
-    )
-    span = w.span
-    thing = w.pinned(ir.Call(routine, tuple(value for _, value in made.values), made.type))
+    key, span = (made.template, *given), w.span
+    routine = w.linker.routine(key, made.template.span, tuple(given.values()), build, pure=False, counter=key)
+    thing = w.pinned(forms.call(routine, [value for _, value in made.values], made.type))
     w.write(*_finish(thing, made.entries, made.tags, span))
     return thing
 
@@ -52,7 +51,13 @@ def _finish(
     span: Span,
 ) -> ir.Block:
     updates = (
-        ir.Update(span, ir.op("at", ir.op("field", field.column, thing), key), None, value, told=False)
+        ir.Update(
+            span,
+            ir.op("at", ir.op("field", field.column, thing, type=field.type), key),
+            None,
+            value,
+            told=False,
+        )
         for field, key, value in entries
     )
     return *updates, *(ir.Give(span, tag, thing, told=False) for tag in carried)
@@ -72,63 +77,53 @@ def _make(template: sym.Template, given: dict[sym.Field, ir.Var], w: Builder) ->
     kept = {
         field: ir.Var(field.name, field.type)
         for field, v in values.items()
-        if not isinstance(v, ir.Const | ir.Var)
+        if field not in given and not isinstance(v, ir.Const)
     }
     count, thing = linker.variable(("count", template), NUMBER, ir.ZERO), ir.Var("thing", template.type)
-    listed = [_all_of(w, kind) for kind in lineage if linker.known(("listed", kind))]
+    listed = [_all_of(w, kind) for kind in lineage if linker.may(("listed", kind))]
     return (
         *(ir.Assign(span, var, values[field] or ir.NO_VALUE) for field, var in kept.items()),
         ir.Assign(span, count, ir.op("add", count, ir.ONE)),
         ir.Assign(span, thing, ir.op("thing", ir.Const(template.number), count)),
         *(
-            ir.Store(span, field.column, thing, kept.get(field, value))
+            forms.store(span, field.column, thing, kept.get(field) or value or ir.NO_VALUE)
             for field, value in values.items()
-            if linker.known(("read", field.column))
+            if linker.may(("read", field.column))
         ),
         *_finish(
             thing, [e for e in entries if e[0] not in given], [t for m in lineage for t in m.tags], span
         ),
-        *(ir.Assign(span, things, ir.op("concat", things, ir.op("tuple", thing))) for things in listed),
+        *(forms.append(span, things, thing) for things in listed),
         ir.Return(span, thing),
     )
 
 
 def as_list(value: ir.Expr) -> ir.Expr:
-    """The things in a value that holds one, maybe one, or several."""
+    """The things in a value that holds one, maybe one, or a list."""
     if value.type.inner is None:
         return ir.op("tuple", value, type=list_of(value.type))
-    entries = (
+    return (
         ir.op("if_present", value, type=list_of(value.type.item)) if value.type.form == "optional" else value
     )
-    if value.type.item.inner is None:
-        return entries
-    entry = ir.Var("", value.type.item)
-    return ir.op("joined", ir.Each(entry, entries, None, as_list(entry), None, UNKNOWN))
-
-
-def holds(kind: sym.Kind, wanted: sym.Kind) -> bool:
-    return any(held.may_carry(wanted) for _, _, held in kind.active_fields())
 
 
 def carriers(w: Builder, thing: ir.Expr, kind: sym.Kind, wanted: sym.Kind) -> ir.Expr:
     """The thing itself and its active items, and theirs, as far as they could be a `wanted`."""
-    holder = ir.Var("holder", kind.type)
+    holder, fields = ir.Var("holder", kind.type), kind.fields_holding(wanted)
+    active = [each for each in kind.active_fields() if each[1] in fields]
+    if any(held.fields_holding(wanted) or field.type.item.inner for _, field, held in active):
+        columns = (field.column for field in w.linker.program.thing.fields_holding(wanted))
+        return ir.op("carriers", thing, *columns, type=list_of(wanted.type))
 
     def build(w: Builder) -> ir.Block:
+        """Items that hold no others are read field by field, which the optimiser can follow."""
         found: ir.Expr = ir.op("tuple", holder) if kind.overlaps(wanted) else ir.EMPTY
-        for owner, field, held in kind.active_fields():
-            if not held.may_carry(wanted):
-                continue
+        for owner, field, _ in active:
             items = as_list(ir.op("field", field.column, holder, type=field.type))
-            if holds(held, wanted):
-                item = ir.Var("item", held.type)
-                items = ir.op(
-                    "joined", ir.Each(item, items, None, carriers(w, item, held, wanted), None, UNKNOWN)
-                )
             if not kind.is_a(owner):
                 items = ir.op("if", is_a(holder, owner), items, ir.EMPTY)
-            found = items if found is ir.EMPTY else ir.op("concat", found, items)
+            found = items if found is ir.EMPTY else ir.op("followed_by", found, items)
         return (ir.Return(kind.span, ir.op("distinct", found)),)
 
     routine = w.linker.routine(("carriers", kind, wanted), kind.span, (holder,), build, pure=True)
-    return ir.Call(routine, (thing,), list_of(wanted.type))
+    return forms.call(routine, (thing,), list_of(wanted.type))

@@ -1,10 +1,10 @@
-"""What the specialiser knows at one point of every run."""
+"""What the partial evaluator knows at one point of every run."""
 
 from __future__ import annotations
 
 from typing import Any, TypeAlias
 
-from rondel.model import ir
+from rondel.compiler import ir
 
 Cells: TypeAlias = dict[Any, Any]
 UNSURE = object()

@@ -1,20 +1,27 @@
-"""Works out ahead of time whatever a scenario's set-up has fixed, for runs that are not traced.
+"""Partial evaluation: rewrites routines for what a scenario's set-up has fixed.
 
-Once the set-up has run, its things are known numbers, and so are their fields until chance changes them.
-So most lookups of a field or tag have one answer, and most loops over copies have one turn or none.
+Once the set-up has run, its things are known numbers, and so are their fields until chance changes them. So
+most lookups of a field or tag have one answer, and most loops over copies have one turn or none. The lines
+are followed in order with an `Env` of what is known, and a routine gets a version for each `Env` that it is
+called in.
+
+It is sound as long as the `Env` holds on every path: where paths meet it keeps only what they share, a loop
+is tried until a turn keeps all that it assumed, and a call forgets whatever it may change.
 """
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import count
 from typing import NamedTuple
 
+from rondel.compiler import ir
 from rondel.compiler.optimise.env import UNSURE, Env
-from rondel.model import ir
+from rondel.compiler.optimise.folding import Folder
+from rondel.compiler.shortcuts import Shortcut
 from rondel.model.types import UNKNOWN
-from rondel.runtime.operations import folded
+from rondel.runtime.meter import bulk
 
 _MOST_VERSIONS = 16
 """Of one routine. Further calls share the version that knows nothing."""
@@ -24,6 +31,9 @@ _MOST_ATTEMPTS = 4
 _MOST_INLINED = 40
 _MOST_STATEMENTS = 10_000
 """Past this much work, the rest is left as it is."""
+_MOST_NESTED = 30
+_MOST_ENTRIES = 20_000
+"""In a value or column that is followed. Each call compares and hashes what is known."""
 _ANSWER = ir.Var("answer", UNKNOWN, "shared")
 
 
@@ -34,9 +44,11 @@ class _Version(NamedTuple):
 
 
 class PartialEvaluator:
-    def __init__(self, fixed: dict[ir.Var, ir.Expr]) -> None:
-        """`fixed` holds the shared variables and columns that nothing changes."""
-        self._fixed = fixed
+    def __init__(self, shortcuts: Shortcut) -> None:
+        self._fold = Folder(Shortcut.FOLDING in shortcuts).fold
+        self._fixed: dict[ir.Var, ir.Const] = {}
+        self._nested = 0
+        self._too_deep: set[ir.Routine] = set()
         self._versions: dict[object, _Version] = {}
         self._counts: Counter[ir.Routine] = Counter()
         self._effects = ir.Effects()
@@ -50,8 +62,24 @@ class PartialEvaluator:
     def _has_time(self) -> bool:
         return self._statements < _MOST_STATEMENTS
 
-    def body(self, routine: ir.Routine, block: ir.Block, known: Env) -> list[Env]:
+    def entry(
+        self, routine: ir.Routine, start: Mapping[ir.Var, ir.Const], changing: Collection[ir.Var]
+    ) -> ir.Routine:
+        """`start` holds the first value of each shared variable and column."""
+        known = Env({}, {})
+        for var, value in start.items():
+            if var not in changing:
+                self._fixed[var] = value
+            elif var.reach == "column" and _can_follow(tuple(value.value.values())):
+                known.columns[var] = value.value
+            elif var.reach == "shared" and _can_follow(value.value):
+                known.values[var] = value
+        self._body(made := routine.like(()), routine.body, known)
+        return made
+
+    def _body(self, routine: ir.Routine, block: ir.Block, known: Env) -> list[Env]:
         """Give a routine this body, with what is known worked into it."""
+        self._nested += 1
         outer, self._exits = self._exits, []
         setting = [
             ir.Assign(routine.span, var, value) for var, value in known.values.items() if _is_simple(var)
@@ -61,13 +89,17 @@ class PartialEvaluator:
         self.assigned[routine] = set(map(ir.target_of, ir.walk(body)))
         routine.fill(_without_unread(body))
         exits, self._exits = self._exits, outer
+        self._nested -= 1
         return exits
 
     def _version(
         self, routine: ir.Routine, args: Sequence[ir.Expr], known: Env
     ) -> tuple[_Version, tuple[ir.Expr, ...]]:
         """The routine for what is known here, and the arguments that are still passed."""
-        pattern = tuple(arg if isinstance(arg, ir.Const) else None for arg in args)
+        if self._nested > _MOST_NESTED or routine in self._too_deep:
+            self._too_deep.add(routine)
+            return _Version(routine, []), tuple(args)
+        pattern = tuple(arg if isinstance(arg, ir.Const) and _can_follow(arg.value) else None for arg in args)
         inside = known.shared(self._effects.mentioned(routine))
         key = routine, pattern, inside.key()
         most = _MOST_RECURSIVE_VERSIONS if routine.recursive else _MOST_VERSIONS
@@ -77,11 +109,10 @@ class PartialEvaluator:
         if key not in self._versions:
             self._counts[routine] += 1
             pairs = list(zip(routine.params, pattern, strict=True))
-            made = ir.Routine(routine.span, tuple(param for param, arg in pairs if arg is None), routine.pure)
-            made.recursive = routine.recursive
+            made = routine.like(tuple(param for param, arg in pairs if arg is None))
             self._versions[key] = _Version(made, [])
             inside.values |= {param: arg for param, arg in pairs if arg is not None}
-            self._versions[key] = _Version(made, self.body(made, routine.body, inside))
+            self._versions[key] = _Version(made, self._body(made, routine.body, inside))
         return self._versions[key], tuple(
             arg for arg, fixed in zip(args, pattern, strict=True) if fixed is None
         )
@@ -107,7 +138,7 @@ class PartialEvaluator:
                 if assigned is var:
                     return ()
                 known.forget(var)
-                if isinstance(assigned, ir.Const) or (_is_simple(var) and _is_simple(assigned)):
+                if _can_stand_for(var, assigned):
                     known.values[var] = assigned
                 return (ir.Assign(span, var, assigned),)
             case ir.Store():
@@ -129,6 +160,8 @@ class PartialEvaluator:
                 s = s._replace(message=value(s.message))
             case ir.Throw():
                 s = s._replace(dice=value(s.dice))
+            case ir.Choose():
+                s = s._replace(asked=value(s.asked))
             case ir.Draw():
                 s = s._replace(source=value(s.source), number=value(s.number))
         known.forget(ir.target_of(s))
@@ -161,15 +194,19 @@ class PartialEvaluator:
             known.values, known.columns = other.values, other.columns
         elif not _ends(otherwise):
             known.keep_common(other)
-        return (ir.If(s.span, test, then, otherwise),) if then or otherwise else ()
+        return (
+            (ir.If(s.span, test, then, otherwise),) if then or otherwise else ir.for_its_faults(s.span, test)
+        )
 
     def _loop(self, s: ir.For | ir.Loop, known: Env) -> ir.Block:
         parts = list(ir.walk(s))
         if isinstance(s, ir.For):
             source = self._value(s.source, known)
             small = self._has_time and not any(isinstance(p, ir.Break) for p in parts)
-            if isinstance(source, ir.Const) and len(source.value) <= _MOST_UNROLLED * small:
-                turns = ((ir.Assign(s.span, s.var, ir.Const(e, s.var.type)), *s.body) for e in source.value)
+            if isinstance(source, ir.Const) and len(source.value or ()) <= _MOST_UNROLLED * small:
+                turns = (
+                    (ir.Assign(s.span, s.var, ir.Const(e, s.var.type)), *s.body) for e in source.value or ()
+                )
                 return self._block(tuple(line for turn in turns for line in turn), known)
             s = s._replace(source=source)
         outer, exits = self._breaks, len(self._exits)
@@ -193,7 +230,9 @@ class PartialEvaluator:
             known.values, known.columns = first.values, first.columns
         for end in ends:
             known.keep_common(end)
-        return () if body[:1] and isinstance(body[0], ir.Break) else (s._replace(body=body),)
+        if body[:1] and isinstance(body[0], ir.Break):
+            return ir.for_its_faults(s.span, s.source) if isinstance(s, ir.For) else ()
+        return (s._replace(body=body),)
 
     # ------------------------------------------------------------ expressions
 
@@ -202,23 +241,32 @@ class PartialEvaluator:
             case ir.Var():
                 return known.values.get(value) or self._fixed.get(value) or value
             case ir.Op(name, args, type_):
-                args = tuple(self._value(arg, known) for arg in args)
-                cells = known.columns.get(args[0]) if args and isinstance(args[0], ir.Var) else None
-                if cells is not None and name in ("field", "get") and isinstance(args[1], ir.Const):
-                    if args[1].value not in cells and name == "get":
-                        return args[2]
-                    if (cell := cells.get(args[1].value, UNSURE)) is not UNSURE:
-                        return ir.Const(cell, type_)
-                return folded(ir.Op(name, args, type_))
+                return self._operation(
+                    ir.Op(name, tuple([self._value(arg, known) for arg in args]), type_), known
+                )
             case ir.Each():
                 return self._each(value, known)
-            case ir.Call(ir.Routine() as routine, args, type_):
+            case ir.Call(routine, args, type_):
                 (version, _), args = self._version(routine, [self._value(arg, known) for arg in args], known)
-                answer = _only_answer(version)
+                answer = None if version is routine else _only_answer(version)
                 if answer is not None and all(map(_is_simple, args)) and _is_small(answer):
                     return self._value(answer, Env(dict(zip(version.params, args, strict=True)), {}))
                 return ir.Call(version, args, type_)
         return value
+
+    def _operation(self, op: ir.Op, known: Env) -> ir.Expr:
+        columns = {arg: known.columns[arg] for arg in op.args if type(arg) is ir.Var and arg in known.columns}
+        match op:
+            case ir.Op("field" | "get", (ir.Var() as column, ir.Const(key), *default)) if columns:
+                if key not in columns[column] and default:
+                    return default[0]
+                cell = columns[column].get(key, UNSURE)
+                return op if cell is UNSURE else ir.Const(cell, op.type)
+            case _ if columns and not any(UNSURE in cells.values() for cells in columns.values()):
+                whole = (ir.Const(columns[a]) if type(a) is ir.Var and a in columns else a for a in op.args)
+                folded = self._fold(op._replace(args=tuple(whole)))
+                return folded if isinstance(folded, ir.Const) else op
+        return self._fold(op)
 
     def _each(self, each: ir.Each, known: Env) -> ir.Expr:
         source = self._value(each.source, known)
@@ -229,6 +277,7 @@ class PartialEvaluator:
 
         if (
             isinstance(source, ir.Const)
+            and source.value is not None
             and len(source.value) <= 2 * _MOST_UNROLLED * self._has_time
             and each.order is None
         ):
@@ -236,7 +285,7 @@ class PartialEvaluator:
             entries = [parts(ir.Const(entry, each.var.type)) for entry in source.value]
             if all(isinstance(where, ir.Const) for where, _, _ in entries):
                 kept = tuple(result for where, result, _ in entries if getattr(where, "value", False))
-                return folded(ir.Op("tuple", kept, each.type))
+                return self._fold(ir.Op("tuple", kept, each.type))
         # A variable of its own, since an inlined function's list may sit inside another use of it.
         var = ir.Var(each.var.name, each.var.type)
         where, result, order = parts(var)
@@ -250,8 +299,21 @@ def _store(s: ir.Store, known: Env) -> ir.Block:
         if s.value is None:
             changed.pop(s.key.value, None)
         else:
-            changed[s.key.value] = s.value.value if isinstance(s.value, ir.Const) else UNSURE
+            changed[s.key.value] = (
+                s.value.value if isinstance(s.value, ir.Const) and _can_follow(s.value.value) else UNSURE
+            )
     return (s,)
+
+
+def _can_follow(value: object) -> bool:
+    return type(value) is not tuple or bulk(value, _MOST_ENTRIES)[0] <= _MOST_ENTRIES
+
+
+def _can_stand_for(var: ir.Var, value: ir.Expr) -> bool:
+    """Later passes go by types, so one local stands for another only if it has the same."""
+    if isinstance(value, ir.Const):
+        return _can_follow(value.value)
+    return _is_simple(var) and _is_simple(value) and var.type in (value.type, UNKNOWN)
 
 
 def _is_simple(value: ir.Expr) -> bool:
@@ -273,7 +335,7 @@ def _only_answer(routine: ir.Routine) -> ir.Expr | None:
 
 
 def _without_unread(body: ir.Block) -> ir.Block:
-    """Drop what only copies a value to a local that nothing reads."""
+    """Drop what only gives a value to a local that nothing reads."""
     parts = list(ir.walk(body))
     read = Counter(part for part in parts if isinstance(part, ir.Var))
     read.subtract(part.var for part in parts if isinstance(part, ir.Assign))
@@ -284,7 +346,7 @@ def _without_unread(body: ir.Block) -> ir.Block:
                 yield s._replace(then=tuple(pruned(s.then)), otherwise=tuple(pruned(s.otherwise)))
             elif isinstance(s, ir.For | ir.Loop):
                 yield s._replace(body=tuple(pruned(s.body)))
-            elif not (isinstance(s, ir.Assign) and _is_simple(s.var) and _is_simple(s.value)) or read[s.var]:
+            elif not (isinstance(s, ir.Assign) and _is_simple(s.var)) or read[s.var] or ir.may_fail(s.value):
                 yield s
 
     return tuple(pruned(body))

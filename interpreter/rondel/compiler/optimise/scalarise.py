@@ -1,6 +1,7 @@
 """Where a field is only ever used on known things, gives each thing's entry a variable of its own.
 
-Play then needs no lookups for it, and exact odds can drop one thing's field while keeping another's.
+Play then needs no lookups for it, and exact odds can drop one thing's field while keeping another's. It is
+sound because a column is split only if every mention of it reads or sets one entry by a constant key.
 """
 
 from __future__ import annotations
@@ -8,7 +9,7 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any, NamedTuple
 
-from rondel.model import ir
+from rondel.compiler import ir
 
 
 class Cell(NamedTuple):
@@ -41,7 +42,7 @@ def split_columns(entry: ir.Routine) -> dict[ir.Var, Cell]:
     def rewritten(node: Any) -> Any:
         if type(node) is tuple:
             return tuple([rewritten(part) for part in node])
-        if not isinstance(node, tuple) or isinstance(node, ir.LEAVES):
+        if type(node) not in ir.NODES:
             return node
         if type(node) in (ir.Op, ir.Store) and (cell := _cell(node)) and (var := variables.get(cell)):
             return (

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from rondel.engine.testing import TestResult
 from rondel.model import symbols as sym
 from rondel.model.program import Program
-from rondel.odds.testing import TestResult
 
 
 class Coverage(NamedTuple):

@@ -1,0 +1,264 @@
+"""Linked code: routines of plain statements. An expression never rolls, and never changes anything.
+
+Variables and constants are those of the checked model. There are no rules, tags or things here, only columns.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+from typing import Any, NamedTuple, TypeAlias, get_args
+
+from rondel.base.source import Span
+from rondel.model import ir as checked
+from rondel.model import symbols as sym
+from rondel.model.ir import EMPTY as EMPTY
+from rondel.model.ir import NO_VALUE as NO_VALUE
+from rondel.model.ir import TRUE as TRUE
+from rondel.model.ir import ZERO as ZERO
+from rondel.model.ir import Const as Const
+from rondel.model.ir import Var as Var
+from rondel.model.types import UNKNOWN, Type
+
+
+class Routine:
+    def __init__(
+        self, span: Span, params: tuple[Var, ...] = (), pure: bool = False, counter: Hashable = None
+    ) -> None:
+        self.span = span
+        self.params = params
+        self.pure = pure
+        self.counter = counter
+        """What it counts as for the limit on calls within calls; None for a helper of another routine."""
+        self.body: Block = ()
+        self.calls: list[Routine] = []
+        self.recursive = False
+
+    def fill(self, body: Block) -> Routine:
+        self.body = body
+        self.calls = list(dict.fromkeys(filter(None, map(callee_of, walk(body)))))
+        return self
+
+    def like(self, params: tuple[Var, ...]) -> Routine:
+        """An empty routine that is to stand in for this one."""
+        made = Routine(self.span, params, self.pure, self.counter)
+        made.recursive = self.recursive
+        return made
+
+
+# ---------------------------------------------------------------- expressions
+
+
+class Op(NamedTuple):
+    """One of `runtime.operations`, or of `compiler.intrinsics`."""
+
+    name: str
+    args: tuple[Expr, ...]
+    type: Type = UNKNOWN
+
+
+class Each(NamedTuple):
+    var: Var
+    source: Expr
+    where: Expr | None
+    result: Expr
+    order: Expr | None
+    type: Type
+
+
+class Call(NamedTuple):
+    """Of a pure routine."""
+
+    callee: Routine
+    args: tuple[Expr, ...]
+    type: Type = UNKNOWN
+
+
+Expr: TypeAlias = Var | Const | Op | Each | Call
+
+
+def op(name: str, *args: Expr, type: Type = UNKNOWN) -> Op:
+    return Op(name, args, type)
+
+
+# ---------------------------------------------------------------- statements
+
+
+class Assign(NamedTuple):
+    span: Span
+    var: Var
+    value: Expr
+
+
+class Store(NamedTuple):
+    """Set one entry of a column, or with no value, drop it."""
+
+    span: Span
+    column: Var
+    key: Expr
+    value: Expr | None
+
+
+class Throw(NamedTuple):
+    """Roll dice into a pool or, when `var` is a number, into just their total."""
+
+    span: Span
+    var: Var
+    dice: Expr
+
+
+class Draw(NamedTuple):
+    """Pick `number` entries of `source` at random, as an ascending tuple."""
+
+    span: Span
+    var: Var
+    source: Expr
+    number: Expr
+
+
+class Choose(NamedTuple):
+    """Let the caller overrule a choice. `asked` is (chooser, options, most, what the tactics pick)."""
+
+    span: Span
+    var: Var
+    choice: sym.Choice
+    asked: Expr
+
+
+class Count(NamedTuple):
+    """A rule has fired, or a procedure has begun."""
+
+    span: Span
+    point: sym.Point
+
+
+class Invoke(NamedTuple):
+    span: Span
+    var: Var | None
+    routine: Routine
+    args: tuple[Expr, ...]
+
+
+class If(NamedTuple):
+    span: Span
+    condition: Expr
+    then: Block
+    otherwise: Block = ()
+
+
+class For(NamedTuple):
+    span: Span
+    var: Var
+    source: Expr
+    body: Block
+
+
+class Loop(NamedTuple):
+    span: Span
+    body: Block
+    counted: bool = False
+    """It ends after a set number of turns, so exact odds need not cut it short."""
+
+
+class Break(NamedTuple):
+    span: Span
+
+
+class Return(NamedTuple):
+    span: Span
+    value: Expr
+
+
+class Fail(NamedTuple):
+    span: Span
+    code: str
+    message: Expr
+    hint: str | None = None
+
+
+Statement: TypeAlias = (
+    Assign | Store | Throw | Draw | Choose | Count | Invoke | If | For | Loop | Break | Return | Fail
+)
+Block: TypeAlias = tuple[Statement, ...]
+
+NODES = frozenset({*get_args(Statement), Op, Each, Call})
+_SETTERS = frozenset({Assign, Throw, Draw, Choose, Invoke, For})
+_SAFE = frozenset(
+    {
+        *("==", "!=", "<", "<=", ">", ">=", "not", "and", "or", "if", "otherwise", "is_none", "become"),
+        *("negate", "abs", "min", "max", "add_score", "offset", "quotient", "total", "faces", "rerollable"),
+        *("tuple", "item", "at", "field", "get", "has_entry", "any_entry", "count", "first", "last"),
+        *("in", "not in", "any", "all", "max_of", "min_of", "distinct", "sorted", "position", "by_key"),
+        *("remove", "remove_drawn", "append", "followed_by", "if_present", "filled", "with_item"),
+        *("first_few", "last_few", "highest", "lowest", "visited", "weighed"),
+        *("made_from", "plan_among", "carriers", "has_copy"),
+    }
+)
+"""The operations that cannot fail in a checked program."""
+
+
+def walk(node: object) -> list[Any]:
+    """Every statement, expression and variable at or under `node`, in written order."""
+    return checked.walk(node, NODES)
+
+
+def may_fail(*values: Expr) -> bool:
+    """Could working these out end the run, other than by using up its steps?"""
+    return any(type(part) is Call or (type(part) is Op and part.name not in _SAFE) for part in walk(values))
+
+
+def for_its_faults(span: Span, *values: Expr) -> Block:
+    """Work out values that nothing needs, if that can make a difference."""
+    return tuple(Assign(span, Var("", value.type), value) for value in values if may_fail(value))
+
+
+def callee_of(part: object) -> Routine | None:
+    """The routine that a statement or expression itself calls."""
+    if type(part) is Invoke:
+        return part.routine
+    return part.callee if type(part) is Call else None
+
+
+def target_of(part: object) -> Var | None:
+    """The variable that a statement itself changes."""
+    if type(part) is Store:
+        return part.column
+    return getattr(part, "var", None) if type(part) in _SETTERS else None
+
+
+def walk_with_calls(node: object) -> Iterator[Any]:
+    """Like `walk`, and then once through each routine that is reached."""
+    pending, reached = [node], set()
+    for body in pending:
+        for part in walk(body):
+            yield part
+            if (callee := callee_of(part)) and callee not in reached:
+                reached.add(callee)
+                pending.append(callee.body)
+
+
+class Effects:
+    """The shared variables and columns that routines, with all that they call, touch."""
+
+    def __init__(self) -> None:
+        self._own: dict[Routine, tuple[frozenset[Var], frozenset[Var]]] = {}
+        self._all: dict[Routine, tuple[frozenset[Var], frozenset[Var]]] = {}
+
+    def mentioned(self, routine: Routine) -> frozenset[Var]:
+        return self._of(routine)[0]
+
+    def changed(self, routine: Routine) -> frozenset[Var]:
+        return self._of(routine)[1]
+
+    def _of(self, routine: Routine) -> tuple[frozenset[Var], frozenset[Var]]:
+        if routine not in self._all:
+            reached, seen = [routine], {routine}
+            for each in reached:
+                reached += [callee for callee in each.calls if callee not in seen]
+                seen.update(each.calls)
+                if each not in self._own:
+                    parts = list(walk(each.body))
+                    shared = frozenset(part for part in parts if type(part) is Var and part.reach != "local")
+                    self._own[each] = shared, shared.intersection(map(target_of, parts))
+            mentioned, changed = zip(*(self._own[each] for each in reached), strict=True)
+            self._all[routine] = frozenset().union(*mentioned), frozenset().union(*changed)
+        return self._all[routine]

@@ -1,0 +1,21 @@
+"""Every short cut that the compiler and exact odds take. Tests leave each out, and must get the same."""
+
+from enum import Flag, auto
+
+
+class Shortcut(Flag):
+    """Each is named with the module that says when it is sound."""
+
+    PRUNING = auto()  # compiler.link.linker
+    FOLDING = auto()  # compiler.optimise.folding
+    SET_UP = auto()  # compiler.optimise.set_up
+    PARTIAL_EVAL = auto()  # compiler.optimise.partial_eval
+    SCALARISING = auto()  # compiler.optimise.scalarise
+    SLICING = auto()  # odds.slicing
+    FOLDS = auto()  # odds.folds
+    EXTREMES = auto()  # odds.folds
+    ALIKE_CARDS = auto()  # odds.alike
+    TALLIES = auto()  # odds.tallies
+
+
+ALL = ~Shortcut(0)

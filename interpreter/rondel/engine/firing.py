@@ -1,0 +1,169 @@
+"""Whether a rule fires: once for each copy of its tag that applies. When it does not, the trace says why."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from rondel.engine import expressions, statements, tags, things
+from rondel.model import ir
+from rondel.model import symbols as sym
+from rondel.model.types import Type
+from rondel.runtime.things import FOR_GOOD, NO_ONE, things_in
+
+if TYPE_CHECKING:
+    from rondel.engine.interpreter import Code, Frame, Interpreter
+
+Attempt = Callable[["Frame", Callable[[], None]], Any]
+"""Tries one copy, and calls its second argument once that copy has counted."""
+
+
+def in_play(procedure: sym.Procedure, place: sym.Site | sym.Choice, form: str) -> list[sym.Hook]:
+    return [hook for hook in procedure.rules_at(place, form) if procedure.is_open_to(hook.owner)]
+
+
+def label(run: Interpreter, hook: sym.Hook, f: Frame) -> str:
+    """The rule's name in the trace, with the arguments of the copy that is firing."""
+    if isinstance(hook.owner, sym.Tag):
+        return run.tracer.show((hook.owner.qualified, f[hook.copy][0]), Type("tag"))
+    return hook.owner.name
+
+
+def fire(run: Interpreter, hook: sym.Hook, f: Frame, text: str) -> None:
+    run.fire(hook.point)
+    if not run.tracer.muted:
+        run.tracer.tell(hook.span, "fire", text, rule=label(run, hook, f))
+
+
+def skip(run: Interpreter, hook: sym.Hook, f: Frame, why: str) -> None:
+    if not run.tracer.muted:
+        run.tracer.tell(hook.span, "skip", why, rule=label(run, hook, f))
+
+
+def whenever(run: Interpreter, procedure: sym.Procedure, hook: sym.Hook, action: Code) -> Code:
+    """Play `action` each time that the rule fires, until it gives something."""
+    tag, attempt = hook.owner, _attempt(run, procedure, hook, action)
+    if not isinstance(tag, sym.Tag):
+        return lambda f: attempt(f, lambda: None)
+    stacked = _stacked(run, hook, tag, attempt)
+    if hook.role is None:
+        listed = [((values, NO_ONE, FOR_GOOD, 0), None) for each, values in procedure.tags if each is tag]
+        return lambda f: stacked(f, run.operations["ranked"](listed, tag.stacking == "highest"))
+    bearers, is_carried = expressions.located(run, hook.span, hook.role.value), tags.is_carried(run, tag)
+    copies_of, unused_items = _copies(run, hook, tag), _unused_items(run, hook, tag)
+
+    def for_each_bearer(f: Frame) -> Any:
+        run.meter.left -= 0.3
+        if not is_carried():
+            return None
+        for bearer in things_in(bearers(f)):
+            f[hook.bearer] = bearer
+            if (leaving := stacked(f, copies_of(bearer))) is not None:
+                return leaving
+        return unused_items(f)
+
+    return for_each_bearer
+
+
+def _copies(run: Interpreter, hook: sym.Hook, tag: sym.Tag) -> Callable[[int], Iterable[Any]]:
+    """The (copy, thing) pairs on a bearer and its active items. One that has gone by its turn is left out."""
+    carriers, copies = things.carriers(run, tag.this.type.kind), tags.copies(run, tag)
+
+    def pairs(bearer: int) -> Iterator[Any]:
+        for item in carriers(bearer):
+            for copy in copies(item):
+                yield copy, item
+
+    def in_order(bearer: int) -> Iterable[Any]:
+        return (
+            run.operations["ranked"](list(pairs(bearer)), True)
+            if tag.stacking == "highest"
+            else pairs(bearer)
+        )
+
+    def remaining(bearer: int) -> Iterator[Any]:
+        for turn, (copy, item) in enumerate(in_order(bearer)):
+            if not turn or tags.still_has(run, copies, item, copy):
+                yield copy, item
+
+    return remaining if hook.body else in_order
+
+
+def _stacked(run: Interpreter, hook: sym.Hook, tag: sym.Tag, attempt: Attempt) -> Callable[[Frame, Any], Any]:
+    stacking = tag.stacking
+    repeated = "only the highest counts" if stacking == "highest" else "it counts only once"
+
+    def each_copy(f: Frame, pairs: Iterable[Any]) -> Any:
+        counted: set[Any] = set()
+        for f[hook.copy], f[hook.this] in pairs:
+            run.meter.pay(2)
+            alike = f[hook.copy][0] if stacking == "once per argument" else None
+            if alike in counted and stacking != "each copy":
+                skip(run, hook, f, repeated)
+            elif (leaving := attempt(f, lambda alike=alike: counted.add(alike))) is not None:  # type: ignore[misc]
+                return leaving
+        return None
+
+    return each_copy
+
+
+def _unused_items(run: Interpreter, hook: sym.Hook, tag: sym.Tag) -> Code:
+    """Tell of the tag on the user's other items, which is the commonest surprise."""
+    kind, user, used = tag.this.type.kind, hook.user, hook.role
+    if not (user and used) or hook.bearer.type.kind.fields_holding(kind):
+        return lambda f: None
+    carriers = things.carriers(run, kind)
+
+    def tell(f: Frame) -> None:
+        for item in () if run.tracer.muted else carriers(f[user.value]):
+            for copy in run.columns[tag.column].get(item, ()) if item != f[used.value] else ():
+                f[hook.copy] = copy
+                skip(run, hook, f, f"{run.names[item]} is not the one used")
+
+    return tell
+
+
+def _attempt(run: Interpreter, procedure: sym.Procedure, hook: sym.Hook, action: Code) -> Attempt:
+    """A copy counts when it fires or, if sooner, when it rolls: a duplicate gives no second try."""
+    ignorers = [] if hook.form == "ignores" else in_play(procedure, procedure.whole, "ignores")
+    ignorers = [other for other in ignorers if other.ignored and hook.owner.answers_to(other.ignored)]
+    tests = [(ir.is_chance(test), *_test(run, test)) for test in hook.tests]
+    rolls, bearer = any(test[0] for test in tests), hook.user.value if hook.user else hook.bearer
+
+    def tested(f: Frame, count: Callable[[], None]) -> Any:
+        for is_a_roll, holds, why_not in tests:
+            if is_a_roll:
+                count()
+            if not holds(f):
+                return None if run.tracer.muted else skip(run, hook, f, why_not(f))
+        count()
+        return action(f)
+
+    def attempt(f: Frame, count: Callable[[], None]) -> Any:
+        tracer = run.tracer
+        run.meter.left -= 1 + len(ignorers)
+        for other in reversed(ignorers):
+            if other in f:
+                return skip(run, hook, f, f"{other.owner.name} ignores it")
+        if hook in run.busy:
+            return skip(run, hook, f, "it is already running")
+        if tracer.muted:
+            return tested(f, count)
+        outer = tracer.enter(f.get(bearer), hook.owner.name, deeper=0)
+        if rolls:
+            tracer.tell(
+                hook.span, "try", " and ".join(t.span.text for t in hook.tests), rule=label(run, hook, f)
+            )
+            tracer.enter()
+        leaving = tested(f, count)
+        tracer.context = outer
+        return leaving
+
+    return attempt
+
+
+def _test(run: Interpreter, test: ir.Test) -> tuple[Code, Code]:
+    """Whether one part of a `when` holds, and what to say if it does not."""
+    lines = statements.block(run, (*test.setup, ir.Return(test.span, test.condition)))
+    opening = (f"`{test.span.text}` is false", ": " if test.found else "") if test.span.text else ()
+    return lambda f: lines(f)[0], statements.words(run, (*opening, *test.found))

@@ -1,0 +1,222 @@
+"""Lines that play, and the places that they change.
+
+A line's closure gives None to go on. Anything else leaves the blocks around it: STOP for a loop, a tuple of
+the answer for a function, or a `Refusal`. `cancel` raises `Cancelled`, since it can come from inside a rule.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from itertools import repeat
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from rondel.base.diagnostics import Fault
+from rondel.base.source import Span
+from rondel.engine import choices, expressions, rules, tags
+from rondel.model import ir
+from rondel.model import symbols as sym
+from rondel.model.types import TEXT, Type
+
+if TYPE_CHECKING:
+    from rondel.engine.interpreter import Code, Frame, Interpreter
+
+STOP = object()
+THING = Type("thing")
+_STEPS_PER_TURN = 3
+"""A `while` loop pays more than its turns take, so that one which never ends is stopped sooner."""
+
+
+class Refusal(NamedTuple):
+    span: Span
+    reason: Code
+    """Worked out only if someone reads it."""
+
+
+class Cancelled(Exception):
+    pass
+
+
+def block(run: Interpreter, lines: ir.Block, procedure: sym.Procedure | None = None) -> Code:
+    lines = tuple(line for line in lines if run.covering or not isinstance(line, ir.Reach))
+    spans = {code: line.span for line in lines if (code := _statement(run, line, procedure))}
+    codes, meter, steps = tuple(spans), run.meter, expressions.cost(lines)
+
+    def play(f: Frame) -> Any:
+        meter.left -= steps
+        for code in codes:
+            try:
+                if (leaving := code(f)) is not None:
+                    return leaving
+            except Fault:
+                run.failed_at(spans[code])
+                raise
+        return None
+
+    return play
+
+
+def _statement(run: Interpreter, s: ir.Statement, procedure: sym.Procedure | None) -> Code | None:
+    run.line = s.span
+    value, inner = partial(expressions.expression, run), partial(block, run, procedure=procedure)
+    match s:
+        case ir.Assign(_, var, assigned):
+            return _assign(var, value(assigned))
+        case ir.Update():
+            return _update(run, s)
+        case ir.If(_, condition, then, ()):
+            test, yes = value(condition), inner(then)
+            return lambda f: yes(f) if test(f) else None
+        case ir.If(_, condition, then, otherwise):
+            test, yes, no = value(condition), inner(then), inner(otherwise)
+            return lambda f: yes(f) if test(f) else no(f)
+        case ir.For(_, var, source, body):
+            return _loop(run, var, value(source), inner(body), 0)
+        case ir.Loop(_, body):
+            return _loop(run, None, lambda f: repeat(None), inner(body), 0 if s.counted else _STEPS_PER_TURN)
+        case ir.Break():
+            return lambda f: STOP
+        case ir.Return(_, answer):
+            answer_of = value(answer)
+            return lambda f: (answer_of(f),)
+        case ir.Do(_, call):
+            return _assign(None, value(call))
+        case ir.Cancel(span):
+            return lambda f: _cancel(run, span, procedure)
+        case ir.Fail(_, code, message, hint):
+            text = value(message)
+            return lambda f: _fail(Fault(code, text(f), hint))
+        case ir.Say(span, said):
+            return _say(run, span, said)
+        case ir.Reach(_, point):
+            return lambda f: run.tracer.reached.add(point)
+        case ir.Script(_, _, scripted):
+            laid_down = value(scripted)
+            return lambda f: run.tracer.script(s, laid_down(f))
+        case ir.Give() | ir.Take():
+            return tags.statement(run, s)
+        case ir.Choose():
+            return choices.choose(run, s, procedure)
+    assert procedure
+    return rules.statement(run, s, procedure)
+
+
+def _assign(var: ir.Var | None, value: Code) -> Code:
+    def assign(f: Frame) -> None:
+        f[var] = value(f)
+
+    return assign
+
+
+def _loop(run: Interpreter, var: ir.Var | None, entries: Code, body: Code, steps: int) -> Code:
+    meter = run.meter
+
+    def loop(f: Frame) -> Any:
+        for entry in entries(f):
+            f[var] = entry
+            meter.pay(steps)
+            if (leaving := body(f)) is not None:
+                return None if leaving is STOP else leaving
+        return None
+
+    return loop
+
+
+def _fail(fault: Fault) -> None:
+    raise fault
+
+
+def _cancel(run: Interpreter, span: Span, procedure: sym.Procedure | None) -> None:
+    run.tracer.tell(span, "cancel", procedure.name if procedure else "")
+    raise Cancelled
+
+
+def _say(run: Interpreter, span: Span, text: ir.Expr) -> Code:
+    sentence = words(run, text.args if isinstance(text, ir.Op) else (text,))
+    return lambda f: run.tracer.tell(span, "say", sentence(f))
+
+
+def words(run: Interpreter, parts: ir.Words) -> Code:
+    """A sentence for the trace."""
+    exprs = [ir.Const(part, TEXT) if isinstance(part, str) else part for part in parts]
+    typed = [(expressions.expression(run, part), part.type) for part in exprs]
+    return lambda f: "".join([run.tracer.show(value(f), of) for value, of in typed])
+
+
+# ---------------------------------------------------------------- places
+
+
+class Place(NamedTuple):
+    read: Callable[[], Any]
+    write: Callable[[Any], None]
+    name: Callable[[], str]
+    thing: int | None = None
+
+
+def place(run: Interpreter, at: ir.Expr) -> Callable[[Frame], Place]:
+    """Works out whose field it is and which entry, once, so that it can then be read and written."""
+    match at:
+        case ir.Op("same", (whole,)):
+            return place(run, whole)
+        case ir.Var(name=name):
+
+            def variable(f: Frame) -> Place:
+                home = f if at.reach == "local" else run.shared
+                return Place(lambda: home[at], partial(home.__setitem__, at), lambda: name)
+
+            return variable
+        case ir.Op("field" | "state", (ir.Var() as column, owner, *_)):
+            cells, key_of = run.columns[column], expressions.expression(run, owner)
+            read = tags.state_reader(run, at) if at.name == "state" else cells.__getitem__
+
+            def field(f: Frame) -> Place:
+                key = key_of(f)
+                thing = key[0] if at.name == "state" else key
+                name = f"{run.names[thing]}.{column.name}"
+                return Place(partial(read, key), partial(cells.__setitem__, key), lambda: name, thing)
+
+            return field
+    assert isinstance(at, ir.Op)
+    return _part(run, at.name, *at.args)
+
+
+def _part(run: Interpreter, how: str, whole: ir.Expr, key: ir.Expr) -> Callable[[Frame], Place]:
+    find, key_of, get = place(run, whole), expressions.expression(run, key), run.operations[how]
+    put = expressions.operation(run, "with_nth" if how == "nth" else "with_item", (), whole.type)
+    fields = list(whole.type.present.record.fields) if how == "item" else None
+
+    def part(f: Frame) -> Place:
+        outer, at = find(f), key_of(f)
+        return Place(
+            lambda: get(outer.read(), at),
+            lambda new: outer.write(put(outer.read(), at, new)),
+            lambda: outer.name() + (f".{fields[at]}" if fields else f"[{run.tracer.show(at, key.type)}]"),
+            outer.thing,
+        )
+
+    return part
+
+
+def _update(run: Interpreter, s: ir.Update) -> Code:
+    """The new value is worked out first, then the place, so `-=` sees what a procedure in it did."""
+    value_of, of, var = expressions.expression(run, s.value), s.place.type, s.place
+    combine = expressions.operation(run, s.operation or "become", (of, s.value.type), of)
+    if isinstance(var, ir.Var) and var.reach == "local" and not s.told:
+
+        def change_local(f: Frame) -> None:
+            value = value_of(f)
+            f[var] = combine(f[var], value)
+
+        return change_local
+    find = place(run, s.place)
+
+    def change(f: Frame) -> None:
+        value, target = value_of(f), find(f)
+        old, name = target.read(), target.name()
+        target.write(new := combine(old, value))
+        run.meter.left -= 5
+        if s.told:
+            values = {"thing": (target.thing, THING), "before": (old, of), "value": (new, of)}
+            run.tracer.tell(s.span, "change", name, values)
+
+    return change

@@ -1,0 +1,228 @@
+"""The copies of tags on things: finding, giving, taking and expiring them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from rondel.base.source import Span
+from rondel.engine import expressions, things
+from rondel.model import ir
+from rondel.model import symbols as sym
+from rondel.model.types import Type
+from rondel.runtime.lists import Entries
+from rondel.runtime.things import FOR_GOOD, NO_ONE, THIS_ACTION, first_copy, moment, through
+
+if TYPE_CHECKING:
+    from rondel.engine.interpreter import Code, Frame, Interpreter
+
+GRANTS = "grants"
+"""A frame holds here what was given `for this action`."""
+_TAG, _THING = Type("tag"), Type("thing")
+
+
+def is_carried(run: Interpreter, tag: sym.Tag) -> Callable[[], bool]:
+    """Does anything have this tag now, or one that counts as it?"""
+    columns = [run.columns[each.column] for each in (tag, *tag.sources)]
+    return lambda: any(columns)
+
+
+def copies(run: Interpreter, tag: sym.Tag) -> Callable[[int], Entries]:
+    """The copies of a tag that count on a thing: its own and those counted as it, unless it is ignored."""
+    held = run.columns[tag.column]
+    if not (tag.counted_by or tag.ignorers()):
+        return lambda thing: held.get(thing, ())
+    find = run.routine(tag, tag.span, lambda: _with_aliases(run, tag))
+    return lambda thing: find({None: thing})
+
+
+def _with_aliases(run: Interpreter, tag: sym.Tag) -> Code:
+    def holding(alias: sym.Alias) -> Callable[[int], Iterator[tuple[Entries, Any]]]:
+        source = copies(run, alias.tag)
+        holds, arguments = (expressions.located(run, alias.span, e) for e in (alias.when, alias.arguments))
+
+        def each_copy(thing: int) -> Iterator[tuple[Entries, Any]]:
+            for copy in source(thing):
+                if holds(f := {alias.tag.this: thing, alias.tag.copy: copy}):
+                    run.fire(alias.point)
+                    yield copy, arguments(f)
+
+        return each_copy
+
+    counted, ignorers = (
+        [(alias, holding(alias)) for alias in each] for each in (tag.counted_by, tag.ignorers())
+    )
+
+    def find(f: Frame) -> Any:
+        thing = f[None]
+        found = run.columns[tag.column].get(thing, ())
+        run.meter.left -= 2 + len(counted) + len(ignorers)
+        for serial, (alias, each_copy) in enumerate(counted):
+            for copy, arguments in each_copy(thing):
+                run.tracer.tell(alias.span, "fire", f"counts as {tag.name}", rule=alias.tag.name)
+                found = run.operations["concat"](
+                    found, ((arguments, NO_ONE, (through(alias.tag), copy), serial),)
+                )
+        for alias, each_copy in ignorers if found else ():
+            for _ in each_copy(thing):
+                run.tracer.tell(alias.span, "skip", f"{alias.tag.name} ignores it", rule=tag.name)
+                return ()
+        return found
+
+    return find
+
+
+def still_has(run: Interpreter, copies: Callable[[int], Entries], thing: int, copy: Entries) -> bool:
+    """A second look, which is neither told nor counted."""
+    tracer, fired = run.tracer, run.tracer.fired
+    tracer.fired, tracer.muted = type(fired)(), tracer.muted + 1
+    found = run.operations["in"](copy, copies(thing))
+    tracer.fired, tracer.muted = fired, tracer.muted - 1
+    return bool(found)
+
+
+def state_reader(run: Interpreter, state: ir.Op) -> Callable[[Entries], Any]:
+    """From a (thing, copy) pair to one field of it, which has its default until it is first changed."""
+    assert isinstance(state.args[2], ir.Const)
+    field: sym.Field = state.args[2].value
+    cells, default = run.columns[field.column], run.evaluator(field, field.span, field.default or ir.NO_VALUE)
+    return lambda key: cells[key] if key in cells else default({field.copy: key[1]})
+
+
+def expression(run: Interpreter, op: ir.Op) -> Code:
+    match op:
+        case ir.Op("tag", (ir.Const(tag), *args)):
+            arguments = expressions.several(run, args)
+            return lambda f: (tag.qualified, arguments(f))
+        case ir.Op("state", (_, key, _)):
+            read, key_of = state_reader(run, op), expressions.expression(run, key)
+            return lambda f: read(key_of(f))
+        case ir.Op("copy_of", (owner, ir.Const(tag))):
+            owner_of, find = expressions.expression(run, owner), copies(run, tag)
+            return lambda f: (thing := owner_of(f), first_copy(find(thing), tag.name))
+        case ir.Op("has", (owner, ir.Const(tag), wanted)):
+            owner_of, wanted_of = expressions.expression(run, owner), expressions.expression(run, wanted)
+            has = _plan_has(run, tag) if owner.type.form == "plan" else _thing_has(run, tag)
+            return lambda f: has(owner_of(f), wanted_of(f))
+    raise AssertionError(op)
+
+
+def _plan_has(run: Interpreter, tag: sym.Tag) -> Callable[[Any, Any], bool]:
+    def has(plan: Any, wanted: Any) -> bool:
+        action = run.program.declared[plan[0]]
+        assert isinstance(action, sym.Procedure)
+        return any(each.answers_to(tag) and wanted in (None, values) for each, values in action.tags)
+
+    return has
+
+
+def _thing_has(run: Interpreter, tag: sym.Tag) -> Callable[[Any, Any], bool]:
+    """A mark stands for any tag that carries it, with any arguments."""
+    searches = [
+        (each, is_carried(run, each), things.carriers(run, each.on), copies(run, each))
+        for each in (tag, *tag.marked)
+        if isinstance(each.on, sym.Kind)
+    ]
+
+    def has(thing: int, wanted: Any) -> bool:
+        for each, is_anywhere, carriers, find in searches:
+            run.meter.left -= 1
+            if is_anywhere():
+                found = [copy for item in carriers(thing) for copy in find(item)]
+                if run.operations["has_copy"](found, wanted) if wanted and each is tag else found:
+                    return True
+        return False
+
+    return has
+
+
+# ---------------------------------------------------------------- giving and taking
+
+
+def statement(run: Interpreter, s: ir.Give | ir.Take) -> Code:
+    if isinstance(s, ir.Give):
+        return _give(run, s)
+    operands, held = (
+        expressions.several(run, (s.bearer, s.arguments or ir.NO_VALUE)),
+        run.columns[s.tag.column],
+    )
+
+    def take(f: Frame) -> None:
+        bearer, wanted = operands(f)
+        for copy in run.operations["visited"](held.get(bearer, ())):
+            if wanted in (None, copy[0]):
+                _detach(run, s.span, s.tag, bearer, copy)
+
+    return take
+
+
+def _give(run: Interpreter, s: ir.Give) -> Code:
+    until, nobody = s.until, ir.Const(NO_ONE)
+    operands = expressions.several(
+        run, (s.tags, s.bearer, s.giver or nobody, (until and until.whose) or nobody)
+    )
+
+    def give(f: Frame) -> None:
+        given, bearer, giver, whose = operands(f)
+        expiry, lasting = (THIS_ACTION, " for this action") if until else (FOR_GOOD, "")
+        if until and until.event:
+            expiry = moment(until.timing, until.event), whose
+            lasting = f" until {'after ' * (until.timing == 'after')}{until.event.name}"
+            lasting += "" if whose == NO_ONE else f" of {run.names[whose]}"
+        for value in [given] if s.tags.type.form == "tag" else given:
+            tag = run.program.declared[value[0]]
+            assert isinstance(tag, sym.Tag)
+            copy = _attach(run, tag, bearer, value[1], giver, expiry)
+            if expiry == THIS_ACTION:
+                f[GRANTS].append((tag, bearer, copy))
+            elif until:
+                run.expiring[expiry[0]].add(tag)
+            if s.told:
+                text = f"{run.names[bearer]} gains {run.tracer.show(value, _TAG)}{lasting}"
+                run.tracer.tell(s.span, "give", text, {"thing": (bearer, _THING), "tag": (value, _TAG)})
+
+    return give
+
+
+def _attach(
+    run: Interpreter, tag: sym.Tag, bearer: int, arguments: Entries, giver: int, expiry: Entries
+) -> Any:
+    run.meter.pay(5 + len(tag.state))
+    held = run.columns[tag.column].get(bearer, ())
+    copy = run.operations["new_copy"](held, arguments, giver, expiry, tag.adds_up or expiry == THIS_ACTION)
+    # State is cleared here, not when a copy goes, so that a rule can take its tag and still read it.
+    if copy not in held:
+        for field in tag.state.values():
+            run.columns[field.column].pop((bearer, copy), None)
+        for cells in (run.columns[field.column] for field in tag.counted_state):
+            for key in run.operations["counted_through"](cells, bearer, (through(tag), copy)):
+                del cells[key]
+    run.columns[tag.column][bearer] = run.operations["with_copy"](held, copy)
+    return copy
+
+
+def _detach(run: Interpreter, span: Span, tag: sym.Tag, bearer: int, copy: Entries) -> None:
+    column = run.columns[tag.column]
+    if copy not in column.get(bearer, ()):
+        return
+    column[bearer] = run.operations["remove"](column[bearer], (copy,))
+    if not column[bearer]:
+        del column[bearer]
+    value = tag.qualified, copy[0]
+    text = f"{run.names[bearer]} loses {run.tracer.show(value, _TAG)}"
+    run.tracer.tell(span, "take", text, {"thing": (bearer, _THING), "tag": (value, _TAG)})
+
+
+def expire(run: Interpreter, timing: str, procedure: sym.Procedure, f: Frame) -> None:
+    """Take away what was given until this moment of the procedure, or of its kind."""
+    actor = f[procedure.params[0].var] if procedure.params else NO_ONE
+    for event in filter(None, (procedure.family, procedure)):
+        now = moment(timing, event)
+        for tag in sorted(run.expiring.get(now, ()), key=lambda tag: tag.qualified):
+            for bearer, copy in run.operations["expired"](run.columns[tag.column], now, actor):
+                _detach(run, procedure.span, tag, bearer, copy)
+
+
+def end_grants(run: Interpreter, span: Span, f: Frame) -> None:
+    for tag, bearer, copy in f[GRANTS]:
+        _detach(run, span, tag, bearer, copy)

@@ -1,0 +1,58 @@
+"""Runs the tests that are written in rules."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from math import prod
+from typing import NamedTuple
+
+from rondel.base.diagnostics import Diagnostic, RondelError
+from rondel.base.source import Span
+from rondel.engine.interpreter import Interpreter
+from rondel.engine.script import Script
+from rondel.model import symbols as sym
+from rondel.model.program import Program
+from rondel.runtime.events import Event
+
+
+class TestResult(NamedTuple):
+    name: str
+    span: Span
+    problems: tuple[Diagnostic, ...]
+    events: tuple[Event, ...]
+    """The trace of a test that failed."""
+    reached: frozenset[sym.Point]
+
+    @property
+    def passed(self) -> bool:
+        return not self.problems
+
+
+def run_tests(
+    program: Program, tests: Sequence[sym.Scenario], measure: Callable[[sym.Scenario], Sequence[Fraction]]
+) -> Iterator[TestResult]:
+    """`measure` gives the answer to each `mean` and `chance` of a test, or raises RondelError."""
+    interpreter = Interpreter(program, covering=True)
+    for test in tests:
+        script = Script()
+        try:
+            if test.measures:
+                _check_claims(program, test, measure(test))
+            else:
+                interpreter.play(test, script, script)
+            problems = tuple(script.leftovers())
+        except RondelError as error:
+            problems = error.diagnostics
+        events = tuple(script.events) if problems else ()
+        yield TestResult(
+            test.name, test.span, problems, events, frozenset(script.reached.union(script.fired))
+        )
+
+
+def _check_claims(program: Program, test: sym.Scenario, answers: Sequence[Fraction]) -> None:
+    interpreter, script = Interpreter(program), Script()
+    # Exact chances are often finer than the rules' own fractions may be.
+    interpreter.meter.finest *= prod(answer.denominator for answer in answers) ** 2
+    frame = {each.answer: answer for each, answer in zip(test.measures, answers, strict=True)}
+    interpreter.run(test, test.claims, frame, script, script)

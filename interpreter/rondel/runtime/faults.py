@@ -1,0 +1,41 @@
+"""Gives a fault in play its place in the rules, and gives play the room that its limits promise."""
+
+from __future__ import annotations
+
+import sys
+from _thread import allocate_lock
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from rondel.base import limits
+from rondel.base.diagnostics import Diagnostic, Fault, Label
+from rondel.base.source import Span
+from rondel.model.program import NOWHERE, Program
+from rondel.runtime.meter import too_long_a_chain
+
+_FRAMES = 15 * limits.CALLS
+_lock = allocate_lock()
+_limits_before: list[int] = []
+
+
+def located(program: Program, error: Fault | RecursionError, lines: Sequence[Span]) -> Diagnostic:
+    """`lines` holds the line where it arose, and then that of each call that led there."""
+    places = [span.first_line for span in dict.fromkeys(lines) if span != NOWHERE] or [NOWHERE]
+    labels = [Label(span, f"reached from {program.describe_place(span)}") for span in places[1:8]]
+    found = (error if isinstance(error, Fault) else too_long_a_chain()).at(places[0])
+    if found.code == "limit":
+        found = found._replace(message=f"{found.message[:-1]}, in {program.describe_place(places[0])}.")
+    return found._replace(labels=(*found.labels, *labels))
+
+
+@contextmanager
+def room_to_recurse() -> Iterator[None]:
+    """Python's limit is shared by all threads, so the last one out puts it back."""
+    with _lock:
+        _limits_before.append(sys.getrecursionlimit())
+        sys.setrecursionlimit(max(_limits_before[-1], _FRAMES))
+    try:
+        yield
+    finally:
+        with _lock:
+            sys.setrecursionlimit(_limits_before.pop())

@@ -1,0 +1,99 @@
+"""Operations on dice and pools, paid for by the die."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import lru_cache, partial
+from typing import Any
+
+from rondel.base import limits
+from rondel.base.diagnostics import Fault
+from rondel.dice import pools, terms
+from rondel.dice.pools import Die, Pool
+from rondel.dice.terms import Dice, Term
+from rondel.runtime.meter import Meter
+from rondel.runtime.numbers import Exact, whole
+
+_STEPS_PER_TERM = 4
+_ARITHMETIC_PER_STEP = 6
+
+
+def throw(meter: Meter, dice: Dice, die: Die) -> Pool:
+    source = die
+    for term in dice.terms:
+        meter.pay(_STEPS_PER_TERM + term.number)
+        if term.reroll or term.explode:
+            source = partial(_paid_for, meter, die)
+    pool = pools.throw(dice, source)
+    if dice.flat:
+        whole(pool[0])
+    return pool
+
+
+def _paid_for(meter: Meter, die: Die, sides: int) -> int:
+    meter.pay(1.5)
+    return die(sides)
+
+
+def on_dice(change: Callable[..., Dice]) -> Callable[..., Dice]:
+    remembering = lru_cache(256)(change)
+
+    def paid(meter: Meter, *args: Any) -> Dice:
+        dice = remembering(*args)
+        meter.pay(_STEPS_PER_TERM * len(dice.terms) + len(args[0].terms))
+        return dice
+
+    return paid
+
+
+def on_pool(change: Callable[[Pool, Any], Pool]) -> Callable[[Meter, Pool, Any], Pool]:
+    def paid(meter: Meter, pool: Pool, operand: Any) -> Pool:
+        changed = change(pool, operand)
+        meter.pay(len(pool[1]) + len(changed[1]))
+        whole(changed[0])
+        return changed
+
+    return paid
+
+
+def shift_pool(pool: Pool, amount: int) -> Pool:
+    return whole(pool[0] + amount), pool[1], pool[2]
+
+
+def rerollable(meter: Meter, pool: Pool, showing: tuple[int, ...] | None) -> tuple[int, ...]:
+    meter.pay(len(pool[1]) + len(showing or ()))
+    return pools.rerollable(pool, showing)
+
+
+def without(meter: Meter, pool: Pool, faces: tuple[int, ...], fresh_only: bool) -> tuple[Pool, Dice]:
+    meter.pay(len(pool[1]) + len(faces) * (_STEPS_PER_TERM + len(pool[1]) // 10))
+    return pools.without(pool, faces, fresh_only)
+
+
+def average(meter: Meter, dice: Dice) -> Exact:
+    mean, steps = _mean(dice.terms)
+    meter.pay(len(dice.terms))
+    if steps and dice.terms not in meter.paid_for:
+        meter.pay(steps + len(meter.paid_for) // 10)
+        meter.paid_for |= {dice.terms}
+    return mean + dice.flat if dice.flat else mean
+
+
+@lru_cache(maxsize=1024)
+def _mean(added: tuple[Term, ...]) -> tuple[Fraction, int]:
+    """The mean, and the steps that it took. Unless some are kept or dropped, one die stands for its term."""
+    from rondel.dice.odds import total_odds
+    from rondel.dice.weights import Budget
+
+    mean, budget = Fraction(0), Budget()
+    for term in added:
+        if term.explode:
+            raise Fault("bad-dice", "`average` does not work on exploding dice.")
+        if terms.is_plain(term):
+            mean += Fraction(term.number * (term.sides + 1), 2)
+            continue
+        times, thrown = (1, term) if term.keep else (term.number, term._replace(number=1))
+        weights, denominator = total_odds(Dice((thrown,)), 0, budget)
+        mean += Fraction(times * sum(total * weight for total, weight in weights.items()), denominator)
+    return mean, (limits.WORK - budget.left) // _ARITHMETIC_PER_STEP
