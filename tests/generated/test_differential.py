@@ -1,0 +1,76 @@
+"""The compiler and exact odds give what the interpreter gives, with each short cut on and off.
+
+For a longer search, set RONDEL_EXAMPLES (programs of each sort) and RONDEL_SEED (the first).
+"""
+
+import os
+from pathlib import Path
+
+import pytest
+
+import rondel
+from generated.agreement import assert_odds_agree, assert_overruling_and_counting_agree, assert_sim_agrees
+from generated.hands import hand_program
+from generated.programs import program
+from rondel.api import load_all
+from rondel.compiler.shortcuts import ALL, Shortcut
+from rondel.model import ir
+from rondel.model import symbols as sym
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+IN_SIM = [Shortcut.PRUNING, Shortcut.FOLDING, Shortcut.SET_UP, Shortcut.PARTIAL_EVAL, Shortcut.SCALARISING]
+IN_ODDS = [each for each in Shortcut if each is not Shortcut.SET_UP]
+BATCH = 25
+
+
+def batches(programs):
+    first = int(os.environ.get("RONDEL_SEED", 0))
+    last = first + int(os.environ.get("RONDEL_EXAMPLES", programs))
+    seeds = [range(start, min(start + BATCH, last)) for start in range(first, last, BATCH)]
+    return pytest.mark.parametrize("seeds", seeds, ids=lambda each: f"{each[0]}-{each[-1]}")
+
+
+def on_and_off(shortcuts, seed):
+    """All of them; and by turns, all but one or none at all."""
+    without = [*(ALL & ~each for each in shortcuts), Shortcut(0)]
+    return ALL, without[seed % len(without)]
+
+
+def choices_in(program):
+    bodies = [(each.body, each.cleanup) for each in program.every(sym.Procedure)]
+    bodies += [each.body for each in program.every(sym.Scenario)]
+    bodies += [hook.body for owner in program.every(sym.Owner) for hook in owner.hooks]
+    return {part.choice for part in ir.walk(tuple(bodies)) if isinstance(part, ir.Choose)}
+
+
+def agrees(generate, seed):
+    """Gives whether its odds were compared too."""
+    text = "\n\n".join(generate(seed))
+    try:
+        scenario = rondel.loads(text).scenario()
+        assert_sim_agrees(scenario, range(4), on_and_off(IN_SIM, seed))
+        if choices := choices_in(scenario.rules.program):
+            assert_overruling_and_counting_agree(scenario, range(2), choices)
+        return assert_odds_agree(scenario, 300, on_and_off(IN_ODDS, seed))
+    except Exception as error:
+        error.add_note(f"Seed {seed}:\n{text}")
+        raise
+
+
+@batches(250)
+def test_programs_that_use_the_whole_language(seeds):
+    assert sum(agrees(program, seed) for seed in seeds) > len(seeds) / 3
+
+
+@batches(600)
+def test_programs_that_look_at_part_of_a_roll_or_hand(seeds):
+    assert sum(agrees(hand_program, seed) for seed in seeds) > len(seeds) / 3
+
+
+SCENARIOS = [rules.scenario(name) for rules in load_all(EXAMPLES)[0] for name in rules.scenario_names]
+
+
+@pytest.mark.parametrize("scenario", SCENARIOS, ids=lambda each: f"{each.rules.pack.name}: {each.name}")
+def test_every_example(scenario):
+    assert_sim_agrees(scenario, range(2), (ALL, Shortcut(0)))
+    assert_overruling_and_counting_agree(scenario, [0], choices_in(scenario.rules.program))
