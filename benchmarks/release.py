@@ -1,0 +1,69 @@
+"""Whole commands beside release 1.0. In a clone: python benchmarks/release.py [run] [battle] [test] [sim]
+
+The release is unpacked from git, and run by the same Python with a cache of its own. Each figure is the best
+CPU time of four processes, after one that fills the cache. The two take turns, so both meet the same noise.
+"""
+
+import io
+import os
+import resource
+import subprocess
+import sys
+import tarfile
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+RELEASE = "74b1ce6"
+GAMES = ("beyond_the_veil", "incunabuli", "xorveil")
+HEAVY = "--set grade=heavy --set defence=standard --set armor=5 --set tags=Aggressive,Dire,Rend"
+SEEDED = "--seed 1"
+
+PARTS = {
+    "run": [
+        f"run examples/{game}/{fight}.rules {SEEDED}" for fight in ("duel", "skirmish") for game in GAMES
+    ],
+    # The release refuses the other two games' battles of this size, at its limit on steps.
+    "battle": [f"run benchmarks/crowds/xorveil.rules --set pairs=50 {SEEDED}"],
+    "test": ["test stdlib_rules examples"],
+    "sim": [
+        f"sim examples/xorveil/strike.rules {HEAVY} --runs 300000 --jobs 1 {SEEDED}",
+        *(f"sim examples/{game}/duel.rules --runs 400 --jobs 1 {SEEDED}" for game in GAMES),
+    ],
+}
+TRIES = 4
+
+
+def timed(tree, cache, command):
+    """The CPU seconds of one command, and what it printed."""
+    env = os.environ | {"PYTHONPATH": str(tree / "interpreter"), "RONDEL_CACHE": str(cache)}
+    env |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(cache)}  # As when installed.
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    line = [sys.executable, "-m", "rondel", *command.split()]
+    done = subprocess.run(line, cwd=tree, env=env, capture_output=True, check=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, done.stdout
+
+
+def main(parts):
+    with tempfile.TemporaryDirectory() as folder:
+        released = Path(folder, "release")
+        archive = subprocess.run(
+            ["git", "archive", RELEASE], cwd=ROOT, capture_output=True, check=True
+        ).stdout
+        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+            files.extractall(released, filter="data")
+        sides = (released, Path(folder, "old")), (ROOT, Path(folder, "new"))
+        print(f"{'':<50}{'1.0':>8}{'now':>8}{'ratio':>8}  output")
+        for command in (command for part in parts for command in PARTS[part]):
+            first, *tries = ([timed(*side, command) for side in sides] for _ in range(TRIES + 1))
+            old, new = (min(seconds for seconds, _ in side) for side in zip(*tries, strict=True))
+            output = "the same" if first[0][1] == first[1][1] else "differs"
+            print(
+                f"{command.partition(' --')[0]:<50}{old:>8.2f}{new:>8.2f}{new / old:>8.2f}  {output}",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or PARTS)
