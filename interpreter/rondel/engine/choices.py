@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from rondel.engine import expressions, firing, procedures, rules, statements, tags
+from rondel.engine import firing, procedures, rules, tags
 from rondel.model import ir
 from rondel.model import symbols as sym
-from rondel.model.types import Type
+from rondel.model.types import TEXT, THING
 
 if TYPE_CHECKING:
     from rondel.engine.interpreter import Code, Frame, Interpreter
@@ -18,11 +18,8 @@ _ASKED, _SCORE = "asked", "score"
 
 def choose(run: Interpreter, s: ir.Choose, procedure: sym.Procedure | None) -> Code:
     choice, of = s.choice, s.result.type
-    operands = expressions.several(run, (s.chooser, s.most or ir.NO_VALUE, s.options))
-    own_score, wishes = (
-        expressions.located(run, s.span, s.score),
-        procedure and _wishes(run, procedure, choice),
-    )
+    operands = run.several((s.chooser, s.most or ir.NO_VALUE, s.options))
+    own_score, wishes = run.located(s.span, s.score), procedure and _wishes(run, procedure, choice)
     plan_score = procedures.on_plans(run, "score", _scoring) if choice.option.type.form == "plan" else None
 
     def score(f: Frame, option: Any) -> Any:
@@ -47,8 +44,8 @@ def choose(run: Interpreter, s: ir.Choose, procedure: sym.Procedure | None) -> C
         tracer, preferred = run.tracer, weigh(f)
         outer = tracer.enter(chooser, deeper=0)
         f[s.result] = answer = tracer.choose(choice, options, most, preferred)
-        text = f"{tracer.show(chooser, Type('thing'))} chooses {choice.name}"
-        tracer.tell(s.span, "choice", text, {"choice": (choice.title, Type("text")), "value": (answer, of)})
+        text = f"{tracer.show(chooser, THING)} chooses {choice.name}"
+        tracer.tell(s.span, "choice", text, {"choice": (choice.title, TEXT), "value": (answer, of)})
         tracer.context = outer
 
     return play
@@ -56,7 +53,7 @@ def choose(run: Interpreter, s: ir.Choose, procedure: sym.Procedure | None) -> C
 
 def _wishes(run: Interpreter, procedure: sym.Procedure, place: sym.Site | sym.Choice) -> Code | None:
     def adding(hook: sym.Hook) -> Code:
-        amount = expressions.located(run, hook.span, hook.value)
+        amount = run.located(hook.span, hook.value)
 
         def add(f: Frame) -> None:
             run.fire(hook.point)
@@ -64,23 +61,18 @@ def _wishes(run: Interpreter, procedure: sym.Procedure, place: sym.Site | sym.Ch
 
         return firing.whenever(run, procedure, hook, add)
 
-    return rules.in_turn([adding(hook) for hook in firing.in_play(procedure, place, "prefer")])
+    return rules.in_turn([adding(hook) for hook in procedure.rules_in_play(place, "prefer")])
 
 
 def _scoring(run: Interpreter, action: sym.Procedure) -> Code:
     """How much the tactics want one use of an action. If nothing has a say in that, it is not looked into."""
-    opening, wishes = (
-        statements.block(run, action.running_order.opening, action),
-        _wishes(run, action, action.whole),
-    )
-    owners = [hook.owner for hook in firing.in_play(action, action.whole, "prefer")]
-    carried = [
-        tags.is_carried(run, tag) for tag in owners if isinstance(tag, sym.Tag) and tag.goes_on == "thing"
-    ]
+    opening, wishes = run.block(action.running_order.opening, action), _wishes(run, action, action.whole)
+    hooks = action.rules_in_play(action.whole, "prefer")
+    carried = [tags.is_carried(run, hook.owner) for hook in hooks if hook.role]
 
     def score(f: Frame) -> Any:
         f[_SCORE] = 0
-        if wishes and (len(carried) < len(owners) or any(is_carried() for is_carried in carried)):
+        if wishes and (len(carried) < len(hooks) or any(is_carried() for is_carried in carried)):
             opening(f)
             wishes(f)
         return f[_SCORE]

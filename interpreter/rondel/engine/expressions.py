@@ -16,15 +16,14 @@ from rondel.model.program import NOWHERE
 from rondel.model.types import DICE, NUMBER, POOL, Type, list_of
 from rondel.runtime import chance, operations
 from rondel.runtime.lists import by_key
+from rondel.runtime.meter import weighed
 
 if TYPE_CHECKING:
     from rondel.engine.interpreter import Code, Frame, Interpreter
 
 _BLOCK, _LEAF, _QUICK, _OTHER, _FRACTION = 0.2, 0.03, 0.08, 0.3, 3.0
 """The steps that each part of an expression takes."""
-_LOOKUPS = frozenset(
-    {"field", "item", "at", "same", "and", "or", "not", "if", "==", "!=", "<", "<=", ">", ">="}
-)
+_LOOKUPS = {"field", "item", "at", "same", "and", "or", "not", "if", "==", "!=", "<", "<=", ">", ">="}
 
 
 def cost(nodes: Iterable[ir.Statement | ir.Expr | None]) -> float:
@@ -37,15 +36,13 @@ def cost(nodes: Iterable[ir.Statement | ir.Expr | None]) -> float:
             return _FRACTION
         return _QUICK if part.name in _LOOKUPS else _OTHER
 
-    return _BLOCK + sum(
-        _LEAF + sum(map(steps, ir.expressions_of(node))) for node in nodes if node is not None
-    )
+    return _BLOCK + sum(_LEAF + sum(map(steps, ir.expressions_of(node))) for node in nodes if node)
 
 
 def located(run: Interpreter, span: Span, value: ir.Expr) -> Code:
     """An expression that is on no statement's line, so it pays for itself and places its own faults."""
     run.line = span
-    code, meter, steps = expression(run, value), run.meter, cost([value])
+    code, meter, steps = run.expression(value), run.meter, cost([value])
 
     def evaluate(f: Frame) -> Any:
         meter.left -= steps
@@ -72,7 +69,7 @@ def expression(run: Interpreter, value: ir.Expr) -> Code:
         case ir.New():
             return things.new(run, value)
         case ir.Call(sym.Table() as table, (key,)):
-            find, key_of = run.routine(table, table.span, lambda: _table(run, table)), expression(run, key)
+            find, key_of = run.routine(table, table.span, lambda: _table(run, table)), run.expression(key)
             return lambda f: find({table: key_of(f)})
         case ir.Call(sym.Procedure() as callee, args):
             return procedures.call(run, callee, args)
@@ -81,18 +78,14 @@ def expression(run: Interpreter, value: ir.Expr) -> Code:
 
 
 def several(run: Interpreter, values: Iterable[ir.Expr]) -> Code:
-    parts = [expression(run, value) for value in values]
+    parts = [run.expression(value) for value in values]
     return lambda f: tuple([part(f) for part in parts])
 
 
 def operation(run: Interpreter, name: str, operands: Sequence[Type], result: Type) -> Callable[..., Any]:
     """One of the runtime's operations, with what it has to pay for values of these types."""
     apply = run.operations[operations.variant(name, result)]
-    paying = [
-        (at, run.operations[each])
-        for at, of in enumerate(operands)
-        if (each := operations.preparation(name, of))
-    ]
+    paying = [(at, run.operations[how]) for at, how in operations.preparations(name, operands).items()]
     bounded = run.operations["bounded"] if operations.is_bounded(name, result) else None
 
     def guarded(*values: Any) -> Any:
@@ -104,8 +97,8 @@ def operation(run: Interpreter, name: str, operands: Sequence[Type], result: Typ
 
 
 def _operation(run: Interpreter, op: ir.Op) -> Code:
-    apply = operation(run, op.name, [arg.type for arg in op.args], op.type)
-    match op.args, [expression(run, arg) for arg in op.args]:
+    apply = run.operation(op.name, [arg.type for arg in op.args], op.type)
+    match op.args, [run.expression(arg) for arg in op.args]:
         case _, [only]:
             return lambda f: apply(only(f))
         case (_, ir.Const(constant)), [left, _]:
@@ -121,7 +114,7 @@ def _lazy(run: Interpreter, op: ir.Op) -> Code | None:
     """Operators that work out only the side that they need."""
     if op.name not in ("same", "and", "or", "if", "otherwise"):
         return None
-    first, *others = [expression(run, arg) for arg in op.args]
+    first, *others = [run.expression(arg) for arg in op.args]
     match op.name, others:
         case "and", [second]:
             return lambda f: first(f) and second(f)
@@ -138,17 +131,16 @@ def _of_play(run: Interpreter, op: ir.Op) -> Code | None:
     """Operations that need more than their operands."""
     match op:
         case ir.Op("field", (ir.Var() as column, owner)):
-            cells, owner_of = run.columns[column], expression(run, owner)
+            cells, owner_of = run.columns[column], run.expression(owner)
             return lambda f: cells[owner_of(f)]
         case ir.Op("default", (ir.Const(declared), ir.Const(at))):
-            slots = list(declared.fields.values()) if isinstance(declared, sym.Record) else declared.params
-            default = run.evaluator((declared, at), NOWHERE, slots[at].default or ir.NO_VALUE)
+            default = run.evaluator((declared, at), NOWHERE, sym.default_of(declared, at))
             return lambda f: default({})
         case ir.Op("text", parts):
-            values, types = several(run, parts), [part.type for part in parts]
+            values, types = run.several(parts), [part.type for part in parts]
             return lambda f: run.printer.text(run.names, types, *values(f))
         case ir.Op("roll", (dice,), of):
-            return _roll(run, expression(run, dice), whole_pool=of == POOL)
+            return _roll(run, run.expression(dice), whole_pool=of == POOL)
         case ir.Op("draw" | "pick"):
             return _draw(run, op)
         case ir.Op("times_fired", (ir.Const(owner),)):
@@ -164,10 +156,10 @@ def _of_play(run: Interpreter, op: ir.Op) -> Code | None:
 
 def _each(run: Interpreter, each: ir.Each) -> Code:
     var, meter, steps = each.var, run.meter, cost((each.where, each.order, each.result))
-    source, result = expression(run, each.source), expression(run, each.result)
-    where, order = (expression(run, part) if part else None for part in (each.where, each.order))
-    bounded = run.operations["bounded"] if operations.is_bounded("each", each.type) else None
-    weigh = each.order and operations.preparation("sorted", list_of(each.order.type))
+    source, result = run.expression(each.source), run.expression(each.result)
+    where, order = (run.expression(part) if part else None for part in (each.where, each.order))
+    finish = run.operation("each", (), each.type)
+    is_weighed = each.order and operations.preparation("sorted", list_of(each.order.type))
 
     def build(f: Frame) -> Any:
         entries, found = source(f), []
@@ -175,16 +167,15 @@ def _each(run: Interpreter, each: ir.Each) -> Code:
         for f[var] in entries:
             if where is None or where(f):
                 found.append(result(f) if order is None else (order(f), result(f)))
-        if weigh:
-            run.operations[weigh](tuple(found))
-        built = tuple(found) if order is None else by_key(found)
-        return bounded(built) if bounded else built
+        if is_weighed:
+            weighed(meter, tuple(found))
+        return finish(found if order is None else by_key(found))
 
     return build
 
 
 def _table(run: Interpreter, table: sym.Table) -> Code:
-    rows = [(row, located(run, row.span, row.value)) for row in table.rows]
+    rows = [(row, run.located(row.span, row.value)) for row in table.rows]
 
     def find(f: Frame) -> Any:
         for passed, (row, value) in enumerate(rows):
@@ -220,7 +211,7 @@ def _roll(run: Interpreter, dice_of: Code, whole_pool: bool) -> Code:
 def _draw(run: Interpreter, op: ir.Op) -> Code:
     """A deck loses the cards drawn. It is found after their number, and a list before."""
     span, (source, number) = run.line, op.args
-    remove = operation(run, "remove", (source.type, op.type), source.type)
+    remove = run.operation("remove", (source.type, op.type), source.type)
 
     def pick(cards: Any, number: int) -> Any:
         tracer = run.tracer
@@ -229,9 +220,9 @@ def _draw(run: Interpreter, op: ir.Op) -> Code:
         return hand
 
     if op.name == "pick":
-        operands = several(run, op.args)
+        operands = run.several(op.args)
         return lambda f: pick(*operands(f))
-    number_of, find = expression(run, number), statements.place(run, source)
+    number_of, find = run.expression(number), statements.place(run, source)
 
     def draw(f: Frame) -> Any:
         number, deck = number_of(f), find(f)

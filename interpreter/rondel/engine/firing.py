@@ -5,27 +5,23 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from rondel.engine import expressions, statements, tags, things
+from rondel.engine import statements, tags, things
 from rondel.model import ir
 from rondel.model import symbols as sym
-from rondel.model.types import Type
-from rondel.runtime.things import FOR_GOOD, NO_ONE, things_in
+from rondel.model.types import TAG
+from rondel.runtime.things import FOR_GOOD, NO_ONE, ranked, things_in
 
 if TYPE_CHECKING:
     from rondel.engine.interpreter import Code, Frame, Interpreter
 
-Attempt = Callable[["Frame", Callable[[], None]], Any]
-"""Tries one copy, and calls its second argument once that copy has counted."""
-
-
-def in_play(procedure: sym.Procedure, place: sym.Site | sym.Choice, form: str) -> list[sym.Hook]:
-    return [hook for hook in procedure.rules_at(place, form) if procedure.is_open_to(hook.owner)]
+Attempt = Callable[["Frame", set[Any], Any], Any]
+"""Tries one copy. Once that has counted, it adds its last argument to the set."""
 
 
 def label(run: Interpreter, hook: sym.Hook, f: Frame) -> str:
     """The rule's name in the trace, with the arguments of the copy that is firing."""
     if isinstance(hook.owner, sym.Tag):
-        return run.tracer.show((hook.owner.qualified, f[hook.copy][0]), Type("tag"))
+        return run.tracer.show((hook.owner.qualified, f[hook.copy][0]), TAG)
     return hook.owner.name
 
 
@@ -44,12 +40,12 @@ def whenever(run: Interpreter, procedure: sym.Procedure, hook: sym.Hook, action:
     """Play `action` each time that the rule fires, until it gives something."""
     tag, attempt = hook.owner, _attempt(run, procedure, hook, action)
     if not isinstance(tag, sym.Tag):
-        return lambda f: attempt(f, lambda: None)
+        return lambda f: attempt(f, set(), None)
     stacked = _stacked(run, hook, tag, attempt)
     if hook.role is None:
         listed = [((values, NO_ONE, FOR_GOOD, 0), None) for each, values in procedure.tags if each is tag]
-        return lambda f: stacked(f, run.operations["ranked"](listed, tag.stacking == "highest"))
-    bearers, is_carried = expressions.located(run, hook.span, hook.role.value), tags.is_carried(run, tag)
+        return lambda f: stacked(f, ranked(run.meter, listed, tag.stacking == "highest"))
+    bearers, is_carried = run.located(hook.span, hook.role.value), tags.is_carried(run, tag)
     copies_of, unused_items = _copies(run, hook, tag), _unused_items(run, hook, tag)
 
     def for_each_bearer(f: Frame) -> Any:
@@ -75,11 +71,7 @@ def _copies(run: Interpreter, hook: sym.Hook, tag: sym.Tag) -> Callable[[int], I
                 yield copy, item
 
     def in_order(bearer: int) -> Iterable[Any]:
-        return (
-            run.operations["ranked"](list(pairs(bearer)), True)
-            if tag.stacking == "highest"
-            else pairs(bearer)
-        )
+        return ranked(run.meter, list(pairs(bearer)), True) if tag.stacking == "highest" else pairs(bearer)
 
     def remaining(bearer: int) -> Iterator[Any]:
         for turn, (copy, item) in enumerate(in_order(bearer)):
@@ -100,7 +92,7 @@ def _stacked(run: Interpreter, hook: sym.Hook, tag: sym.Tag, attempt: Attempt) -
             alike = f[hook.copy][0] if stacking == "once per argument" else None
             if alike in counted and stacking != "each copy":
                 skip(run, hook, f, repeated)
-            elif (leaving := attempt(f, lambda alike=alike: counted.add(alike))) is not None:  # type: ignore[misc]
+            elif (leaving := attempt(f, counted, alike)) is not None:
                 return leaving
         return None
 
@@ -125,21 +117,22 @@ def _unused_items(run: Interpreter, hook: sym.Hook, tag: sym.Tag) -> Code:
 
 def _attempt(run: Interpreter, procedure: sym.Procedure, hook: sym.Hook, action: Code) -> Attempt:
     """A copy counts when it fires or, if sooner, when it rolls: a duplicate gives no second try."""
-    ignorers = [] if hook.form == "ignores" else in_play(procedure, procedure.whole, "ignores")
+    ignorers = [] if hook.form == "ignores" else procedure.rules_in_play(procedure.whole, "ignores")
     ignorers = [other for other in ignorers if other.ignored and hook.owner.answers_to(other.ignored)]
     tests = [(ir.is_chance(test), *_test(run, test)) for test in hook.tests]
+    asked = " and ".join(test.span.text for test in hook.tests)
     rolls, bearer = any(test[0] for test in tests), hook.user.value if hook.user else hook.bearer
 
-    def tested(f: Frame, count: Callable[[], None]) -> Any:
+    def tested(f: Frame, counted: set[Any], alike: Any) -> Any:
         for is_a_roll, holds, why_not in tests:
             if is_a_roll:
-                count()
+                counted.add(alike)
             if not holds(f):
                 return None if run.tracer.muted else skip(run, hook, f, why_not(f))
-        count()
+        counted.add(alike)
         return action(f)
 
-    def attempt(f: Frame, count: Callable[[], None]) -> Any:
+    def attempt(f: Frame, counted: set[Any], alike: Any) -> Any:
         tracer = run.tracer
         run.meter.left -= 1 + len(ignorers)
         for other in reversed(ignorers):
@@ -148,14 +141,12 @@ def _attempt(run: Interpreter, procedure: sym.Procedure, hook: sym.Hook, action:
         if hook in run.busy:
             return skip(run, hook, f, "it is already running")
         if tracer.muted:
-            return tested(f, count)
+            return tested(f, counted, alike)
         outer = tracer.enter(f.get(bearer), hook.owner.name, deeper=0)
         if rolls:
-            tracer.tell(
-                hook.span, "try", " and ".join(t.span.text for t in hook.tests), rule=label(run, hook, f)
-            )
+            tracer.tell(hook.span, "try", asked, rule=label(run, hook, f))
             tracer.enter()
-        leaving = tested(f, count)
+        leaving = tested(f, counted, alike)
         tracer.context = outer
         return leaving
 
@@ -164,6 +155,6 @@ def _attempt(run: Interpreter, procedure: sym.Procedure, hook: sym.Hook, action:
 
 def _test(run: Interpreter, test: ir.Test) -> tuple[Code, Code]:
     """Whether one part of a `when` holds, and what to say if it does not."""
-    lines = statements.block(run, (*test.setup, ir.Return(test.span, test.condition)))
+    lines = run.block((*test.setup, ir.Return(test.span, test.condition)))
     opening = (f"`{test.span.text}` is false", ": " if test.found else "") if test.span.text else ()
     return lambda f: lines(f)[0], statements.words(run, (*opening, *test.found))

@@ -24,14 +24,16 @@ from rondel.runtime.printer import Printer
 Frame: TypeAlias = dict[Any, Any]
 Code: TypeAlias = Callable[[Frame], Any]
 
-_STEPS_PER_CALL = 0.4
-
 
 class Interpreter:
     """Plays one run at a time, so each thread needs its own. `covering` records the lines reached."""
 
     chance: Chance
     tracer: Tracer
+
+    # The ways to turn checked code into closures.
+    expression, several, located = expressions.expression, expressions.several, expressions.located
+    operation, block = expressions.operation, statements.block
 
     def __init__(self, program: Program, covering: bool = False) -> None:
         self.program = program
@@ -85,13 +87,11 @@ class Interpreter:
         with room_to_recurse():
             try:
                 for each in self.program.globals:
-                    start = scenario.settings.get(each, each.initial)
-                    self.shared[each.var] = self.evaluator(
-                        (each, each in scenario.settings and scenario), each.span, start
-                    )({})
-                self.routine(
-                    (scenario, lines is scenario.body), scenario.span, lambda: statements.block(self, lines)
-                )(frame)
+                    key, start = (each, each in scenario.settings and scenario), scenario.settings.get(each)
+                    self.shared[each.var] = self.evaluator(key, each.span, start or each.initial)({})
+                self.routine((scenario, lines is scenario.body), scenario.span, lambda: self.block(lines))(
+                    frame
+                )
             except (Fault, RecursionError) as error:
                 raise RondelError(located(self.program, error, self._trail)) from None
             finally:
@@ -112,12 +112,12 @@ class Interpreter:
             try:
                 if in_progress > 1:
                     self.unrepeatable += 1
-                    meter.left -= 2
+                    meter.left -= 2  # Deep stacks are slow.
                     if in_progress > limits.CALL_DEPTH:
                         raise too_deep()
                 if self._calls > limits.CALLS:
                     raise too_long_a_chain()
-                meter.left -= _STEPS_PER_CALL
+                meter.left -= 0.4
                 if meter.left < 0:
                     out_of_steps()
                 if code is None:
@@ -137,8 +137,8 @@ class Interpreter:
     def evaluator(self, key: Hashable, span: Span, value: ir.Expr) -> Code:
         """A routine for an expression that is written apart from where it is used, such as a default."""
         if isinstance(value, ir.Const):
-            return expressions.expression(self, value)
-        return self.routine(key, span, lambda: expressions.located(self, span, value))
+            return self.expression(value)
+        return self.routine(key, span, lambda: self.located(span, value))
 
     def fire(self, point: sym.Point) -> None:
         self.tracer.fired[point] += 1

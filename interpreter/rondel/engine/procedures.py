@@ -7,11 +7,11 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from rondel.base.diagnostics import Fault
-from rondel.engine import expressions, rules, statements, tags, things
+from rondel.engine import rules, tags, things
 from rondel.engine.statements import Cancelled, Refusal
 from rondel.model import ir
 from rondel.model import symbols as sym
-from rondel.model.types import FLAG
+from rondel.model.types import FLAG, PLAN
 from rondel.runtime import operations
 
 if TYPE_CHECKING:
@@ -27,9 +27,11 @@ def _routine(run: Interpreter, procedure: sym.Procedure, purpose: Hashable, use:
     return run.routine((procedure, purpose), procedure.span, lambda: use(run, procedure))
 
 
-def _called(run: Interpreter, routine: Code, callee: sym.Procedure, args: Sequence[ir.Expr]) -> Code:
-    passed = [(p.var, expressions.expression(run, arg)) for p, arg in zip(callee.params, args, strict=True)]
-    is_function = callee.sort == "function"
+def _called(
+    run: Interpreter, callee: sym.Procedure, args: Sequence[ir.Expr], purpose: Hashable, use: Use
+) -> Code:
+    passed = [(param.var, run.expression(arg)) for param, arg in zip(callee.params, args, strict=True)]
+    routine, is_function = _routine(run, callee, purpose, use), callee.sort == "function"
 
     def calling(f: Frame) -> Any:
         inner = {}
@@ -41,8 +43,7 @@ def _called(run: Interpreter, routine: Code, callee: sym.Procedure, args: Sequen
 
 
 def call(run: Interpreter, callee: sym.Procedure, args: Sequence[ir.Expr]) -> Code:
-    use = _function if callee.sort == "function" else _doing
-    return _called(run, _routine(run, callee, "do", use), callee, args)
+    return _called(run, callee, args, "do", _function if callee.sort == "function" else _doing)
 
 
 def on_plans(run: Interpreter, purpose: Hashable, use: Use) -> Callable[[Any], Any]:
@@ -64,22 +65,15 @@ def on_plans(run: Interpreter, purpose: Hashable, use: Use) -> Callable[[Any], A
 
 def expression(run: Interpreter, op: ir.Op) -> Code:
     def on_plan(purpose: Hashable, use: Use) -> Code:
-        if (
-            isinstance(plan := op.args[0], ir.Op)
-            and plan.name == "plan"
-            and isinstance(plan.args[0], ir.Const)
-        ):
-            return _called(
-                run, _routine(run, plan.args[0].value, purpose, use), plan.args[0].value, plan.args[1:]
-            )
-        using, plan_of = on_plans(run, purpose, use), expressions.expression(run, plan)
+        match op.args[0]:
+            case ir.Op("plan", (ir.Const(callee), *args)):
+                return _called(run, callee, args, purpose, use)
+        using, plan_of = on_plans(run, purpose, use), run.expression(op.args[0])
         return lambda f: using(plan_of(f))
 
     match op:
         case ir.Op("plan", (ir.Const(action), *args), of):
-            arguments = expressions.several(run, args)
-            keep = run.operations["bounded"] if operations.is_bounded("plan", of) else tuple
-            return lambda f: keep((action.qualified, arguments(f)))
+            return run.expression(ir.op("tuple", ir.Const(action.qualified), ir.op("tuple", *args), type=of))
         case ir.Op("do"):
             return on_plan("do", _doing)
         case ir.Op("can"):
@@ -90,16 +84,10 @@ def expression(run: Interpreter, op: ir.Op) -> Code:
         case ir.Op("plan_value", (_, _, ir.Const(site))):
             return on_plan(site, lambda run, action: _reading(run, action, site))
         case ir.Op("is_plan", (plan, ir.Const(action))):
-            plan_of, names = (
-                expressions.expression(run, plan),
-                {a.qualified for a in (action, *action.members)},
-            )
+            plan_of, names = run.expression(plan), {each.qualified for each in (action, *action.members)}
             return lambda f: (found := plan_of(f)) is not None and found[0] in names
         case ir.Op("menu", (actor, ir.Const(actions))):
-            who, menu = (
-                expressions.expression(run, actor),
-                run.routine(actions, run.line, lambda: _menu(run, actions)),
-            )
+            who, menu = run.expression(actor), run.routine(actions, run.line, lambda: _menu(run, actions))
             return lambda f: menu({None: who(f)})
     raise AssertionError(op)
 
@@ -109,7 +97,7 @@ def plan_in(procedure: sym.Procedure, f: Frame) -> tuple[str, tuple[Any, ...]]:
 
 
 def _function(run: Interpreter, function: sym.Procedure) -> Code:
-    body, var = statements.block(run, function.body, function), function.whole.var
+    body, var = run.block(function.body, function), function.whole.var
     modify = rules.modifiers(run, function, function.whole)
 
     def modified(f: Frame) -> Any:
@@ -138,37 +126,30 @@ def _function(run: Interpreter, function: sym.Procedure) -> Code:
 
 
 def _doing(run: Interpreter, procedure: sym.Procedure) -> Code:
-    span, name, order = procedure.span, procedure.name, procedure.running_order
-    head = statements.block(run, order.opening + order.conditions, procedure)
-    body = statements.block(run, order.body, procedure)
-    cleanup = [statements.block(run, (step,), procedure) for step in order.cleanup]
-    answer = procedure.answer and expressions.located(run, span, procedure.answer)
-    if_cancelled = expressions.expression(run, procedure.if_cancelled or ir.NO_VALUE)
+    span, name, gives, order = procedure.span, procedure.name, procedure.result, procedure.running_order
+    head = run.block(order.opening + order.conditions, procedure)
+    body = run.block(order.body, procedure)
+    cleanup = [run.block((step,), procedure) for step in order.cleanup]
+    answer = run.located(span, procedure.answer or ir.NO_VALUE)
+    if_cancelled = run.expression(procedure.if_cancelled or ir.NO_VALUE)
     actor = next((param.var for param in procedure.params if param.var.type.present.form == "thing"), None)
 
     def do(f: Frame) -> Any:
         tracer, plan = run.tracer, plan_in(procedure, f)
         outer = tracer.enter(f[actor] if actor else None, name, deeper=0)
-        tracer.tell(span, "do", tracer.show(plan, procedure.plan_type), {"call": (plan, procedure.plan_type)})
+        tracer.tell(span, "do", tracer.show(plan, PLAN), {"call": (plan, PLAN)})
         tracer.enter()
         inside, f[tags.GRANTS] = tracer.context, []
         if refusal := head(f):
-            message = (
-                f"{tracer.show(plan_in(procedure, f), procedure.plan_type)} is refused: {refusal.reason(f)}"
-            )
+            message = f"{tracer.show(plan_in(procedure, f), PLAN)} is refused: {refusal.reason(f)}"
             run.failed_at(refusal.span)
             raise Fault("refused", message, f"To ask first, write `if can {name}(...)`.")
         tags.expire(run, "before", procedure, f)
         try:
             body(f)
-            result = answer and answer(f)
-            if answer:
-                tracer.tell(
-                    span,
-                    "answer",
-                    tracer.show(result, procedure.result),
-                    {"answer": (result, procedure.result)},
-                )
+            result = answer(f)
+            if procedure.answer:
+                tracer.tell(span, "answer", tracer.show(result, gives), {"answer": (result, gives)})
         except Cancelled:
             tracer.context, result = inside, if_cancelled(f)
         for step in cleanup:
@@ -203,7 +184,7 @@ def quietly(run: Interpreter, code: Code) -> Code:
 def _asking(run: Interpreter, procedure: sym.Procedure) -> Code:
     """Gives a Refusal, or None."""
     order = procedure.running_order
-    return quietly(run, statements.block(run, order.opening + order.conditions, procedure))
+    return quietly(run, run.block(order.opening + order.conditions, procedure))
 
 
 def _explaining(run: Interpreter, procedure: sym.Procedure) -> Code:
@@ -213,16 +194,14 @@ def _explaining(run: Interpreter, procedure: sym.Procedure) -> Code:
 
 def _reading(run: Interpreter, action: sym.Procedure, site: sym.Site) -> Code:
     """One of the values of an action's kind. Nothing after it is worked out."""
-    opening = statements.block(run, action.running_order.up_to(site), action)
+    opening = run.block(action.running_order.up_to(site), action)
     return quietly(run, lambda f: opening(f) or f[site.var])
 
 
 def _menu(run: Interpreter, actions: Sequence[sym.Procedure]) -> Code:
     """Each way to fill each action's parameters after the first, unless it would be refused."""
     ask, meter = on_plans(run, "can", _asking), run.meter
-    fillings = {
-        action: [_options(run, action, at) for at in range(1, len(action.params))] for action in actions
-    }
+    fillings = {each: [_options(run, each, at) for at in range(1, len(each.params))] for each in actions}
 
     def fill(action: sym.Procedure, filled: int, f: Frame, found: list[Any]) -> None:
         meter.pay(1)
@@ -245,9 +224,9 @@ def _menu(run: Interpreter, actions: Sequence[sym.Procedure]) -> Code:
 def _options(run: Interpreter, action: sym.Procedure, at: int) -> Code:
     param, wanted = action.params[at], action.params[at].var.type.present
     if param.options is not None:
-        return expressions.located(run, action.span, ir.op("distinct", param.options))
+        return run.located(action.span, ir.op("distinct", param.options))
     if param.default is not None:
-        return expressions.located(run, action.span, ir.op("tuple", param.default))
+        return run.located(action.span, ir.op("tuple", param.default))
     none = (None,) * (param.var.type.form == "optional")
     if param.used:
         user, carriers = action.params[at - 1].var, things.carriers(run, wanted.kind)

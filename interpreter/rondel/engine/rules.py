@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from rondel.base.diagnostics import Fault
 from rondel.base.source import Span
-from rondel.engine import expressions, firing, procedures, statements
+from rondel.engine import firing, procedures, statements
 from rondel.engine.firing import label, whenever
 from rondel.model import ir
 from rondel.model import symbols as sym
-from rondel.model.types import Type
+from rondel.model.types import PLAN
 
 if TYPE_CHECKING:
     from rondel.engine.interpreter import Code, Frame, Interpreter
@@ -33,23 +33,14 @@ def in_turn(codes: Sequence[Code]) -> Code | None:
 
 def statement(run: Interpreter, s: ir.Statement, procedure: sym.Procedure) -> Code | None:
     match s:
-        case ir.Require(span, condition, message, point):
-            holds = expressions.expression(run, condition)
-            refusal = statements.Refusal(span, expressions.located(run, span, message))
-
-            def require(f: Frame) -> Any:
-                if not holds(f):
-                    run.tracer.reached.add(point)
-                    return refusal
-
-            return require
+        case ir.Require():
+            return _required(run, s)
+        case ir.RunRules(_, "before" | "after" as form):
+            return in_turn(_around(run, procedure, procedure.whole, form))
         case ir.RunRules(_, form):
-            hooks = firing.in_play(procedure, procedure.whole, form)
-            act = {"ignores": _ignoring, "requires": _requiring}.get(form)
-            actions = (
-                act(run, hook) if act else _body(run, procedure, hook, procedure.name) for hook in hooks
-            )
-            return in_turn([whenever(run, procedure, *each) for each in zip(hooks, actions, strict=True)])
+            act = _ignoring if form == "ignores" else _requiring
+            hooks = procedure.rules_in_play(procedure.whole, form)
+            return in_turn([whenever(run, procedure, hook, act(run, hook)) for hook in hooks])
         case ir.SetValue(_, site):
             return modifiers(run, procedure, site) if site.sort == "parameter" else _value(run, procedure, s)
         case ir.RunStep():
@@ -57,17 +48,28 @@ def statement(run: Interpreter, s: ir.Statement, procedure: sym.Procedure) -> Co
     raise AssertionError(s)
 
 
+def _required(run: Interpreter, s: ir.Require) -> Code:
+    holds, refusal = run.expression(s.condition), statements.Refusal(s.span, run.located(s.span, s.message))
+
+    def require(f: Frame) -> Any:
+        if not holds(f):
+            run.tracer.reached.add(s.point)
+            return refusal
+
+    return require
+
+
 def _ignoring(run: Interpreter, hook: sym.Hook) -> Code:
     def ignore(f: Frame) -> None:
         firing.fire(run, hook, f, f"ignores {hook.ignored and hook.ignored.name}")
-        f[hook] = True
+        f[hook] = True  # For the rest of this call.
 
     return ignore
 
 
 def _requiring(run: Interpreter, hook: sym.Hook) -> Code:
-    holds = expressions.located(run, hook.span, hook.value)
-    refusal = statements.Refusal(hook.span, expressions.located(run, hook.span, hook.message))
+    holds = run.located(hook.span, hook.value)
+    refusal = statements.Refusal(hook.span, run.located(hook.span, hook.message))
 
     def require(f: Frame) -> Any:
         if holds(f):
@@ -76,6 +78,13 @@ def _requiring(run: Interpreter, hook: sym.Hook) -> Code:
         return refusal
 
     return require
+
+
+def _claims(rules: Sequence[Code], f: Frame) -> list[Any]:
+    f[_CLAIMS] = claims = list[Any]()
+    for rule in rules:
+        rule(f)
+    return claims
 
 
 def _settled(run: Interpreter, span: Span, claims: list[Any], deed: str) -> Any:
@@ -92,10 +101,7 @@ def _settled(run: Interpreter, span: Span, claims: list[Any], deed: str) -> Any:
 def _value(run: Interpreter, procedure: sym.Procedure, s: ir.SetValue) -> Code:
     site, var, why = s.site, s.site.var, f"{procedure.name}.{s.site.name}"
     base = next(each.base for each in reversed(procedure.sites_for(site)) if each.base is not None)
-    start, modify = (
-        expressions.located(run, s.span, base),
-        modifiers(run, procedure, site) or (lambda f: None),
-    )
+    start, modify = run.located(s.span, base), modifiers(run, procedure, site) or (lambda f: None)
 
     def settle(f: Frame) -> None:
         tracer = run.tracer
@@ -119,13 +125,12 @@ def modifiers(run: Interpreter, procedure: sym.Procedure, site: sym.Site) -> Cod
 
 
 def _phase(run: Interpreter, procedure: sym.Procedure, site: sym.Site, phase: str) -> Iterator[Code]:
+    """Its rules, and then the value's own bounds."""
     var, is_a_set = site.var, phase in ("set", "always")
 
     def becoming(span: Span, operand: ir.Expr, hook: sym.Hook | None) -> Code:
-        name = (hook and hook.operation) or _BOUNDS.get(phase)
-        new_value = expressions.located(
-            run, span, ir.op(name, var, operand, type=var.type) if name else operand
-        )
+        how = (hook and hook.operation) or _BOUNDS.get(phase, "become")
+        new_value = run.located(span, ir.op(how, var, operand, type=var.type))
 
         def become(f: Frame) -> None:
             tracer, old = run.tracer, f[var]
@@ -135,26 +140,23 @@ def _phase(run: Interpreter, procedure: sym.Procedure, site: sym.Site, phase: st
                 if is_a_set:
                     f[_CLAIMS].append((hook, new))
             if not tracer.muted and (hook or new != old):
-                is_answer = site is procedure.whole
-                text = tracer.show(procedures.plan_in(procedure, f), Type("plan")) if is_answer else site.name
-                values = {"before": (old, var.type), "value": (new, var.type)}
+                call = site is procedure.whole and tracer.show(procedures.plan_in(procedure, f), PLAN)
+                kind, rule = ("modify", label(run, hook, f)) if hook else ("bound", None)
                 tracer.tell(
-                    span, "modify" if hook else "bound", text, values, label(run, hook, f) if hook else None
+                    span, kind, call or site.name, {"before": (old, var.type), "value": (new, var.type)}, rule
                 )
 
         return become
 
-    hooks = firing.in_play(procedure, site, phase)
-    rules = in_turn([whenever(run, procedure, hook, becoming(hook.span, hook.value, hook)) for hook in hooks])
+    hooks = procedure.rules_in_play(site, phase)
+    rules = [whenever(run, procedure, hook, becoming(hook.span, hook.value, hook)) for hook in hooks]
 
     def agree(f: Frame) -> None:
         """Rules that set one value must agree, unless one of them follows the others."""
-        f[_CLAIMS] = []
-        if rules and not rules(f) and f[_CLAIMS]:
-            f[var] = _settled(run, site.span, f[_CLAIMS], f"set `{site.name}` differently")[1]
+        if claims := _claims(rules, f):
+            f[var] = _settled(run, site.span, claims, f"set `{site.name}` differently")[1]
 
-    if rules:
-        yield agree if is_a_set else rules
+    yield from [agree] if rules and is_a_set else rules
     for each in procedure.sites_for(site):
         yield from (becoming(each.span, bound, None) for word, bound in each.bounds if word == phase)
 
@@ -163,7 +165,7 @@ def _phase(run: Interpreter, procedure: sym.Procedure, site: sym.Site, phase: st
 
 
 def _body(run: Interpreter, procedure: sym.Procedure, hook: sym.Hook, place: str) -> Code:
-    lines = statements.block(run, hook.body, procedure)
+    lines = run.block(hook.body, procedure)
     where = f"instead of {place}" if hook.form == "instead" else f"{hook.form} {place}"
 
     def play(f: Frame) -> None:
@@ -179,16 +181,15 @@ def _body(run: Interpreter, procedure: sym.Procedure, hook: sym.Hook, place: str
     return play
 
 
+def _around(run: Interpreter, procedure: sym.Procedure, site: sym.Site, form: str) -> list[Code]:
+    hooks = procedure.rules_in_play(site, form)
+    return [whenever(run, procedure, hook, _body(run, procedure, hook, site.name)) for hook in hooks]
+
+
 def _step(run: Interpreter, procedure: sym.Procedure, step: ir.RunStep) -> Code:
     span, site, why = step.span, step.site, f"{procedure.name}.{step.site.name}"
-    is_due, itself = expressions.expression(run, step.when), _or_instead(run, procedure, step)
-    before, after = (
-        [
-            whenever(run, procedure, h, _body(run, procedure, h, site.name))
-            for h in firing.in_play(procedure, site, form)
-        ]
-        for form in ("before", "after")
-    )
+    is_due, itself = run.expression(step.when), _or_instead(run, procedure, step)
+    before, after = _around(run, procedure, site, "before"), _around(run, procedure, site, "after")
 
     def play(f: Frame) -> None:
         if not is_due(f):
@@ -209,10 +210,9 @@ def _step(run: Interpreter, procedure: sym.Procedure, step: ir.RunStep) -> Code:
 
 def _or_instead(run: Interpreter, procedure: sym.Procedure, step: ir.RunStep) -> Code:
     """Every `instead` is tested first. Then the one with the last word runs, or else the step's own lines."""
-    own, name = statements.block(run, step.body, procedure), step.site.name
-    bodies = {
-        hook: _body(run, procedure, hook, name) for hook in firing.in_play(procedure, step.site, "instead")
-    }
+    own, name = run.block(step.body, procedure), step.site.name
+    hooks = procedure.rules_in_play(step.site, "instead")
+    bodies = {hook: _body(run, procedure, hook, name) for hook in hooks}
 
     def claiming(hook: sym.Hook) -> Callable[[Frame], None]:
         def claim(f: Frame) -> None:
@@ -222,16 +222,15 @@ def _or_instead(run: Interpreter, procedure: sym.Procedure, step: ir.RunStep) ->
 
         return claim
 
-    claims = in_turn([whenever(run, procedure, hook, claiming(hook)) for hook in bodies])
+    rules = [whenever(run, procedure, hook, claiming(hook)) for hook in hooks]
 
     def play(f: Frame) -> Any:
-        f[_CLAIMS] = []
-        if not claims or claims(f) or not f[_CLAIMS]:
+        if not (claims := _claims(rules, f)):
             return own(f)
-        hook, _, held, context = _settled(run, step.span, f[_CLAIMS], f"replace the step `{name}`")
+        hook, _, held, context = _settled(run, step.span, claims, f"replace the step `{name}`")
         f.update(held)
         outer = run.tracer.enter(context.who, context.why, deeper=0)
         bodies[hook](f)
         run.tracer.context = outer
 
-    return play if claims else own
+    return play if rules else own

@@ -16,13 +16,12 @@ from rondel.base.source import Span
 from rondel.engine import choices, expressions, rules, tags
 from rondel.model import ir
 from rondel.model import symbols as sym
-from rondel.model.types import TEXT, Type
+from rondel.model.types import TEXT, THING
 
 if TYPE_CHECKING:
     from rondel.engine.interpreter import Code, Frame, Interpreter
 
 STOP = object()
-THING = Type("thing")
 _STEPS_PER_TURN = 3
 """A `while` loop pays more than its turns take, so that one which never ends is stopped sooner."""
 
@@ -58,7 +57,7 @@ def block(run: Interpreter, lines: ir.Block, procedure: sym.Procedure | None = N
 
 def _statement(run: Interpreter, s: ir.Statement, procedure: sym.Procedure | None) -> Code | None:
     run.line = s.span
-    value, inner = partial(expressions.expression, run), partial(block, run, procedure=procedure)
+    value, inner = run.expression, partial(run.block, procedure=procedure)
     match s:
         case ir.Assign(_, var, assigned):
             return _assign(var, value(assigned))
@@ -87,7 +86,8 @@ def _statement(run: Interpreter, s: ir.Statement, procedure: sym.Procedure | Non
             text = value(message)
             return lambda f: _fail(Fault(code, text(f), hint))
         case ir.Say(span, said):
-            return _say(run, span, said)
+            sentence = words(run, said.args if isinstance(said, ir.Op) else (said,))
+            return lambda f: run.tracer.tell(span, "say", sentence(f))
         case ir.Reach(_, point):
             return lambda f: run.tracer.reached.add(point)
         case ir.Script(_, _, scripted):
@@ -131,15 +131,10 @@ def _cancel(run: Interpreter, span: Span, procedure: sym.Procedure | None) -> No
     raise Cancelled
 
 
-def _say(run: Interpreter, span: Span, text: ir.Expr) -> Code:
-    sentence = words(run, text.args if isinstance(text, ir.Op) else (text,))
-    return lambda f: run.tracer.tell(span, "say", sentence(f))
-
-
 def words(run: Interpreter, parts: ir.Words) -> Code:
     """A sentence for the trace."""
     exprs = [ir.Const(part, TEXT) if isinstance(part, str) else part for part in parts]
-    typed = [(expressions.expression(run, part), part.type) for part in exprs]
+    typed = [(run.expression(part), part.type) for part in exprs]
     return lambda f: "".join([run.tracer.show(value(f), of) for value, of in typed])
 
 
@@ -166,7 +161,7 @@ def place(run: Interpreter, at: ir.Expr) -> Callable[[Frame], Place]:
 
             return variable
         case ir.Op("field" | "state", (ir.Var() as column, owner, *_)):
-            cells, key_of = run.columns[column], expressions.expression(run, owner)
+            cells, key_of = run.columns[column], run.expression(owner)
             read = tags.state_reader(run, at) if at.name == "state" else cells.__getitem__
 
             def field(f: Frame) -> Place:
@@ -181,8 +176,8 @@ def place(run: Interpreter, at: ir.Expr) -> Callable[[Frame], Place]:
 
 
 def _part(run: Interpreter, how: str, whole: ir.Expr, key: ir.Expr) -> Callable[[Frame], Place]:
-    find, key_of, get = place(run, whole), expressions.expression(run, key), run.operations[how]
-    put = expressions.operation(run, "with_nth" if how == "nth" else "with_item", (), whole.type)
+    find, key_of, get = place(run, whole), run.expression(key), run.operations[how]
+    put = run.operation("with_nth" if how == "nth" else "with_item", (), whole.type)
     fields = list(whole.type.present.record.fields) if how == "item" else None
 
     def part(f: Frame) -> Place:
@@ -199,8 +194,8 @@ def _part(run: Interpreter, how: str, whole: ir.Expr, key: ir.Expr) -> Callable[
 
 def _update(run: Interpreter, s: ir.Update) -> Code:
     """The new value is worked out first, then the place, so `-=` sees what a procedure in it did."""
-    value_of, of, var = expressions.expression(run, s.value), s.place.type, s.place
-    combine = expressions.operation(run, s.operation or "become", (of, s.value.type), of)
+    value_of, of, var = run.expression(s.value), s.place.type, s.place
+    combine = run.operation(s.operation or "become", (of, s.value.type), of)
     if isinstance(var, ir.Var) and var.reach == "local" and not s.told:
 
         def change_local(f: Frame) -> None:

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from rondel.base.source import Span
-from rondel.engine import expressions, things
+from rondel.engine import things
 from rondel.model import ir
 from rondel.model import symbols as sym
-from rondel.model.types import Type
-from rondel.runtime.lists import Entries
+from rondel.model.types import TAG, THING
+from rondel.runtime.lists import Entries, concat
 from rondel.runtime.things import FOR_GOOD, NO_ONE, THIS_ACTION, first_copy, moment, through
 
 if TYPE_CHECKING:
@@ -18,11 +18,11 @@ if TYPE_CHECKING:
 
 GRANTS = "grants"
 """A frame holds here what was given `for this action`."""
-_TAG, _THING = Type("tag"), Type("thing")
 
 
-def is_carried(run: Interpreter, tag: sym.Tag) -> Callable[[], bool]:
+def is_carried(run: Interpreter, tag: sym.Owner) -> Callable[[], bool]:
     """Does anything have this tag now, or one that counts as it?"""
+    assert isinstance(tag, sym.Tag)
     columns = [run.columns[each.column] for each in (tag, *tag.sources)]
     return lambda: any(columns)
 
@@ -39,7 +39,7 @@ def copies(run: Interpreter, tag: sym.Tag) -> Callable[[int], Entries]:
 def _with_aliases(run: Interpreter, tag: sym.Tag) -> Code:
     def holding(alias: sym.Alias) -> Callable[[int], Iterator[tuple[Entries, Any]]]:
         source = copies(run, alias.tag)
-        holds, arguments = (expressions.located(run, alias.span, e) for e in (alias.when, alias.arguments))
+        holds, arguments = (run.located(alias.span, e) for e in (alias.when, alias.arguments))
 
         def each_copy(thing: int) -> Iterator[tuple[Entries, Any]]:
             for copy in source(thing):
@@ -49,9 +49,8 @@ def _with_aliases(run: Interpreter, tag: sym.Tag) -> Code:
 
         return each_copy
 
-    counted, ignorers = (
-        [(alias, holding(alias)) for alias in each] for each in (tag.counted_by, tag.ignorers())
-    )
+    counted = [(alias, holding(alias)) for alias in tag.counted_by]
+    ignorers = [(alias, holding(alias)) for alias in tag.ignorers()]
 
     def find(f: Frame) -> Any:
         thing = f[None]
@@ -60,9 +59,7 @@ def _with_aliases(run: Interpreter, tag: sym.Tag) -> Code:
         for serial, (alias, each_copy) in enumerate(counted):
             for copy, arguments in each_copy(thing):
                 run.tracer.tell(alias.span, "fire", f"counts as {tag.name}", rule=alias.tag.name)
-                found = run.operations["concat"](
-                    found, ((arguments, NO_ONE, (through(alias.tag), copy), serial),)
-                )
+                found = concat(run.meter, found, ((arguments, NO_ONE, (through(alias.tag), copy), serial),))
         for alias, each_copy in ignorers if found else ():
             for _ in each_copy(thing):
                 run.tracer.tell(alias.span, "skip", f"{alias.tag.name} ignores it", rule=tag.name)
@@ -92,16 +89,16 @@ def state_reader(run: Interpreter, state: ir.Op) -> Callable[[Entries], Any]:
 def expression(run: Interpreter, op: ir.Op) -> Code:
     match op:
         case ir.Op("tag", (ir.Const(tag), *args)):
-            arguments = expressions.several(run, args)
+            arguments = run.several(args)
             return lambda f: (tag.qualified, arguments(f))
         case ir.Op("state", (_, key, _)):
-            read, key_of = state_reader(run, op), expressions.expression(run, key)
+            read, key_of = state_reader(run, op), run.expression(key)
             return lambda f: read(key_of(f))
         case ir.Op("copy_of", (owner, ir.Const(tag))):
-            owner_of, find = expressions.expression(run, owner), copies(run, tag)
+            owner_of, find = run.expression(owner), copies(run, tag)
             return lambda f: (thing := owner_of(f), first_copy(find(thing), tag.name))
         case ir.Op("has", (owner, ir.Const(tag), wanted)):
-            owner_of, wanted_of = expressions.expression(run, owner), expressions.expression(run, wanted)
+            owner_of, wanted_of = run.expression(owner), run.expression(wanted)
             has = _plan_has(run, tag) if owner.type.form == "plan" else _thing_has(run, tag)
             return lambda f: has(owner_of(f), wanted_of(f))
     raise AssertionError(op)
@@ -142,10 +139,7 @@ def _thing_has(run: Interpreter, tag: sym.Tag) -> Callable[[Any, Any], bool]:
 def statement(run: Interpreter, s: ir.Give | ir.Take) -> Code:
     if isinstance(s, ir.Give):
         return _give(run, s)
-    operands, held = (
-        expressions.several(run, (s.bearer, s.arguments or ir.NO_VALUE)),
-        run.columns[s.tag.column],
-    )
+    operands, held = run.several((s.bearer, s.arguments or ir.NO_VALUE)), run.columns[s.tag.column]
 
     def take(f: Frame) -> None:
         bearer, wanted = operands(f)
@@ -158,9 +152,7 @@ def statement(run: Interpreter, s: ir.Give | ir.Take) -> Code:
 
 def _give(run: Interpreter, s: ir.Give) -> Code:
     until, nobody = s.until, ir.Const(NO_ONE)
-    operands = expressions.several(
-        run, (s.tags, s.bearer, s.giver or nobody, (until and until.whose) or nobody)
-    )
+    operands = run.several((s.tags, s.bearer, s.giver or nobody, (until and until.whose) or nobody))
 
     def give(f: Frame) -> None:
         given, bearer, giver, whose = operands(f)
@@ -178,8 +170,8 @@ def _give(run: Interpreter, s: ir.Give) -> Code:
             elif until:
                 run.expiring[expiry[0]].add(tag)
             if s.told:
-                text = f"{run.names[bearer]} gains {run.tracer.show(value, _TAG)}{lasting}"
-                run.tracer.tell(s.span, "give", text, {"thing": (bearer, _THING), "tag": (value, _TAG)})
+                text = f"{run.names[bearer]} gains {run.tracer.show(value, TAG)}{lasting}"
+                run.tracer.tell(s.span, "give", text, {"thing": (bearer, THING), "tag": (value, TAG)})
 
     return give
 
@@ -209,8 +201,8 @@ def _detach(run: Interpreter, span: Span, tag: sym.Tag, bearer: int, copy: Entri
     if not column[bearer]:
         del column[bearer]
     value = tag.qualified, copy[0]
-    text = f"{run.names[bearer]} loses {run.tracer.show(value, _TAG)}"
-    run.tracer.tell(span, "take", text, {"thing": (bearer, _THING), "tag": (value, _TAG)})
+    text = f"{run.names[bearer]} loses {run.tracer.show(value, TAG)}"
+    run.tracer.tell(span, "take", text, {"thing": (bearer, THING), "tag": (value, TAG)})
 
 
 def expire(run: Interpreter, timing: str, procedure: sym.Procedure, f: Frame) -> None:

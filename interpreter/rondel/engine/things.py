@@ -5,10 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from rondel.engine import expressions, statements
 from rondel.model import ir
 from rondel.model import symbols as sym
-from rondel.model.types import TEXT
 from rondel.runtime import things
 
 if TYPE_CHECKING:
@@ -23,7 +21,7 @@ def is_a(template: sym.Template) -> Callable[[int | None], bool]:
 def expression(run: Interpreter, op: ir.Op) -> Code:
     match op:
         case ir.Op("is_a", (thing, ir.Const(template))):
-            thing_of, test = expressions.expression(run, thing), is_a(template)
+            thing_of, test = run.expression(thing), is_a(template)
             return lambda f: test(thing_of(f))
         case ir.Op("every", (ir.Const(kind),)):
             made, copied = run.things[kind], run.operations["visited"]
@@ -41,10 +39,7 @@ def carriers(run: Interpreter, wanted: sym.Kind) -> Callable[[int], Sequence[int
 def new(run: Interpreter, made: ir.New) -> Code:
     """What `with` gives is worked out first, and its entries and tags last, in the caller's frame."""
     template, fields = made.template, tuple(field for field, _ in made.values)
-    values, finish = (
-        expressions.several(run, (v for _, v in made.values)),
-        _finish(run, made.entries, made.tags),
-    )
+    values, finish = run.several(value for _, value in made.values), _finish(run, made.entries, made.tags)
     make = run.routine((template, fields), template.span, lambda: _make(run, template, fields))
 
     def create(f: Frame) -> Any:
@@ -56,23 +51,10 @@ def new(run: Interpreter, made: ir.New) -> Code:
 
 
 def _make(run: Interpreter, template: sym.Template, given: Sequence[sym.Field]) -> Code:
-    run.line, lineage, name = template.span, template.lineage()[::-1], run.program.name_field
-    written: dict[sym.Field, ir.Expr | None] = {
-        field: field.default for field in template.all_fields().values()
-    }
-    written[name] = ir.Const(template.name, TEXT)
-    entries: list[tuple[sym.Field, ir.Expr, ir.Expr]] = []
-    for each in lineage:
-        written |= each.values
-        entries = [entry for entry in entries if entry[0] not in each.values] + each.entries
-    starts = {
-        field: expressions.located(run, template.span, value or ir.NO_VALUE)
-        for field, value in written.items()
-        if field not in given
-    }
-    finish = _finish(
-        run, [e for e in entries if e[0] not in given], [t for each in lineage for t in each.tags]
-    )
+    run.line, lineage, (written, entries, tags) = template.span, template.lineage(), template.recipe()
+    unsaid = {field: value or ir.NO_VALUE for field, value in written.items() if field not in given}
+    starts = {field: run.located(template.span, value) for field, value in unsaid.items()}
+    finish = _finish(run, [entry for entry in entries if entry[0] not in given], tags)
 
     def make(f: Frame) -> int:
         # Every field is worked out before the thing exists, so that no rule meets it half made.
@@ -94,11 +76,13 @@ def _finish(
     run: Interpreter, entries: Iterable[tuple[sym.Field, ir.Expr, ir.Expr]], carried: Iterable[ir.Expr]
 ) -> Callable[[Frame, int], None]:
     span, thing = run.line, ir.Var("thing", run.program.thing.type)
-    places = (
-        (ir.op("at", ir.op("field", f.column, thing, type=f.type), key), value) for f, key, value in entries
+    updates = (
+        ir.Update(
+            span, ir.op("at", ir.op("field", field.column, thing, type=field.type), key), None, value, False
+        )
+        for field, key, value in entries
     )
-    updates = (ir.Update(span, place, None, value, told=False) for place, value in places)
-    lines = statements.block(run, (*updates, *(ir.Give(span, tag, thing, told=False) for tag in carried)))
+    lines = run.block((*updates, *(ir.Give(span, tag, thing, told=False) for tag in carried)))
 
     def finish(f: Frame, made: int) -> None:
         f[thing] = made

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from rondel.base import limits
 from rondel.base.diagnostics import Fault
 from rondel.base.source import Span
 from rondel.model import ir
 from rondel.model import symbols as sym
-from rondel.model.types import UNKNOWN, Type, list_of
+from rondel.model.types import FLAG, Type
 from rondel.runtime.events import Ask, Event, Exporter, Question, Thing, Values
 from rondel.runtime.meter import Meter
 from rondel.runtime.printer import Printer
 
-_STEPS_PER_EVENT = 8
+Typed: TypeAlias = Mapping[str, tuple[Any, Type]]
+_NONE: Typed = {}
 
 
 class Context(NamedTuple):
@@ -52,18 +53,11 @@ class Tracer:
     def _who(self) -> Thing | None:
         return None if (who := self.context.who) is None else Thing(who, self._names[who])
 
-    def tell(
-        self,
-        span: Span,
-        kind: str,
-        text: str,
-        values: Mapping[str, tuple[Any, Type]] = {},
-        rule: str | None = None,
-    ) -> None:
+    def tell(self, span: Span, kind: str, text: str, values: Typed = _NONE, rule: str | None = None) -> None:
         """The values `before` and `value` are also put in words, as the event's `before` and `after`."""
         if self.muted:
             return
-        self._meter.pay(_STEPS_PER_EVENT + len(text) // 16)
+        self._meter.pay(8 + len(text) // 16)
         before = self.show(*values["before"]) if "before" in values else None
         after = self.show(*values["value"]) if "value" in values else None
         line = (self.context.depth, span, kind, text, rule, before, after)
@@ -84,32 +78,23 @@ class Tracer:
             return default
         form, of = choice.form, choice.option.type
         if form == "yes/no":
-            options, of = ("yes", "no"), UNKNOWN
-            default = options[not default]
+            options, of = (True, False), FLAG
         several = form in ("some", "order")
         fewest = {"maybe": 0, "some": 0, "order": len(options)}.get(form, 1)
         most = min(len(options), max(0, most if most is not None else len(options)) if several else 1)
         if not most or (fewest == len(options) == 1):
             return default
         picked = default if several else () if default is None and form == "maybe" else (default,)
-        shown = tuple(self.show(option, of) for option in options)
-        who = self._who()
+        shown = ("yes", "no") if form == "yes/no" else tuple(self.show(option, of) for option in options)
+        who, data = self._who(), tuple(self._exporter.data(option, of) for option in options)
         assert who
-        asked = Question(
-            *(choice.title, who.name, shown, fewest, most, form == "order", positions(picked, options) or ()),
-            *(
-                who,
-                self.context.why,
-                (True, False) if form == "yes/no" else tuple(self._exporter.data(options, list_of(of))),
-            ),
-        )
+        usual, why = positions(picked, options) or (), self.context.why
+        asked = Question(choice.title, who.name, shown, fewest, most, form == "order", usual, who, why, data)
         answer = list(self._ask(asked))
-        if not (
-            fewest <= len(set(answer)) == len(answer) <= most and set(answer) <= set(range(len(options)))
-        ):
+        if not fewest <= len(set(answer) & set(range(len(options)))) == len(answer) <= most:
             raise Fault("script", f"{answer} is no answer to the choice `{choice.title}`.")
         values = tuple(options[at] for at in (answer if form == "order" else sorted(answer)))
-        return values == ("yes",) if form == "yes/no" else values if several else next(iter(values), None)
+        return values if several else next(iter(values), None)
 
 
 def positions(picked: Sequence[Any], options: Sequence[Any]) -> tuple[int, ...] | None:

@@ -10,7 +10,7 @@ from rondel.base.source import Span
 from rondel.model import ir
 from rondel.model.pack import Pack
 from rondel.model.ranking import by_rank, reachable
-from rondel.model.types import NOTHING, NUMBER, UNKNOWN, Type
+from rondel.model.types import NOTHING, NUMBER, TEXT, UNKNOWN, Type
 
 Stacking = Literal["each copy", "once", "once per argument", "highest"]
 
@@ -159,6 +159,18 @@ class Template(Symbol):
     def type(self) -> Type:
         return Type("thing", None, self.kind)
 
+    def recipe(
+        self,
+    ) -> tuple[dict[Field, ir.Expr | None], list[tuple[Field, ir.Expr, ir.Expr]], list[ir.Expr]]:
+        """The values, entries and tags that a new thing starts with. A child's outweigh its parent's."""
+        values = {field: field.default for field in self.all_fields().values()}
+        values[self.all_fields()["name"]] = ir.Const(self.name, TEXT)
+        entries: list[tuple[Field, ir.Expr, ir.Expr]] = []
+        for each in reversed(self.lineage()):
+            values |= each.values
+            entries = [entry for entry in entries if entry[0] not in each.values] + each.entries
+        return values, entries, [tag for each in reversed(self.lineage()) for tag in each.tags]
+
     def all_fields(self) -> dict[str, Field]:
         kinds = [template for template in reversed(self.lineage()) if isinstance(template, Kind)]
         return {name: field for kind in kinds for name, field in kind.fields.items()}
@@ -292,6 +304,11 @@ class Choice(Symbol):
         return self.name if self.owner.name == self.name else f"{self.owner.name}.{self.name}"
 
 
+def default_of(declared: Record | Procedure, at: int) -> ir.Expr:
+    slots = list(declared.fields.values()) if isinstance(declared, Record) else declared.params
+    return slots[at].default or ir.NO_VALUE
+
+
 class RunningOrder(NamedTuple):
     """A procedure's lines, with those of its kind and the places of its rules, in the order that they run."""
 
@@ -348,9 +365,13 @@ class Procedure(Symbol):
             (*self.cleanup, *kind.cleanup),
         )
 
-    def is_open_to(self, owner: Owner) -> bool:
-        """A tag on actions has a say only in those that list it."""
-        return not isinstance(owner, Tag) or owner.goes_on == "thing" or owner in dict(self.tags)
+    def rules_in_play(self, place: Site | Choice, form: str) -> list[Hook]:
+        """Like `rules_at`, but a tag on actions has a say only in those that list it."""
+        listed = dict(self.tags)
+        hooks = self.rules_at(place, form)
+        return [
+            hook for hook in hooks if hook.role or not isinstance(hook.owner, Tag) or hook.owner in listed
+        ]
 
     def rules_at(self, place: Site | Choice, form: str) -> list[Hook]:
         """The rules of one form at a place, its kind's too, in firing order.

@@ -100,6 +100,8 @@ TEXT = Type("text")
 DICE = Type("dice")
 POOL = Type("pool")
 NONE = Type("none")
+THING, TAG, PLAN = Type("thing"), Type("tag"), Type("plan")
+"""For showing a value, whatever its kind."""
 NOTHING = Type("nothing")
 """What an empty list holds, and what a procedure without `gives` gives."""
 UNKNOWN = Type("unknown")

@@ -46,6 +46,7 @@ _FREE: Operations = {
     "rounded up": lambda a, factor: whole(math.ceil(a * factor)),
     # records and lists
     "tuple": lambda *entries: entries,
+    "each": tuple,
     "item": operator.getitem,
     "at": operator.getitem,
     "nth": lists.nth,
@@ -127,7 +128,7 @@ _SEARCHING = frozenset(
         "lowest",
     }
 )
-_BUILDING = frozenset({"tuple", "plan", "each", "concat", "merge", "filled", "with_item", "with_nth"})
+_BUILDING = frozenset({"tuple", "each", "concat", "merge", "filled", "with_item", "with_nth"})
 
 
 def operations(meter: Meter) -> Operations:
@@ -147,6 +148,10 @@ def preparation(name: str, operand: Type) -> str | None:
     if operand.present.form in ("list", "deck", "per"):
         return "weighed" if _is_heavy(operand.present.item) else "visited" if name in _COMPARING else None
     return "weighed" if operand.present.form != "fraction" and _is_heavy(operand) else None
+
+
+def preparations(name: str, operands: Sequence[Type]) -> dict[int, str]:
+    return {at: how for at, of in enumerate(operands) if (how := preparation(name, of))}
 
 
 def is_bounded(name: str, result: Type) -> bool:

@@ -69,8 +69,7 @@ def expression(w: Builder, value: ir.Expr) -> ir.Expr:
         case ir.Op("same", (inner,)):
             return inner
         case ir.Op("default", (ir.Const(declared), ir.Const(at))):
-            slots = list(declared.fields.values()) if isinstance(declared, sym.Record) else declared.params
-            return _written_apart(w, (declared, at), NOWHERE, slots[at].default or ir.NO_VALUE)
+            return _written_apart(w, (declared, at), NOWHERE, sym.default_of(declared, at))
         case ir.Op("text", parts):
             named = any(_names_things(part.type) for part in parts)
             names = w.linker.program.name_field.column if named else ir.NO_VALUE

@@ -16,12 +16,8 @@ if TYPE_CHECKING:
 
 def in_play(w: Builder, place: sym.Site | sym.Choice, form: str) -> list[sym.Hook]:
     """The rules of one form that could fire at a place of this procedure, in firing order."""
-    procedure = w.procedure
-    return [
-        hook
-        for hook in (procedure.rules_at(place, form) if procedure else ())
-        if procedure and procedure.is_open_to(hook.owner) and (not hook.role or tags.possible(w, hook.owner))
-    ]
+    hooks = w.procedure.rules_in_play(place, form) if w.procedure else []
+    return [hook for hook in hooks if not hook.role or tags.possible(w, hook.owner)]
 
 
 def on_whole(w: Builder, form: str) -> list[sym.Hook]:

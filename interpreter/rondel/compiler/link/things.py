@@ -10,7 +10,7 @@ from rondel.base.source import Span
 from rondel.compiler.link import forms
 from rondel.model import ir
 from rondel.model import symbols as sym
-from rondel.model.types import FLAG, NUMBER, TEXT, list_of
+from rondel.model.types import FLAG, NUMBER, list_of
 
 if TYPE_CHECKING:
     from rondel.compiler.link.builder import Builder
@@ -66,12 +66,7 @@ def _finish(
 def _make(template: sym.Template, given: dict[sym.Field, ir.Var], w: Builder) -> ir.Block:
     span, linker = template.span, w.linker
     lineage = template.lineage()[::-1]
-    values = {field: field.default for field in template.all_fields().values()}
-    values[linker.program.name_field] = ir.Const(template.name, TEXT)
-    entries: list[tuple[sym.Field, ir.Expr, ir.Expr]] = []
-    for each in lineage:
-        values |= each.values
-        entries = [entry for entry in entries if entry[0] not in each.values] + each.entries
+    values, entries, tags = template.recipe()
     values |= given
     # Every field is worked out before the thing exists, so that no rule meets it half made.
     kept = {
@@ -90,9 +85,7 @@ def _make(template: sym.Template, given: dict[sym.Field, ir.Var], w: Builder) ->
             for field, value in values.items()
             if linker.may(("read", field.column))
         ),
-        *_finish(
-            thing, [e for e in entries if e[0] not in given], [t for m in lineage for t in m.tags], span
-        ),
+        *_finish(thing, [e for e in entries if e[0] not in given], tags, span),
         *(forms.append(span, things, thing) for things in listed),
         ir.Return(span, thing),
     )
