@@ -10,7 +10,7 @@ from rondel.compiler.shortcuts import ALL, Shortcut
 from rondel.engine.interpreter import Interpreter
 from rondel.engine.tracer import Tracer
 from rondel.odds.results import exact_odds
-from rondel.runtime.faults import room_to_recurse
+from rondel.runtime.faults import with_room
 
 
 def gist(problem):
@@ -49,7 +49,7 @@ def compiled(scenario, **options):
         reports = zip(scenario.symbol.reports.items(), machine.play(chance), strict=True)
         return {name: var.type.result(value) for (name, var), value in reports}
 
-    return room_to_recurse()(play), machine.counts
+    return with_room(play), machine.counts
 
 
 def assert_sim_agrees(scenario, seeds, shortcuts=(ALL,)):

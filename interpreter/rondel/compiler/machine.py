@@ -17,7 +17,7 @@ from rondel.model import symbols as sym
 from rondel.model.program import Program
 from rondel.model.types import Type
 from rondel.runtime import chance as chances
-from rondel.runtime.faults import room_to_recurse
+from rondel.runtime.faults import with_room
 
 Overrule: TypeAlias = Callable[[sym.Choice, int, tuple[Any, ...] | None, int | None, Any], Any]
 """Given a choice, its chooser, options and most, and what the tactics pick: the answer. It is not checked."""
@@ -33,6 +33,7 @@ class Machine:
     is written for either unless it is asked for.
     """
 
+    @with_room
     def __init__(
         self,
         program: Program,
@@ -47,23 +48,22 @@ class Machine:
         self._module = module = Module(program)
         self._meter, self._state = module.meter, module.globals
         self._state.update(draw=self._draw, overrule=overrule, counts=self.counts)
-        with room_to_recurse():
-            linked = link(program, scenario, shortcuts, overruled, counting)
-            set_up = SetUp(linked, shortcuts)
-            starting = module.define(set_up.routine)
-            self._state.update({module.name(column): {} for column in module.columns})
-            try:
-                values = starting()
-            except (Fault, RecursionError) as error:
-                raise self._failure(error) from None
-            self._run = module.define(set_up.rest(values, self._value_of))
+        linked = link(program, scenario, shortcuts, overruled, counting)
+        set_up = SetUp(linked, shortcuts)
+        starting = module.define(set_up.routine)
+        self._state.update({module.name(column): {} for column in module.columns})
+        try:
+            values = starting()
+        except (Fault, RecursionError) as error:
+            raise self._failure(error) from None
+        self._run = module.define(set_up.rest(values, self._value_of))
         self._counted_in_set_up = self.counts.copy()
         self.counts.clear()
 
     def play(self, chance: chances.Chance) -> tuple[Any, ...]:
         """The raw values of the scenario's reports. Raises RondelError.
 
-        A run that goes deeper than Python usually allows needs to be played within `room_to_recurse`.
+        A run that goes deeper than Python usually allows needs a caller that is `with_room`.
         """
         meter, self._chance, self._state["die"] = self._meter, chance, chance.die
         meter.left, meter.paid_for = limits.STEPS, _NOTHING

@@ -16,7 +16,7 @@ from rondel.model import symbols as sym
 from rondel.model.program import NOWHERE, Program
 from rondel.runtime.chance import Chance
 from rondel.runtime.events import Exporter
-from rondel.runtime.faults import located, room_to_recurse
+from rondel.runtime.faults import located, with_room
 from rondel.runtime.meter import Meter, out_of_steps, too_deep, too_long_a_chain
 from rondel.runtime.operations import operations
 from rondel.runtime.printer import Printer
@@ -73,6 +73,7 @@ class Interpreter:
             for name, (value, of) in results.items()
         }
 
+    @with_room
     def run(
         self, scenario: sym.Scenario, lines: ir.Block, frame: Frame, chance: Chance, tracer: Tracer
     ) -> Frame:
@@ -84,18 +85,15 @@ class Interpreter:
         self.meter.left, self.meter.paid_for, self.answers = limits.STEPS, frozenset(), None
         names = ChainMap(self.names)
         tracer.start(self.printer, Exporter(self.program.declared, names), self.names, self.meter)
-        with room_to_recurse():
-            try:
-                for each in self.program.globals:
-                    key, start = (each, each in scenario.settings and scenario), scenario.settings.get(each)
-                    self.shared[each.var] = self.evaluator(key, each.span, start or each.initial)({})
-                self.routine((scenario, lines is scenario.body), scenario.span, lambda: self.block(lines))(
-                    frame
-                )
-            except (Fault, RecursionError) as error:
-                raise RondelError(located(self.program, error, self._trail)) from None
-            finally:
-                names.maps = [dict(self.names)]  # The events outlive the run.
+        try:
+            for each in self.program.globals:
+                key, start = (each, each in scenario.settings and scenario), scenario.settings.get(each)
+                self.shared[each.var] = self.evaluator(key, each.span, start or each.initial)({})
+            self.routine((scenario, lines is scenario.body), scenario.span, lambda: self.block(lines))(frame)
+        except (Fault, RecursionError) as error:
+            raise RondelError(located(self.program, error, self._trail)) from None
+        finally:
+            names.maps = [dict(self.names)]  # The events outlive the run.
         return frame
 
     def routine(self, key: Hashable, span: Span, build: Callable[[], Code]) -> Code:

@@ -57,7 +57,7 @@ def on_plans(run: Interpreter, purpose: Hashable, use: Use) -> Callable[[Any], A
 
     def using(plan: Any) -> Any:
         routine, params = prepared(plan[0])
-        run.meter.left -= 1
+        run.meter.left -= 0.5
         return routine(dict(zip(params, plan[1], strict=False)))
 
     return using
@@ -204,7 +204,7 @@ def _menu(run: Interpreter, actions: Sequence[sym.Procedure]) -> Code:
     fillings = {each: [_options(run, each, at) for at in range(1, len(each.params))] for each in actions}
 
     def fill(action: sym.Procedure, filled: int, f: Frame, found: list[Any]) -> None:
-        meter.pay(1)
+        meter.pay(0.5)
         if filled < len(action.params):
             for option in fillings[action][filled - 1](f):
                 f[action.params[filled].var] = option

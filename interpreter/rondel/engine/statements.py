@@ -22,8 +22,6 @@ if TYPE_CHECKING:
     from rondel.engine.interpreter import Code, Frame, Interpreter
 
 STOP = object()
-_STEPS_PER_TURN = 3
-"""A `while` loop pays more than its turns take, so that one which never ends is stopped sooner."""
 
 
 class Refusal(NamedTuple):
@@ -71,8 +69,10 @@ def _statement(run: Interpreter, s: ir.Statement, procedure: sym.Procedure | Non
             return lambda f: yes(f) if test(f) else no(f)
         case ir.For(_, var, source, body):
             return _loop(run, var, value(source), inner(body), 0)
-        case ir.Loop(_, body):
-            return _loop(run, None, lambda f: repeat(None), inner(body), 0 if s.counted else _STEPS_PER_TURN)
+        case ir.Loop(_, body, counted):
+            # A `while` loop pays over the odds, so that one which never ends is stopped sooner.
+            extra = 0 if counted else 2 + 1.5 * expressions.cost(body)
+            return _loop(run, None, lambda f: repeat(None), inner(body), extra)
         case ir.Break():
             return lambda f: STOP
         case ir.Return(_, answer):
@@ -108,7 +108,7 @@ def _assign(var: ir.Var | None, value: Code) -> Code:
     return assign
 
 
-def _loop(run: Interpreter, var: ir.Var | None, entries: Code, body: Code, steps: int) -> Code:
+def _loop(run: Interpreter, var: ir.Var | None, entries: Code, body: Code, steps: float) -> Code:
     meter = run.meter
 
     def loop(f: Frame) -> Any:

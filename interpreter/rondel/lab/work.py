@@ -25,7 +25,7 @@ from rondel.lab.variants import Variant
 from rondel.model import symbols as sym
 from rondel.model.pack import Pack
 from rondel.runtime.chance import Seeded
-from rondel.runtime.faults import room_to_recurse
+from rondel.runtime.faults import with_room
 from rondel.runtime.meter import is_out_of_steps
 
 NEGLIGIBLE = 1e-9
@@ -83,10 +83,11 @@ def job_for(scenario: Variant) -> Job:
     return Job(texts, tuple(scenario.values.items()))
 
 
+@with_room
 def play(job: Job, seed: int, numbers: range, wanted: tuple[Condition, ...]) -> tuple[Batch, float]:
     """Play the numbered runs, up to the first that fails. Also gives the seconds that they took."""
     rows: list[tuple[Any, ...]] = []
-    with _ONE_AT_A_TIME, room_to_recurse():
+    with _ONE_AT_A_TIME:
         symbol = _scenario(job).symbol
         started = time.perf_counter()
         try:

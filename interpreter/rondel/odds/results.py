@@ -19,7 +19,7 @@ from rondel.odds.budget import Budget
 from rondel.odds.lowest_terms import chances
 from rondel.odds.solver import Solver
 from rondel.odds.states import States
-from rondel.runtime.faults import located, room_to_recurse
+from rondel.runtime.faults import located, with_room
 
 _LOST_IN_A_TEST = Fraction(1, 10**4)
 _USES_OF_A_MEAN = 10
@@ -90,15 +90,15 @@ def measure_odds(program: Program, test: sym.Scenario) -> list[Fraction]:
     return [_mean(states, at, budget, test.span) for at in range(len(test.measures))]
 
 
+@with_room
 def _solved(
     program: Program, scenario: sym.Scenario, depth: int | None, budget: Budget, shortcuts: Shortcut
 ) -> tuple[Solver, States]:
-    with room_to_recurse():
-        try:
-            solver = Solver(link(program, scenario, shortcuts), depth, budget, shortcuts)
-            return solver, solver.solve()
-        except RecursionError as error:
-            raise RondelError(located(program, error, [scenario.span])) from None
+    try:
+        solver = Solver(link(program, scenario, shortcuts), depth, budget, shortcuts)
+        return solver, solver.solve()
+    except RecursionError as error:
+        raise RondelError(located(program, error, [scenario.span])) from None
 
 
 def _lost(states: States) -> Fraction:

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import sys
 from _thread import allocate_lock
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import ParamSpec, TypeVar
 
 from rondel.base import limits
 from rondel.base.diagnostics import Diagnostic, Fault, Label
 from rondel.base.source import Span
 from rondel.model.program import NOWHERE, Program
 from rondel.runtime.meter import too_long_a_chain
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 _FRAMES = 15 * limits.CALLS
 _lock = allocate_lock()
@@ -28,14 +32,22 @@ def located(program: Program, error: Fault | RecursionError, lines: Sequence[Spa
     return found._replace(labels=(*found.labels, *labels))
 
 
-@contextmanager
-def room_to_recurse() -> Iterator[None]:
-    """Python's limit is shared by all threads, so the last one out puts it back."""
-    with _lock:
-        _limits_before.append(sys.getrecursionlimit())
-        sys.setrecursionlimit(max(_limits_before[-1], _FRAMES))
-    try:
-        yield
-    finally:
+def with_room(function: Callable[P, T]) -> Callable[P, T]:
+    """Lets a function go as deep as the rules may."""
+
+    @wraps(function)
+    def roomy(*args: P.args, **kwargs: P.kwargs) -> T:
+        # Python's limit is shared by all threads, so the last one out puts it back.
         with _lock:
-            sys.setrecursionlimit(_limits_before.pop())
+            _limits_before.append(sys.getrecursionlimit())
+            sys.setrecursionlimit(max(_limits_before[-1], _FRAMES))
+        try:
+            return function(*args, **kwargs)
+        finally:
+            with _lock:
+                sys.setrecursionlimit(_limits_before.pop())
+
+    # CPython maps and unmaps a small chunk of memory each time that calls cross the end of one, which can
+    # double a run's time. A huge frame gets a chunk of 1 MB, and leaves half of it for those after it.
+    roomy.__code__ = roomy.__code__.replace(co_stacksize=2**16)  # type: ignore[attr-defined]
+    return roomy

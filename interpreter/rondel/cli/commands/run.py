@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import click
 
+from rondel.base.gc import gc_paused
 from rondel.base.words import in_words
 from rondel.cli.documents import print_json
 from rondel.cli.options import json_option, seed_option, set_option, target_argument
@@ -52,7 +53,7 @@ def command(
         show_readings(readings(scenario.symbol))
         echo()
     actions = action_places(scenario.rules.program)
-    with Teller(line_printer(err=as_json), actions, why=why, brief=brief) as teller:
+    with Teller(line_printer(err=as_json), actions, why=why, brief=brief) as teller, gc_paused():
         dice = Seeded(seed, number or 0)
         if ask:
             paragraph(asking.INSTRUCTIONS, style="dim", err=True)
