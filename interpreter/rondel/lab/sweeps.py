@@ -18,6 +18,7 @@ from typing import TypeAlias
 from rondel.base.source import Source, Span, normalise
 from rondel.lab.conditions import refuse, unknown
 from rondel.lab.variants import Variant
+from rondel.model import fit
 from rondel.model import symbols as sym
 from rondel.model.program import Program
 from rondel.model.types import Type
@@ -215,7 +216,7 @@ def _tags(of: Type, program: Program, pack: str | None) -> dict[str, str]:
     """Those that fit and need no arguments."""
     if of.form != "tag":
         return {}
-    tags = [tag for tag in program.every(sym.Tag) if not tag.params and of.kind.is_a(tag.on)]
+    tags = [tag for tag in program.every(sym.Tag) if not tag.params and fit.goes_on(tag, of.kind)]
     return _titles(tags, program, pack)
 
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from rondel.base.source import Span
+from rondel.model import fit
 from rondel.model import symbols as sym
 from rondel.rulebook import things, wording
 from rondel.rulebook.entries import Entry, Excerpt, Fact, Grid, Link, Phrase, Readers, Usage
@@ -250,7 +251,7 @@ class _Describer:
             self.links("Kinds", (child for child in shape.children if isinstance(child, sym.Kind)))
             self.links(
                 "Takes the tags",
-                (tag for tag in index.program.every(sym.Tag) if shape.is_a(tag.on)),
+                (tag for tag in index.program.every(sym.Tag) if fit.goes_on(tag, shape)),
                 readers="authors",
             )
 
