@@ -175,7 +175,8 @@ def _prepared(job: Job) -> tuple[Variant, list[Machine]]:
     if job.texts not in _checked:
         _keep(job.texts, _check(job.texts))
     known = _checked[job.texts]
-    return Variant.of(known.checker, known.declared, dict(job.values)), []
+    values = dict(job.values)
+    return known if values == known.values else Variant.of(known.checker, known.declared, values), []
 
 
 def _scenario(job: Job) -> Variant:
