@@ -20,6 +20,12 @@ RULES = """
 kind box:
     a: list of number
     b: list of number
+    spans: list of span
+
+record span:
+    low: number
+    high: number
+    gap: number
 
 tag Mark X on box:
     size += X when X < 0
@@ -94,11 +100,20 @@ def test_a_cheap_line_does_not(line, engine, few_steps):
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-@pytest.mark.parametrize("line", ["let kept = box with a = long + [n], b = other + [n]", "it.a = long + [n]"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "let kept = box with a = long + [n], b = other + [n]",
+        "it.a = long + [n]",
+        "let kept = box with a = [each + 1000 for each in long]",
+        "let kept = box with spans = [span(each + n, each - n, n) for each in long]",
+    ],
+)
 def test_steps_bound_the_memory_held(line, engine, monkeypatch):
     monkeypatch.setattr(limits, "STEPS", steps := 500_000)
     scenario = trial(
-        f"{line}\nn += count(every box) + sum(count(each.a + each.b) for each in first(every box, 1))", 9000
+        f"{line}\nn += count(every box) + sum(count(each.a) + count(each.b) + count(each.spans) for each in first(every box, 1))",
+        9000,
     )
     tracemalloc.start()
     try:

@@ -24,11 +24,12 @@ from rondel.model.types import POOL, Type
 from rondel.runtime.faults import located
 from rondel.runtime.meter import Meter, out_of_steps, too_deep
 from rondel.runtime.numbers import whole
+from rondel.runtime.operations import steps_to_keep
 from rondel.runtime.printer import Printer
 
 _FEW_DICE = 8
 _PARTS_PER_STEP = 40
-_CALL, _DIE, _FRACTION = 8, 25, 120
+_CALL, _ENTRY, _DIE, _FRACTION = 8, 20, 25, 120
 """What these weigh, in parts."""
 _LIGHT = 200
 """A routine of no more parts, with those that it calls, is paid for by its callers."""
@@ -51,7 +52,7 @@ class Module:
         self._depths: dict[Hashable, str] = {}
         self._spans: dict[str, list[Span]] = {}
 
-        def each(entries: tuple[Any, ...], steps: int) -> tuple[Any, ...]:
+        def each(entries: tuple[Any, ...], steps: float) -> tuple[Any, ...]:
             meter.left -= steps * len(entries)
             if meter.left < 0:
                 out_of_steps()
@@ -282,9 +283,11 @@ class _Function:
         self.in_source, outer, self.size = was_in_source, self.size, 0
         entry = self.value(result) if order is None else f"({self.value(order)}, {self.value(result)})"
         test = "" if where is None else f" if {self.value(where)}"
-        steps, self.size = 1 + (order is not None) + self.size // _PARTS_PER_STEP, outer + 3 * _CALL
+        steps = (_ENTRY * (1 + (order is not None)) + self.size) / _PARTS_PER_STEP
+        steps += 0 if result is var else steps_to_keep(result.type)
+        self.size = outer + 3 * _CALL
         if isinstance(source, ir.Op) and source.name == "tuple":
-            self.size += len(source.args) * steps * _PARTS_PER_STEP
+            self.size += int(len(source.args) * steps * _PARTS_PER_STEP)
         else:
             entries = f"each({entries}, {steps})"
         built = f"[{entry} for {self.module.name(var)} in {entries}{test}]"

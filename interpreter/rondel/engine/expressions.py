@@ -156,6 +156,7 @@ def _of_play(run: Interpreter, op: ir.Op) -> Code | None:
 
 def _each(run: Interpreter, each: ir.Each) -> Code:
     var, meter, steps = each.var, run.meter, cost((each.where, each.order, each.result))
+    steps += 0 if each.result is var else operations.steps_to_keep(each.result.type)
     source, result = run.expression(each.source), run.expression(each.result)
     where, order = (run.expression(part) if part else None for part in (each.where, each.order))
     finish = run.operation("each", (), each.type)

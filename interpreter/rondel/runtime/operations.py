@@ -159,6 +159,13 @@ def is_bounded(name: str, result: Type) -> bool:
     return name in _BUILDING and _nests(result, 0)
 
 
+def steps_to_keep(entry: Type) -> float:
+    """For the memory of a new entry of a list, beyond what a number takes."""
+    if entry.present.form in ("number", "flag", "enum", "thing", "text"):
+        return 0
+    return 1 + sum(0.5 + len(_parts(part.present)) for part in _parts(entry.present))
+
+
 def _parts(of: Type) -> Sequence[Type]:
     if of.form == "record":
         return [field.type for field in of.record.fields.values()]
