@@ -112,7 +112,7 @@ class Slicer:
             body = (*body, ir.Return(routine.span, ir.NO_VALUE))
         cut.pieces = self._block(body, outputs, _Exits(cut), at_end=True)
         known = cut.inputs, cut.random, cut.matters
-        cut.inputs |= entering(cut.pieces, outputs)
+        cut.inputs |= entering(cut.pieces, outputs).union(routine.params if self._keeps_all else ())
         cut.random |= any(piece.random for piece in cut.pieces)
         cut.matters |= bool(cut.pieces)
         if cut in self._guessed and known != (cut.inputs, cut.random, cut.matters):

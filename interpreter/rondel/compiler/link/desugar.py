@@ -34,11 +34,8 @@ def statement(w: Builder, s: ir.Statement) -> ir.Block:
         case ir.Say(span, text):
             return tuple(ir.Do(span, part) for part in (text.args if isinstance(text, ir.Op) else ()))
         case ir.Reach(_, point):
-            return (
-                (forms.fired(point),)
-                if point.sort == "procedure" and w.procedure and w.procedure.sort != "function"
-                else ()
-            )
+            begins = point.sort == "procedure" and point.owner.sort != "function"
+            return (forms.fired(point),) if begins else ()
         case ir.Choose():
             return choices.choose(w, s)
         case ir.Give():
