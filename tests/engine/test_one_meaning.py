@@ -6,9 +6,10 @@ from textwrap import dedent, indent
 import pytest
 
 import rondel
-from generated.agreement import assert_sim_agrees
+from generated.agreement import assert_sim_agrees, compiled
 from generated.replay import replayed_odds
 from rondel.compiler.shortcuts import ALL, Shortcut
+from rondel.model import ir
 
 RULES = """
 table bonus by number gives number:
@@ -50,6 +51,24 @@ state spare: number or none = 2
 procedure hand_out(who: unit) gives unit:
     handed += 1
     return who
+
+function down(n: number) gives number = 1 + down(n - 1) if n > 1 else 1
+
+procedure rotate(turns: number, a: number, b: number, c: number) gives number:
+    return a if turns == 0 else rotate(turns - 1, b, c, a)
+
+record card:
+    rank: number
+    suit: number
+
+procedure pace() gives number:
+    role party = every unit
+    value speed = 0
+    return speed
+
+tag Leader X on unit:
+    stacks highest
+    pace.speed = X as party
 """
 
 
@@ -109,6 +128,58 @@ MEANS = {
         "report n = spare != none and spare > hand_out(ann).hits",
         1,
     ),
+    # The first roll counts its 2s and 3s, and the second its 3s.
+    "a count that reads what the next turn of a loop changes": (
+        "let dice = roll 2d3\nlet needed = 1\nlet n = 0\nwhile true:\n    needed += 1\n"
+        "    n += count(die in dice where die >= needed)\n    if needed == 3: stop\n"
+        "    dice = roll 2d3\nreport n = n",
+        Fraction(4, 3) + Fraction(2, 3),
+    ),
+    # Half the time each die has to beat 2, and otherwise it cannot win.
+    "a count that reads what a later call changes": (
+        "handed = roll d2\nlet dice = roll 2d3\nann = hand_out(ann)\n"
+        "report n = count(die in dice where die > handed)",
+        Fraction(1, 3),
+    ),
+    # A die is the average of the three 1 time in 12, and is otherwise as often above it as below.
+    "a count that compares each die with the whole roll": (
+        "let dice = roll 3d6\nreport n = count(die in dice where 3 * die > sum(dice))",
+        3 * Fraction(11, 24),
+    ),
+    "the size of a hand beside its highest card": (
+        "let hand = draw 2 from ann.pile\nreport n = count(hand) + (max(hand) otherwise 0)",
+        2 + Fraction(1 + 2 * 2 + 3 * 4, 6),
+    ),
+    "cards told apart only by `distinct`": (
+        "report n = count(distinct(draw 2 from [card(1, 1), card(1, 1), card(1, 2)]))",
+        Fraction(1 + 2 + 2, 3),
+    ),
+    "cards told apart only by what they sort": (
+        "let cards: deck of card = [card(1, 1), card(1, 2)]\nlet dealt = [draw from cards, draw from cards]\n"
+        "report n = first(seat in 1 to 2 sorted by dealt[seat]) otherwise 0",
+        Fraction(3, 2),
+    ),
+    "a number that a loop multiplies": (
+        "let n = 1\nrepeat 5 times: n *= roll d2\nreport n = n",
+        Fraction(3, 2) ** 5,
+    ),
+    "an argument that matters only two calls further in": (
+        "report n = rotate(roll d3 - 1, roll d2, 10 * roll d2, 100 * roll d2)",
+        Fraction(3, 2) * 111 / 3,
+    ),
+    "a copy of a variable that then changes": (
+        "let a = ann.hits + 2 * roll d2\nlet b = a\na += 10\nreport n = a + b",
+        16,
+    ),
+    "a variable that a loop changes only as it stops": (
+        "let n = 0\nfor each in 1 to roll d3:\n    if each == 3:\n        n = 6\n        stop\nreport n = n",
+        2,
+    ),
+    "a field that is set on a thing picked by chance": (
+        "let bob = unit\nlet hit = ann if roll d2 == 1 else bob\nhit.hits = 4\nreport n = ann.hits",
+        2,
+    ),
+    "as many calls in progress as the limit allows": ("report n = down(98 + roll d2)", Fraction(199, 2)),
 }
 
 
@@ -138,6 +209,11 @@ ERRORS = [
     (f"let n = {BIG} - 1\nrepeat 2 times: n += roll d2\nreport n = n", "limit"),
     (f"report n = ceil({BIG} + 1 / (1 + roll d2))", "limit"),
     ("give Worn 0 to ann\nann[Worn].left += roll d2\nreport n = ann[Worn].left", "arithmetic"),
+    (f"let n = ann.hits * roll d2 - {BIG}\nreport n = n + -1", "limit"),
+    (f"let n = ann.hits * roll d2 + {BIG}\nreport n = n - -1", "limit"),
+    ("report n = down(99 + roll d2)", "limit"),
+    ("report n = 1 / (ann.hits * roll d2) > 1 and false", "arithmetic"),
+    ("give Leader 1 to ann\nlet bob = unit with tags = Leader 2\nreport n = pace()", "clash"),
 ]
 UNSEEN_BY_ODDS = [
     ('let at = 2 + roll d2\nsay "{[1, 2][at]}"\nreport n = 1', "no-entry"),
@@ -170,6 +246,13 @@ def test_sim_places_an_error_inside_a_function_that_it_has_inlined():
         rondel.loads(text).scenario().sim(20, seed=1)
     [problem] = failed.value.diagnostics
     assert (problem.span.line, [label.span.line for label in problem.labels]) == (1, [4])
+
+
+def test_a_choice_before_the_first_roll_is_put_to_the_caller_in_every_run():
+    scenario, answers = trial("ann chooses n from 1 to 3\nreport picked = n"), iter([3, 1, 2])
+    choices = [line.choice for line in ir.walk(scenario.symbol.body) if isinstance(line, ir.Choose)]
+    play, _ = compiled(scenario, overruled=choices, overrule=lambda *_: next(answers))
+    assert [play(rondel.Seeded(0))["picked"] for _ in range(3)] == [3, 1, 2]
 
 
 def test_a_claim_may_do_arithmetic_on_a_very_fine_chance():

@@ -117,3 +117,9 @@ procedure rest(who: unit):
 def test_lists_that_share_entries_cannot_grow_without_limit():
     lines = "let row = 1 to 100", "let sheet = [row for i in row]", "let block = [sheet for i in row]"
     assert "lists within lists" in refusal(*lines, 'report shown = "{block}"').message
+
+
+def test_turns_without_chance_do_not_count_towards_the_depth():
+    lines = "let turn = 0", "let face = 0", "while turn < 6:", "    turn += 1"
+    found = odds(*lines, "    if turn == 5 + face: face = roll d2 * 10", "report face = face", depth=2)
+    assert (found.method, found.results["face"].mean) == ("exact", 15)
