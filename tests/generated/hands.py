@@ -15,6 +15,7 @@ LIBRARY = {
     "narrow": "table narrow by number gives number:\n    2 to 6: 1",
     "worth": "function worth(n: number) = n + mark",
     "beats": "function beats(faces: list of number, n: number) = count(f in faces where f >= n)",
+    "advance": "procedure advance():\n    mark += 1",
     "throw": "procedure throw(n: number) gives pool:\n    mark += 1\n    return roll (n)d3",
     "throw_again": "procedure throw_again(n: number) gives pool:\n    let first_try = throw(n)\n"
     "    if 1 in first_try: first_try = roll d2\n    return first_try",
@@ -52,7 +53,7 @@ SOURCES = [
         "cards",
         "deal(ann, {2|mod(x, 3)})",
         "draw (min(2, count(ann.cards))) from ann.cards",
-        "draw 2 from [card(1, 1), card(1, 2), card(2, 1)]",
+        "draw 2 from [card(1, 1), card(1, 2), card({2|1}, 1)]",
         "deal(ann, 1) + deal(ann, 1)",
     ),
 ]
@@ -93,7 +94,7 @@ FOLDS = [
         "numbers whole",
         "count(distinct(held))",
         "({first|last}(held) otherwise 0)",
-        "count(f in held where f == max(held))",
+        "count(f in held where f {==|>=} {max|count|count}(held))",
         "sum(f for f in 1 to 3 where f in held)",
         "(first(f in held sorted by -f) otherwise 0)",
         "beats(held, {read})",
@@ -133,13 +134,24 @@ FOLDS = [
 EXTREMES = [
     forms("cards", "({best}(c.rank for c in held) otherwise 0)", "({best}(held) otherwise card(0, 0)).rank"),
     forms("numbers", "({best}(f for f in held) otherwise 0)"),
-    forms("chips", "({best}(held) otherwise 0)", weight=4),
+    forms("chips", "({best}(held) otherwise 0)", "(({best}(held) otherwise 0) + count(held))", weight=4),
+]
+
+# Cards of one rank are taken for one another, unless something like this tells them apart.
+BARELY_SEEN = [
+    forms(
+        "",
+        "count({distinct(held)|held - [card(1, 1)]})",
+        "(1 if card(1, 1) in held else 0)",
+        "(first(at in 1 to count(held) + 1 sorted by (held + card(1, 1))[at]) otherwise 0)",
+    )
 ]
 
 STEPS = [
     forms("", "ann.score {+=|+=|-=|=} {fold}", weight=4),
     forms("", "{x|mark} {=|+=} {fold}", "save = {none|x|3}", weight=2),
     forms("", "{x|x|x|mark} {+=|-=} 1", weight=4),
+    forms("", "do advance()"),
     forms("", "if {fold} > 1: {x += 1|ann.score += 3|mark = 1}", "if x {>|==} 1: ann.score += {fold}"),
     forms("", "held {=|+=} {source}", "let $copy = held\nheld = {source}\nheld += $copy", weight=0.7),
     forms("numbers guards", "if save != none:\n    ann.score += count(f in held where f >= save)"),
@@ -157,6 +169,10 @@ GRAMMAR = {
         forms("numbers", "count(f in held where f >= x)", "sum(f * x + worth(f) for f in held)"),
         forms("numbers", "(1 if x in held else 0)", "sum(highest(held, x - 1))"),
         forms("cards", "count(c in held where c.rank >= x)", "sum(c.rank * {x|mark} for c in held)"),
+    ],
+    "marked_fold": [
+        forms("numbers", "count(f in held where f >= mark)", "(1 if mark in held else 0)"),
+        forms("cards", "count(c in held where c.rank >= mark)"),
     ],
     "step": STEPS,
     "read": [forms("", "{2|1|x|x|x|mark|ann.score}")],
@@ -179,8 +195,12 @@ def hand_program(seed):
     scope = Scope(frozenset(rights))
     if writer.often(0.15):
         writer.grammar |= {"fold": EXTREMES, "best": [forms("", writer.one("max", "min"))]}
+    elif lot == "cards" and writer.often(0.3):
+        writer.grammar["fold"] = BARELY_SEEN
     setting = writer.one(_in_scenario, _in_scenario, _in_procedure, _in_clean_up, _in_clean_up, _in_rule)
     declarations, lines = setting(writer, scope)
+    if "advance" in "".join(declarations + lines):
+        lines.insert(0, "mark = roll d2")  # A known value would be folded away.
     reports = ["report score = ann.score"]
     reports += writer.one([], [], ["report marked = mark"], ["report left = count(ann.cards + ann.discards)"])
     declarations.append(indented("scenario Trial", ["let ann = player", *lines, *reports]))
@@ -189,16 +209,22 @@ def hand_program(seed):
 
 def _steps(writer, scope):
     if writer.often(0.25):  # The least that it takes for a fold worked out at the roll to be stale.
-        return [writer.fill("{x|x|x|mark} += 1\nann.score += {stale_fold}", scope)]
+        stale = "{x|x|x|mark} += 1\nann.score += {stale_fold}"
+        return [writer.fill(writer.one(stale, stale, "do advance()\nann.score += {marked_fold}"), scope)]
     steps = [writer.write("step", replace(scope, depth=9)) for _ in range(writer.one(0, 1, 1, 2, 3))]
     return [*steps, writer.fill("ann.score += {fold}", scope)]
 
 
 def _play(writer, scope):
     lines = [writer.fill("let held = {source}", scope), *_steps(writer, scope)]
+    if writer.often(0.1):  # Each turn looks at what the one before it rolled.
+        again = writer.fill("x += 1\nann.score += {stale_fold}\nheld = {source}", scope)
+        return [lines[0], indented("repeat 2 times", [again])]
     if writer.often(0.8):
         return lines
+    tallying = writer.fill("tally {+=|-=|*=|*=} {x|2}", scope)
     return writer.one(
+        ["let tally = 1", indented("repeat 2 times", [*lines, tallying]), "ann.score += tally"],
         [indented("repeat 2 times", lines)],
         [indented("for n in 1 to 2", [*lines, "if x > 2: stop"])],
         ["let turns = 0", indented("while turns < 2 and ann.score < 4", [*lines, "turns += 1"])],
