@@ -112,7 +112,7 @@ def test_a_cheap_line_does_not(line, engine, few_steps):
 def test_steps_bound_the_memory_held(line, engine, monkeypatch):
     monkeypatch.setattr(limits, "STEPS", steps := 500_000)
     scenario = trial(
-        f"{line}\nn += count(every box) + sum(count(each.a) + count(each.b) + count(each.spans) for each in first(every box, 1))",
+        f"{line}\nn += sum(count(x.a) + count(x.b) + count(x.spans) for x in first(every box, 1))",
         9000,
     )
     tracemalloc.start()

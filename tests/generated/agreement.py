@@ -63,7 +63,7 @@ def assert_sim_agrees(scenario, seeds, shortcuts=(ALL,)):
         assert [(outcome(play, chance), chance.asked) for chance in map(Recorded, seeds)] == expected, each
 
 
-def contrary(choice, chooser, options, most, preferred):
+def contrary(choice, options, most, preferred):
     """Answers unlike the tactics, wherever it can."""
     match choice.form:
         case "yes/no":
@@ -76,15 +76,23 @@ def contrary(choice, chooser, options, most, preferred):
 
 
 class Contrary(Tracer):
+    """Only at first, since a fighter who is always contrary may never end a turn."""
+
+    turns = 0
+
+    def overrule(self, choice, chooser, options, most, preferred):
+        self.turns += 1
+        return contrary(choice, options, most, preferred) if self.turns <= 30 else preferred
+
     def choose(self, choice, options, most, default):
-        return contrary(choice, None, options, most, default)
+        return self.overrule(choice, None, options, most, default)
 
 
 def assert_overruling_and_counting_agree(scenario, seeds, choices):
-    interpreter = Interpreter(scenario.rules.program)
-    play, counts = compiled(scenario, overruled=choices, overrule=contrary, counting=True)
+    interpreter, player = Interpreter(scenario.rules.program), Contrary()
+    play, counts = compiled(scenario, overruled=choices, overrule=player.overrule, counting=True)
     for seed in seeds:
-        tracer = Contrary()
+        tracer, player.turns = Contrary(), 0
         counts.clear()
         expected = outcome(interpreter.play, scenario.symbol, Seeded(seed), tracer)
         assert outcome(play, Seeded(seed)) == expected

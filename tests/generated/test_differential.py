@@ -74,3 +74,4 @@ SCENARIOS = [rules.scenario(name) for rules in load_all(EXAMPLES)[0] for name in
 def test_every_example(scenario):
     assert_sim_agrees(scenario, range(2), (ALL, Shortcut(0)))
     assert_overruling_and_counting_agree(scenario, [0], choices_in(scenario.rules.program))
+    assert_odds_agree(scenario, 1500)
