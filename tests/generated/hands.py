@@ -94,7 +94,7 @@ FOLDS = [
         "numbers whole",
         "count(distinct(held))",
         "({first|last}(held) otherwise 0)",
-        "count(f in held where f {==|>=} {max|count|count}(held))",
+        "count(f in held where f {==|!=} {max|count|count}(held))",
         "sum(f for f in 1 to 3 where f in held)",
         "(first(f in held sorted by -f) otherwise 0)",
         "beats(held, {read})",
