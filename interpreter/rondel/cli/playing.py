@@ -36,12 +36,13 @@ def line_printer(err: bool = False) -> Callable[[Line], None]:
     def print_line(line: Line) -> None:
         if line.stands_apart:
             echo(err=err)
-        indent = "  " * line.level
-        pieces = [Styled(text, _STYLES[role]) for text, role in line.words(arrow)]
+        words: list[tuple[str, Role]] = [("  " * line.level, "plain"), *line.words(arrow)]
         if place := line.place:
             column = min(_PLACE_COLUMN, room - width(place))
-            gap = max(2, column - len(indent) - sum(width(piece.text) for piece in pieces))
-            pieces += Styled(" " * gap, ""), Styled(place, "dim")
-        echo(indent, *pieces, err=err, coloured=coloured)
+            words += (" " * max(2, column - sum(width(text) for text, _ in words)), "plain"), (place, "aside")
+        if coloured:
+            echo(*[Styled(text, _STYLES[role]) for text, role in words], err=err, coloured=True)
+        else:
+            echo("".join([text for text, _ in words]), err=err, coloured=False)
 
     return print_line

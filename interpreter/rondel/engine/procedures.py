@@ -200,22 +200,28 @@ def _reading(run: Interpreter, action: sym.Procedure, site: sym.Site) -> Code:
 
 def _menu(run: Interpreter, actions: Sequence[sym.Procedure]) -> Code:
     """Each way to fill each action's parameters after the first, unless it would be refused."""
-    ask, meter = on_plans(run, "can", _asking), run.meter
-    fillings = {each: [_options(run, each, at) for at in range(1, len(each.params))] for each in actions}
+    ways = [
+        (
+            each,
+            _routine(run, each, "can", _asking),
+            [_options(run, each, at) for at in range(1, len(each.params))],
+        )
+        for each in actions
+    ]
 
-    def fill(action: sym.Procedure, filled: int, f: Frame, found: list[Any]) -> None:
-        meter.pay(0.5)
-        if filled < len(action.params):
-            for option in fillings[action][filled - 1](f):
-                f[action.params[filled].var] = option
-                fill(action, filled + 1, f, found)
-        elif ask(plan := plan_in(action, f)) is None:
-            found.append(plan)
+    def fill(action: sym.Procedure, ask: Code, options: list[Code], f: Frame, found: list[Any]) -> None:
+        var, later = action.params[-len(options)].var, options[1:]
+        for f[var] in options[0](f) if options else (f[var],):
+            run.meter.pay(1.5)
+            if later:
+                fill(action, ask, later, f, found)
+            elif ask(f.copy()) is None:
+                found.append(plan_in(action, f))
 
     def menu(f: Frame) -> Any:
         found: list[Any] = []
-        for action in actions:
-            fill(action, 1, {action.params[0].var: f[None]}, found)
+        for action, ask, options in ways:
+            fill(action, ask, options, {action.params[0].var: f[None]}, found)
         return tuple(found)
 
     return quietly(run, menu)

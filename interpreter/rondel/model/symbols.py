@@ -367,8 +367,7 @@ class Procedure(Symbol):
 
     def rules_in_play(self, place: Site | Choice, form: str) -> list[Hook]:
         """Like `rules_at`, but a tag on actions has a say only in those that list it."""
-        listed = dict(self.tags)
-        hooks = self.rules_at(place, form)
+        hooks, listed = self.rules_at(place, form), dict(self.tags)
         return [
             hook for hook in hooks if hook.role or not isinstance(hook.owner, Tag) or hook.owner in listed
         ]
@@ -379,9 +378,12 @@ class Procedure(Symbol):
         That is by role, then by ranking, then by name, then as written.
         """
         places = self.sites_for(place) if isinstance(place, Site) else [place]
+        hooks = [hook for each in places for hook in each.hooks if hook.form == form]
+        if len(hooks) < 2:
+            return hooks
         fillers = [role.value for role in self.roles.values()]
         by_role: dict[int, list[Hook]] = {}
-        for hook in (hook for each in places for hook in each.hooks if hook.form == form):
+        for hook in hooks:
             role = hook.user or hook.role
             at = next((at for at, filler in enumerate(fillers) if role and filler is role.value), 0)
             by_role.setdefault(at, []).append(hook)

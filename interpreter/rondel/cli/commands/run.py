@@ -53,7 +53,7 @@ def command(
         show_readings(readings(scenario.symbol))
         echo()
     actions = action_places(scenario.rules.program)
-    with Teller(line_printer(err=as_json), actions, why=why, brief=brief) as teller, gc_paused():
+    with Teller(line_printer(err=as_json), actions, why=why, brief=brief) as teller, gc_paused(for_good=True):
         dice = Seeded(seed, number or 0)
         if ask:
             paragraph(asking.INSTRUCTIONS, style="dim", err=True)
