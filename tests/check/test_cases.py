@@ -11,7 +11,7 @@ import pytest
 from rondel import api
 
 CASES = sorted((Path(__file__).parent / "cases").glob("*.rules"))
-ANNOUNCED = re.compile(r"# (error|warning) ([\w-]+)(?:: (.*))?$")
+ANNOUNCED = re.compile(r"# (error|warning|note) ([\w-]+)(?:: (.*))?$")
 
 
 @pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)

@@ -8,7 +8,7 @@ import pytest
 
 import rondel
 from rondel.catalogue import entries
-from rondel.check.warnings.waivers import WAIVABLE
+from rondel.check.warnings.waivers import NOTES, WAIVABLE
 from rondel.cli.main import invoke
 
 PACKAGE = Path(rondel.__file__).parent
@@ -48,7 +48,7 @@ def play(example, folder, capsys):
     if "$ " not in example:
         status = invoke(["check", "--strict", "example.rules"]) or ("test " in example and status)
         printed += "".join(capsys.readouterr())
-    return status, set(re.findall(r"(?:error|warning)\[([\w-]+)\]", printed))
+    return status, set(re.findall(r"(?:error|warning|note)\[([\w-]+)\]", printed))
 
 
 @pytest.fixture
@@ -61,7 +61,7 @@ def folder(tmp_path, monkeypatch):
 @pytest.mark.parametrize("entry", SHOWN, ids=lambda entry: entry.code)
 def test_the_wrong_example_gives_its_code_alone(entry, folder, capsys):
     status, codes = play(f"{entry.given}\n{entry.wrong}", folder, capsys)
-    assert status
+    assert bool(status) == (entry.group != "Notes")
     assert codes == {entry.code}
 
 
@@ -72,10 +72,11 @@ def test_the_right_example_is_clean(entry, folder, capsys):
 
 
 def test_every_code_in_the_source_has_an_entry():
-    assert codes_given_to("Diagnostic", "Fault", "Fail", "fail", "warn") == set(entries())
+    assert codes_given_to("Diagnostic", "Fault", "Fail", "fail", "warn", "note") == set(entries())
 
 
-def test_every_warning_can_be_waived():
+def test_every_warning_and_note_can_be_waived():
+    assert codes_given_to("note") == {*NOTES, "idle-waiver"}
     assert codes_given_to("warn") == {*WAIVABLE, "idle-waiver"}
 
 

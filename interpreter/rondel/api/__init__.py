@@ -167,10 +167,12 @@ class Rules:
     @property
     def diagnostics(self) -> list[Diagnostic]:
         """Every error, and the warnings about this pack's own files."""
-        own = set(self.pack.sources)
-        return [
-            d for d in self.program.diagnostics if d.severity == "error" or (d.span and d.span.source in own)
-        ]
+        return [each for each in self.program.diagnostics if each.severity != "note"]
+
+    @property
+    def notes(self) -> list[Diagnostic]:
+        """What in this pack's own files may not do what it seems to."""
+        return [each for each in self.program.diagnostics if each.severity == "note"]
 
     def _own(self, sort: str) -> list[sym.Scenario]:
         from rondel.model import symbols as sym
@@ -242,7 +244,7 @@ def load_all(*paths: PathLike) -> tuple[list[Rules], list[Diagnostic]]:
     """Every pack and lone file under the paths, and every problem in them. Raises UsageError."""
     loaded = load_packs([os.fspath(path) for path in paths])
     found = [Rules(pack, frozenset(loaded.named) & frozenset(pack.sources)) for pack in loaded.packs]
-    return found, in_order([*loaded.diagnostics, *(d for rules in found for d in rules.diagnostics)])
+    return found, in_order([*loaded.diagnostics, *(d for rules in found for d in rules.program.diagnostics)])
 
 
 def load_sound(*paths: PathLike) -> list[Rules]:
@@ -253,9 +255,9 @@ def load_sound(*paths: PathLike) -> list[Rules]:
     return found
 
 
-def validate(*paths: PathLike) -> list[Diagnostic]:
-    """The errors and warnings in files, packs, or folders of packs."""
-    return load_all(*paths)[1]
+def validate(*paths: PathLike, notes: bool = False) -> list[Diagnostic]:
+    """The errors and warnings in files, packs, or folders of packs; with `notes`, those too."""
+    return [each for each in load_all(*paths)[1] if notes or each.severity != "note"]
 
 
 def load(path: PathLike) -> Rules:

@@ -1,4 +1,4 @@
-"""Errors and warnings as data. Nothing here prints."""
+"""Errors, warnings and notes as data. Nothing here prints."""
 
 from __future__ import annotations
 
@@ -21,7 +21,8 @@ class Diagnostic(NamedTuple):
     span: Span | None = None
     hint: str | None = None
     labels: tuple[Label, ...] = ()
-    severity: Literal["error", "warning"] = "error"
+    severity: Literal["error", "warning", "note"] = "error"
+    """A warning is certain. A note is about something that may be meant, so it never fails a check."""
     fix: str | None = None
     """Text that mends the problem when it replaces `span`."""
 

@@ -1,4 +1,4 @@
-"""What each code of an error or warning means. The entries are in the TOML files beside this one.
+"""What each code of an error, warning or note means. The entries are in the TOML files beside this one.
 
 An example is the text of `example.rules`, which is checked and tested. It may instead name its files,
 each under a line such as `# pack.toml`, and give commands, each on a line that starts with `$ `.
@@ -15,6 +15,7 @@ GROUPS = {
     "reading": "Reading a file",
     "meaning": "Names and types",
     "warnings": "Warnings",
+    "notes": "Notes",
     "playing": "Playing and testing",
     "packs": "Packs",
     "commands": "Commands",

@@ -128,6 +128,11 @@ class Checker:
         if self.is_own(span):
             self.program.diagnostics.append(Diagnostic(code, message, span, hint, labels, "warning"))
 
+    def note(self, code: str, span: Span, message: str, hint: str | None = None, *labels: Label) -> None:
+        """Like `warn`, for what a sound pack may mean."""
+        if self.is_own(span):
+            self.program.diagnostics.append(Diagnostic(code, message, span, hint, labels, "note"))
+
     def unknown(
         self,
         what: str,

@@ -8,7 +8,7 @@ from rondel.base.diagnostics import Diagnostic
 from rondel.base.source import Span
 from rondel.cli.terminal import Styled, columns, echo, glyph, paragraph, safe, width
 
-_COLOURS = {"error": "red", "warning": "yellow"}
+_COLOURS = {"error": "red", "warning": "yellow", "note": "blue"}
 
 
 def show_problems(diagnostics: Iterable[Diagnostic], *, err: bool = False) -> None:
@@ -85,7 +85,8 @@ def annotate(diagnostics: Iterable[Diagnostic]) -> None:
             for key, value in {**place, "title": each.code}.items()
         )
         lines = [each.message, *(f"{label.span}: {label.message}" for label in each.labels), each.hint]
-        echo(f"::{each.severity} {properties}::" + _escape("\n".join(filter(None, lines))))
+        level = "notice" if each.severity == "note" else each.severity
+        echo(f"::{level} {properties}::" + _escape("\n".join(filter(None, lines))))
 
 
 def _escape(text: str) -> str:

@@ -11,7 +11,11 @@ from rondel.base.source import Span
 from rondel.ide.workspace import Workspace
 from rondel.lsp.locations import Locations
 
-_SEVERITIES = {"error": types.DiagnosticSeverity.Error, "warning": types.DiagnosticSeverity.Warning}
+_SEVERITIES = {
+    "error": types.DiagnosticSeverity.Error,
+    "warning": types.DiagnosticSeverity.Warning,
+    "note": types.DiagnosticSeverity.Information,
+}
 
 
 class Publisher:

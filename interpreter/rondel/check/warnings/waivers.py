@@ -1,4 +1,4 @@
-"""`# allow: CODE` waives a warning on its line, on the next, or in the declaration that it heads."""
+"""`# allow: CODE` waives a warning or note on its line, on the next, or in the declaration that it heads."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from rondel.base.diagnostics import Diagnostic
 from rondel.base.source import Source, Span
-from rondel.base.suggest import choose_from, closest, did_you_mean
+from rondel.base.suggest import closest, did_you_mean
 from rondel.check.checker import Checker
 from rondel.syntax.cache import parse_cached
 
@@ -16,6 +16,7 @@ WAIVABLE = (
     "empty-tag", "hides-name", "idle-ranking", "impossible-roll", "never-done", "never-fires", "unranked",
     "unused-parameter",
 )  # fmt: skip
+NOTES: tuple[str, ...] = ()
 
 _WAIVER = re.compile(
     r"""^(?:[^"“”„`\#\n]|["“”„](?:[^"“”\\\n]|\\.)*+["“”]|`[^`\n]*+`)*+
@@ -35,7 +36,7 @@ def apply(checker: Checker) -> None:
                 covering.setdefault((source, line, code.text), []).append(code)
     kept: list[Diagnostic] = []
     for problem in program.diagnostics:
-        span = problem.span if problem.severity == "warning" else None
+        span = problem.span if problem.severity != "error" else None
         waivers = covering.get((span.source, span.line, problem.code), []) if span else []
         for waiver in waivers:
             idle.pop(waiver, None)
@@ -47,9 +48,12 @@ def apply(checker: Checker) -> None:
             checker.warn(
                 "idle-waiver", code, f"There is no `{code.text}` warning here to allow.", "Remove it."
             )
+        elif code.text in NOTES:
+            # Only a note, or a pack would start to fail when Rondel learns that a note was needless.
+            checker.note("idle-waiver", code, f"There is no `{code.text}` note here to allow.", "Remove it.")
         else:
-            hint = did_you_mean(closest(code.text, WAIVABLE)) or choose_from(WAIVABLE)
-            checker.warn("idle-waiver", code, f"No warning is called `{code.text}`.", hint)
+            hint = did_you_mean(closest(code.text, WAIVABLE + NOTES)) or "`rondel explain` lists them."
+            checker.warn("idle-waiver", code, f"No warning or note is called `{code.text}`.", hint)
 
 
 def _waivers(source: Source) -> Iterator[tuple[Span, range]]:

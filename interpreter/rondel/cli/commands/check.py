@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import sys
+from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import click
 
 from rondel.base.diagnostics import Diagnostic
+from rondel.base.suggest import listing
 from rondel.base.words import counted
 from rondel.cli.documents import print_json
 from rondel.cli.options import json_option, paths_argument
@@ -22,7 +24,7 @@ if TYPE_CHECKING:
 
 @click.command(short_help="Find the mistakes in rules.")
 @paths_argument
-@click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@click.option("--strict", is_flag=True, help="Fail on warnings too. Notes never fail.")
 @click.option("--watch", is_flag=True, help="Check again whenever a file is saved.")
 @click.option(
     "--format",
@@ -43,7 +45,8 @@ def command(
     from rondel.api import load_all
 
     def report(found: list[Rules], diagnostics: list[Diagnostic]) -> bool:
-        failed = any(strict or each.severity == "error" for each in diagnostics)
+        failing = ("error", "warning") if strict else ("error",)
+        failed = any(each.severity in failing for each in diagnostics)
         if as_json:
             print_json(diagnostics_json(diagnostics))
         else:
@@ -65,10 +68,13 @@ def command(
 
 
 def _sum_up(found: list[Rules], diagnostics: list[Diagnostic], failed: bool) -> None:
-    errors = sum(each.severity == "error" for each in diagnostics)
-    counts = {"error": errors, "warning": len(diagnostics) - errors}
-    if summary := " and ".join(counted(number, noun) for noun, number in counts.items() if number):
+    counts = Counter[str](each.severity for each in diagnostics)
+    if counts["error"] or counts["warning"]:
+        summary = listing(
+            counted(counts[noun], noun) for noun in ("error", "warning", "note") if counts[noun]
+        )
         echo(Styled(f"Found {summary}.", "bold red" if failed else "bold yellow"))
     else:
         files = counted(sum(len(rules.pack.sources) for rules in found), "file")
-        echo(Styled(f"No problems in {files}.", "green"))
+        notes = f" Found {counted(counts['note'], 'note')}." if counts["note"] else ""
+        echo(Styled(f"No problems in {files}.", "green"), notes)

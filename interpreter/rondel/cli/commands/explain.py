@@ -24,11 +24,11 @@ def _complete(context: click.Context, parameter: click.Parameter, typed: str) ->
     return [code for code in entries() if code.startswith(typed)]
 
 
-@click.command(short_help="Say what an error or warning means.")
+@click.command(short_help="Say what an error, warning or note means.")
 @click.argument("code", required=False, shell_complete=_complete)
 @json_option
 def command(code: str | None, as_json: bool) -> None:
-    """Say what an error or warning means, with a wrong and a right example.
+    """Say what an error, warning or note means, with a wrong and a right example.
 
     CODE is the word in its brackets, such as unknown-name. Without one, all are listed.
     """
@@ -50,7 +50,7 @@ def _find(typed: str, known: dict[str, Entry]) -> Entry:
     if code not in known:
         meant = closest(code, known) or next((each for each in known if code and code in each), None)
         hint = did_you_mean(meant) or "Run `rondel explain` to list them."
-        raise UsageError(Diagnostic("usage", f"No error or warning has the code `{typed}`.", hint=hint))
+        raise UsageError(Diagnostic("usage", f"No error, warning or note has the code `{typed}`.", hint=hint))
     return known[code]
 
 
