@@ -64,7 +64,7 @@ def test_a_failing_run_raises_and_can_be_replayed():
         ("sim", {"precision": float("nan")}, "above 0"),
         ("sim", {"find": 3}, "`find` takes text"),
         ("sim", {"find": "prat=1"}, "Did you mean `part`"),
-        ("sim", {"result": ["part"]}, "`result` takes text"),
+        ("sim", {"result": [3]}, "`result` takes text"),
         ("sim", {"scheduler": 8786}, "`scheduler` takes text"),
         ("compare", {}, "Say what to compare"),
         ("compare", {"vary": {"top": [6, 7]}}, "`vary` takes text"),

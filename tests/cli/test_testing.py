@@ -32,6 +32,8 @@ def test_json_lists_each_test(rondel, game):
 
 def test_a_filter_picks_tests_by_name(rondel, game):
     assert rondel("test", game(TESTS), "-k", "CRUSH") == (0, "1 passed, 0 failed\n", "")
+    assert rondel("test", "-k", "wrong", "-k", "crush").out.endswith("1 passed, 1 failed\n")
+    assert "No test has `other`" in rondel("test", "-k", "other", "-k", "crush").err
 
 
 def test_coverage_names_the_rule_that_never_fired(rondel, game):

@@ -257,3 +257,54 @@ def test_the_work_of_a_comparison_grows_no_faster_than_its_cells(rondel, how):
         )
 
     assert calls(200) < 4.5 * calls(50)
+
+
+def test_a_packs_things_include_those_that_it_replaces_or_extends():
+    scenario = api.loads(
+        "use xorveil\nreplace weapon Dagger:\n    damage = 1\nextend weapon Maul:\n    tags Rend\n"
+        "weapon Whip\ndisable Brutal\nextend tag Rend:\n    hit.damage += 1\n"
+        "scenario Try:\n    input held: weapon = Whip\n    input tags: list of tag on weapon = []\n"
+        "    report bonus = held.damage\n",
+        "mine.rules",
+    ).scenario()
+    assert set(scenario.compare("held=every weapon of mine").options.options) == {"Dagger", "Maul", "Whip"}
+    assert set(scenario.compare("tags=every tag of mine").options.options) == {"Rend"}
+    assert {"Dagger", "Maul"} < set(scenario.compare("held=every weapon of xorveil").options.options)
+
+
+def test_a_second_result_is_compared_too(rondel, swing):
+    comparison = swing.compare("held=Plain, Big", result=["dealt", "dealt>4", "dealt"])
+    [second] = comparison.also
+    assert figures(comparison) == {("Plain",): dealt(6), ("Big",): dealt(8)}
+    assert figures(second) == {("Plain",): Fraction(2, 6), ("Big",): Fraction(4, 8)}
+
+    one = ("compare", "shop.rules", "--seed", 1, "--vary", "held=Plain, Big", "--result", "dealt")
+    both = (*one, "--result", "dealt>4")
+    assert rondel(*both).out == rondel(*one).out + "\n" + rondel(*one[:-1], "dealt>4").out
+    document, alone = rondel(*both, "--json").json, rondel(*one[:-1], "dealt>4", "--json").json
+    assert [{"format": 1} | each for each in document.pop("also")] == [alone]
+    assert document == rondel(*one, "--json").json
+    _, big = csv.DictReader(rondel(*both, "--csv").out.splitlines())
+    assert (float(big["mean dealt"]), float(big["chance of dealt > 4"])) == (4.5, 0.5)
+    assert float(big["chance of dealt > 4 difference"]) == pytest.approx(1 / 6)
+    rondel(*both, "--html", "both.html", "--pictures", "out")
+    first, further = Path("both.html").read_text("utf-8").split("<h1>Swing: chance of dealt &gt; 4</h1>")
+    assert "The mean dealt." in first and "The mean dealt." not in further and "The chance of" in further
+    assert {"figures.svg", "figures-2.svg"} < {path.name for path in Path("out").iterdir()}
+
+
+@pytest.mark.parametrize("results", [("dealt", "through"), ("through", "dealt")])
+def test_the_precision_is_about_every_result_named(rondel, results):
+    options = ("--precision", 0.05, "--seed", 1, "--json", "--result", results[0], "--result", results[1])
+    sweep = rondel("compare", "shop.rules", "--vary", "wall=0", "--max-states", 0, *options).json
+    for played in (rondel("sim", "shop.rules", *options).json, sweep["cells"][0]):
+        # A d6 has a variance of 35/12, so the margin needs about 1.96² * 35/12 / 0.05² = 4,482 runs.
+        assert played["runs"] > 4_000
+
+
+def test_a_repeated_option_that_takes_one_value_is_not_dropped_in_silence(rondel):
+    sweep = ("compare", "shop.rules", "--vary", "held", "--json", "--against", "Tiny")
+    assert rondel(*sweep).err == ""
+    repeated = rondel(*sweep, "--against=Plain")
+    assert (repeated.status, repeated.json["against"]) == (0, "Plain")
+    assert "`--against` takes one value" in repeated.err

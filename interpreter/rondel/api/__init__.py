@@ -100,7 +100,7 @@ class Scenario:
         *,
         seed: int | None = None,
         precision: float | None = None,
-        result: str | None = None,
+        result: str | Iterable[str] | None = None,
         find: str | Iterable[str] = (),
         jobs: int | None = 1,
         scheduler: str | None = None,
@@ -115,14 +115,16 @@ class Scenario:
 
         seed = fresh_seed() if seed is None else seed
         effort = Effort(seed, runs, precision, jobs, _text("scheduler", scheduler), progress)
-        return simulate(self._variant(), effort, _text("result", result), _texts("find", find))
+        return simulate(
+            self._variant(), effort, _texts("result", () if result is None else result), _texts("find", find)
+        )
 
     def compare(
         self,
         vary: str | Iterable[str] = (),
         toggle: str | Iterable[str] = (),
         *,
-        result: str | None = None,
+        result: str | Iterable[str] | None = None,
         against: str | None = None,
         lower_is_better: bool = False,
         max_states: int | None = None,
@@ -144,8 +146,8 @@ class Scenario:
         seed = fresh_seed() if seed is None else seed
         effort = Effort(seed, runs, precision, jobs, _text("scheduler", scheduler), progress)
         sweep = Sweep(self._variant(), _texts("vary", vary), _texts("toggle", toggle))
-        result, against = _text("result", result), _text("against", against)
-        return compare(sweep, effort, result, against, lower_is_better, max_states)
+        results = _texts("result", () if result is None else result)
+        return compare(sweep, effort, results, _text("against", against), lower_is_better, max_states)
 
     def _variant(self) -> Variant:
         from rondel.lab.variants import Variant
@@ -203,8 +205,8 @@ class Rules:
         spelled = {key: in_words(value) for key, value in (values or {}).items()}
         return Scenario(self, found[0], spelled)
 
-    def test(self, matching: str = "") -> list[TestResult]:
-        """Run the tests whose names hold `matching`. Raises RondelError if the rules have errors."""
+    def test(self, matching: str | Iterable[str] = "") -> list[TestResult]:
+        """Run the tests whose names hold `matching`, or any of several. Raises RondelError."""
         from rondel.engine.testing import run_tests
 
         def measure(test: sym.Scenario) -> list[Fraction]:
@@ -213,7 +215,8 @@ class Rules:
             return measure_odds(self.program, test)
 
         self._must_be_sound()
-        tests = [test for test in self._own("test") if matching.casefold() in test.name.casefold()]
+        texts = [text.casefold() for text in _texts("matching", matching)] or [""]
+        tests = [test for test in self._own("test") if any(text in test.name.casefold() for text in texts)]
         return list(run_tests(self.program, tests, measure))
 
     def show(self, name: str | None = None, *, everything: bool = False) -> Overview:

@@ -32,6 +32,9 @@ def show_comparison(comparison: Comparison) -> None:
         paragraph(line, style="dim")
     for line in findings(comparison):
         paragraph(line)
+    for further in comparison.also:
+        echo()
+        show_comparison(further)
 
 
 def _label(text: str) -> Styled:

@@ -49,7 +49,19 @@ class _Commands(click.Group):
         if any(parameter.name == "target" for parameter in command.params):
             # A space keeps a dice expression such as `-d4` from being read as an option.
             rest = [f" {word}" if _NEGATIVE.match(word) else word for word in rest]
+        if not ctx.resilient_parsing:
+            _tell_of_repeats(command, rest)
         return name, command, rest
+
+
+def _tell_of_repeats(command: click.Command, args: list[str]) -> None:
+    """The last value wins, so that a script can override an earlier one, but not in silence."""
+    with suppress(click.UsageError):
+        _, _, given = command.make_parser(click.Context(command)).parse_args([*args])
+        for option in dict.fromkeys(given):
+            takes_one = isinstance(option, click.Option) and not (option.multiple or option.is_flag)
+            if takes_one and given.count(option) > 1:
+                click.echo(f"`{option.opts[-1]}` takes one value, so only the last counts.", err=True)
 
 
 def _no_such_command(name: str, names: list[str]) -> UsageError:

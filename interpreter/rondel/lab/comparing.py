@@ -8,9 +8,9 @@ cells are then set out in rows, where each option is measured against the baseli
 from __future__ import annotations
 
 from collections import Counter, deque
+from collections.abc import Sequence
 from concurrent.futures import Future
 from contextlib import suppress
-from fractions import Fraction
 from hashlib import blake2s
 from typing import NamedTuple
 
@@ -62,12 +62,7 @@ class Measure(NamedTuple):
         result = cell.results.get(self.result)
         if result is None or self.condition is None:
             return result and result.mean
-        if not result.outcomes:
-            return None
-        chances = [p.value for value, p in result.outcomes.items() if self.condition.holds(value)]
-        if cell.runs is None:
-            return intervals.known(Fraction(sum(chances)))
-        return intervals.chance(round(sum(chances) * cell.runs), cell.runs)
+        return self.condition.chance(result, cell.runs)
 
 
 class Measured(NamedTuple):
@@ -94,6 +89,8 @@ class Comparison(NamedTuple):
     rows: dict[Labels, dict[str, Measured]]
     """For each combination on the other axes, the entry of each option."""
     interrupted: bool
+    also: tuple[Comparison, ...] = ()
+    """The same cells, compared by each further result that was asked for."""
 
     @property
     def entries(self) -> list[Measured]:
@@ -114,7 +111,7 @@ class Comparison(NamedTuple):
 def compare(
     sweep: Sweep,
     effort: Effort,
-    result: str | None,
+    results: Sequence[str],
     against: str | None,
     lower_is_better: bool,
     max_states: int | None,
@@ -128,7 +125,7 @@ def compare(
     baseline = next(iter(options.options)) if against is None else against.strip().strip("[]`")
     if baseline not in options.options:
         unknown(f"option of `{options.name}` called", baseline, list(options.options))
-    measure = _measure(scenario, result)
+    measures = dict.fromkeys([_measure(scenario, text) for text in results] or [_measure(scenario, None)])
     runs = RUNS if effort.runs is None and effort.precision is None else effort.runs
     variants = dict(sweep.cells())
     cells = {labels: Cell(labels, each.values, "skipped", {}) for labels, each in variants.items()}
@@ -136,7 +133,7 @@ def compare(
     interrupted = True
     with suppress(KeyboardInterrupt), open_executor(effort.jobs, effort.scheduler) as executor:
         done = _solve(variants, cells, executor, max_states, effort.report) if max_states else 0
-        watched = measure.condition or measure.result
+        watched = [measure.condition or measure.result for measure in measures]
         for labels, cell in cells.items():
             if cell.method == "skipped":
                 seed = _seed_of(effort.seed, cell.values)
@@ -144,19 +141,24 @@ def compare(
         carry_out(list(samplings.values()), executor, lambda share: effort.report(done + (1 - done) * share))
         interrupted = False
     filled = [_sampled(cell, samplings[key]) if key in samplings else cell for key, cell in cells.items()]
-    asked, measure = measure, _settled(measure, filled)
-    return Comparison(
-        name=scenario.symbol.name,
-        values=scenario.values,
-        seed=effort.seed,
-        measure=measure,
-        better=0 if measure != asked else -1 if lower_is_better else 1,
-        options=options,
-        baseline=baseline,
-        others=(*sweep.axes[:at], *sweep.axes[at + 1 :]),
-        rows=_rows(filled, at, baseline, measure),
-        interrupted=interrupted,
-    )
+
+    def compared_by(asked: Measure) -> Comparison:
+        measure = _settled(asked, filled)
+        return Comparison(
+            name=scenario.symbol.name,
+            values=scenario.values,
+            seed=effort.seed,
+            measure=measure,
+            better=0 if measure != asked else -1 if lower_is_better else 1,
+            options=options,
+            baseline=baseline,
+            others=(*sweep.axes[:at], *sweep.axes[at + 1 :]),
+            rows=_rows(filled, at, baseline, measure),
+            interrupted=interrupted,
+        )
+
+    first, *also = map(compared_by, measures)
+    return first._replace(also=tuple(also))
 
 
 def _measure(scenario: Variant, text: str | None) -> Measure:

@@ -13,7 +13,9 @@ from rondel.base.diagnostics import Diagnostic, UsageError
 from rondel.base.source import normalise
 from rondel.base.suggest import choose_from, closest, did_you_mean
 from rondel.base.words import Value, in_words
-from rondel.lab.results import sort_of
+from rondel.lab import intervals
+from rondel.lab.intervals import Estimate
+from rondel.lab.results import Result, sort_of
 from rondel.lab.variants import Variant
 from rondel.model.types import Type
 
@@ -41,6 +43,15 @@ class Condition(NamedTuple):
         else:
             same = value == self.value
         return same == (self.relation == "=")
+
+    def chance(self, result: Result, runs: int | None) -> Estimate | None:
+        """Exact without `runs`. None if the result had too many values to count."""
+        if not result.outcomes:
+            return None
+        total = sum(p.value for value, p in result.outcomes.items() if self.holds(value))
+        return (
+            intervals.known(Fraction(total)) if runs is None else intervals.chance(round(total * runs), runs)
+        )
 
     def __str__(self) -> str:
         return f"{self.result} {self.relation} {in_words(self.value)}"

@@ -106,15 +106,15 @@ class Sampling:
         seed: int,
         runs: int | None,
         precision: float | None,
-        watched: str | Condition | None = None,
+        watched: Sequence[str | Condition] = (),
         wanted: tuple[Condition, ...] = (),
     ) -> None:
-        """The precision is of the `watched` result, or chance of a condition; by default of all results."""
+        """The precision is of the `watched` results and chances of conditions; by default of all results."""
         self._name, self._values = scenario.symbol.name, scenario.values
         self._job = work.job_for(scenario)
         self._reports = scenario.symbol.reports
         self._seed, self._precision, self._watched = seed, precision, watched
-        self._wanted = (watched,) if isinstance(watched, Condition) else wanted
+        self._wanted = wanted
         self._most = runs or (MOST_RUNS if precision else RUNS)
         self._goal = min(_FIRST_LOOK, self._most) if precision else self._most
         self._expected = self._goal
@@ -159,10 +159,12 @@ class Sampling:
         return {name: tally.result(self._played.runs, var.type) for (name, var), tally in tallies}
 
     def _margin(self) -> float:
-        if isinstance(self._watched, Condition):
-            return intervals.chance(self._played.matches, self._played.runs).margin
-        results = self._results().items()
-        return max((each.margin for name, each in results if self._watched in (None, name)), default=0.0)
+        results, runs = self._results(), self._played.runs
+        figures = (
+            results[each] if isinstance(each, str) else each.chance(results[each.result], runs)
+            for each in self._watched or results
+        )
+        return max((each.margin for each in figures if each), default=0.0)
 
     def simulation(self) -> Simulation:
         """Raises FailedRun."""
@@ -204,12 +206,12 @@ def carry_out(samplings: Sequence[Sampling], executor: Executor, progress: Progr
             progress(round(done / len(samplings), 9))
 
 
-def simulate(scenario: Variant, effort: Effort, result: str | None, find: Sequence[str]) -> Simulation:
+def simulate(scenario: Variant, effort: Effort, results: Sequence[str], find: Sequence[str]) -> Simulation:
     """After Ctrl-C, it gives the runs played by then. Raises UsageError and FailedRun."""
-    if result is not None:
+    for result in results:
         result_type(scenario, result)
     wanted = tuple(read_condition(text, scenario) for text in find)
-    sampling = Sampling(scenario, effort.seed, effort.runs, effort.precision, result, wanted)
+    sampling = Sampling(scenario, effort.seed, effort.runs, effort.precision, results, wanted)
     with suppress(KeyboardInterrupt), open_executor(effort.jobs, effort.scheduler) as executor:
         carry_out([sampling], executor, effort.report)
     return sampling.simulation()

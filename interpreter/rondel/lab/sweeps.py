@@ -221,11 +221,16 @@ def _tags(of: Type, program: Program, pack: str | None) -> dict[str, str]:
 
 
 def _titles(symbols: Sequence[sym.Symbol], program: Program, pack: str | None) -> dict[str, str]:
-    """Each as its declaration spells it, with its pack where another has the same name."""
+    """Each as its declaration spells it, with its pack where another has the same name.
+
+    A pack's are those that it declares, replaces or extends.
+    """
     uses = Counter(symbol.name for symbol in program.symbols)
     titles = {}
     for symbol in symbols:
-        if pack in (None, symbol.pack.name):
+        changes = (*symbol.changes, *symbol.extensions)
+        authors = [symbol.pack, *(each for each, node in changes if not isinstance(node, ast.Disable))]
+        if pack in (None, *(each.name for each in authors)):
             shared = uses[symbol.name] > 1
             title = symbol.original.name.span.text
             titles[symbol.qualified if shared else symbol.name] = (

@@ -39,6 +39,8 @@ class Chart(NamedTuple):
     name: str
     caption: str
     svg: str
+    part: int = 0
+    """Which of the results compared it is about."""
 
 
 @contextmanager
@@ -87,9 +89,12 @@ def draw(found: Simulation | Comparison) -> list[Chart]:
     with _style():
         if isinstance(found, Simulation):
             return list(_of_results(found.results))
-        if not any(entry.figure for entry in found.entries):
-            return []
-        return [*_figures(found), *_heat_map(found), *_distributions(found)]
+        return [
+            chart._replace(name=f"{chart.name}-{part + 1}" if part else chart.name, part=part)
+            for part, each in enumerate((found, *found.also))
+            if any(entry.figure for entry in each.entries)
+            for chart in (*_figures(each), *_heat_map(each), *_distributions(each))
+        ]
 
 
 def _of_results(results: Mapping[str, Result]) -> Iterator[Chart]:

@@ -14,6 +14,8 @@ from rondel.views.estimates import estimate_json, figure, interval, results_json
 if TYPE_CHECKING:
     from rondel.lab.comparing import Cell, Comparison, Measured
 
+_COLUMNS = ("low", "high", "difference", "difference low", "difference high")
+
 
 def entry_figure(comparison: Comparison, entry: Measured) -> str:
     if entry.figure is None:
@@ -135,21 +137,28 @@ def comparison_json(comparison: Comparison, target: str) -> dict[str, object]:
             for option, by, certain in comparison.outclassed()
         ],
         **(diagnostics_json(problems) if problems else {}),
+        **({"also": [comparison_json(each, target) for each in comparison.also]} if comparison.also else {}),
     }
 
 
 def comparison_rows(comparison: Comparison) -> Iterator[list[object]]:
     axes = (*comparison.others, comparison.options)
-    figures = [str(comparison.measure), "low", "high", "difference", "difference low", "difference high"]
-    yield [*(axis.name for axis in axes), "method", *figures, "runs", "seed"]
+    head = [*(axis.name for axis in axes), "method", str(comparison.measure), *_COLUMNS, "runs", "seed"]
+    for each in comparison.also:
+        head += [str(each.measure), *(f"{each.measure} {column}" for column in _COLUMNS)]
+    yield [*head]
     for labels, row in comparison.rows.items():
-        for option, (cell, estimate, change) in row.items():
+        for option, entry in row.items():
             pairs = zip(axes, (*labels, option), strict=True)
             yield [
                 *(int(label) if axis.is_numeric else label for axis, label in pairs),
-                cell.method,
-                *(estimate and estimate.value, *interval(estimate)),
-                *(change and change.value, *interval(change)),
-                cell.runs,
-                cell.seed,
+                entry.cell.method,
+                *_figures(entry),
+                entry.cell.runs,
+                entry.cell.seed,
+                *(value for each in comparison.also for value in _figures(each.rows[labels][option])),
             ]
+
+
+def _figures(entry: Measured) -> list[object]:
+    return [part for each in (entry.figure, entry.change) for part in (each and each.value, *interval(each))]

@@ -42,8 +42,10 @@ Ways to vary an input or a setting called x:
 @set_option
 @click.option(
     "--result",
+    multiple=True,
     metavar="NAME",
-    help="The result to compare; by default, the first. A test such as 'winner=Orc' compares its chance.",
+    help="The result to compare; by default, the first. A test such as 'winner=Orc' compares its chance. "
+    "May be repeated.",
 )
 @click.option(
     "--against", metavar="OPTION", help="The option that differences are taken from; by default, the first."
@@ -64,7 +66,7 @@ def command(
     vary: tuple[str, ...],
     toggle: tuple[str, ...],
     values: dict[str, str],
-    result: str | None,
+    result: tuple[str, ...],
     against: str | None,
     lower_is_better: bool,
     max_states: int | None,

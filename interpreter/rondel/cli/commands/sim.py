@@ -27,7 +27,9 @@ from rondel.views.simulation import failure_json, finding, replay, simulation_js
     help="Count the runs where a test such as 'winner=Orc' or 'rounds>9' holds, and say how to replay the "
     "first. If repeated, all must hold.",
 )
-@click.option("--result", metavar="NAME", help="The one result that --precision is about.")
+@click.option(
+    "--result", multiple=True, metavar="NAME", help="A result that --precision is about. May be repeated."
+)
 @lab_options("10,000")
 @click.pass_context
 def command(
@@ -35,7 +37,7 @@ def command(
     target: str,
     values: dict[str, str],
     find: tuple[str, ...],
-    result: str | None,
+    result: tuple[str, ...],
     runs: int | None,
     precision: float | None,
     seed: int | None,
@@ -52,7 +54,7 @@ def command(
     from rondel.cli.simulation import show_simulation
 
     check_options(as_json, as_csv, jobs, scheduler)
-    if result is not None and precision is None:
+    if result and precision is None:
         raise click.UsageError("`--result` says what `--precision` is about, so it needs that too.")
     scenario = find_scenario(target, values)
     try:

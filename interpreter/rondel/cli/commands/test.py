@@ -15,7 +15,13 @@ from rondel.views.documents import tests_json
 
 @click.command(short_help="Run the tests written in rules.")
 @paths_argument
-@click.option("-k", "--match", default="", metavar="TEXT", help="Run only the tests whose names hold this.")
+@click.option(
+    "-k",
+    "--match",
+    multiple=True,
+    metavar="TEXT",
+    help="Run only the tests whose names hold this. May be repeated.",
+)
 @click.option(
     "-v", "--verbose", is_flag=True, help="List the tests that pass too, and tell long traces whole."
 )
@@ -23,7 +29,12 @@ from rondel.views.documents import tests_json
 @json_option
 @click.pass_context
 def command(
-    context: click.Context, paths: Sequence[str], match: str, verbose: bool, coverage: bool, as_json: bool
+    context: click.Context,
+    paths: Sequence[str],
+    match: Sequence[str],
+    verbose: bool,
+    coverage: bool,
+    as_json: bool,
 ) -> None:
     """Run the tests written in rules.
 
@@ -35,8 +46,9 @@ def command(
 
     found = load_sound(*paths or ["."])
     results = [result for rules in found for result in rules.test(match)]
-    if match and not results:
-        raise UsageError(Diagnostic("usage", f"No test has `{match}` in its name."))
+    for text in filter(None, match):
+        if not any(text.casefold() in result.name.casefold() for result in results):
+            raise UsageError(Diagnostic("usage", f"No test has `{text}` in its name."))
     covered = reach([rules.program for rules in found], results) if coverage else []
     if as_json:
         print_json(tests_json(results) | (coverage_json(covered) if coverage else {}))
