@@ -52,7 +52,7 @@ def test_a_literal_is_read_and_spelt_back(text, term):
         ("4d6k3", ["`4d6kh3`", "`4d6kl3`"]),
         ("4d6d1", ["`4d6dl1`", "`4d6dh1`"]),
         ("d6x", ["`d6!`"]),
-        ("d6!!", ["`d6!`", "separate"]),
+        ("1d6x10", ["`1d6 * 10`"]),
         ("4d6kh3ro1", ["`4d6ro1kh3`"]),
         ("4d6kh3dl1", ["`kh3`", "`dl1`"]),
         ("d6ro1ro2", ["`<=2`"]),

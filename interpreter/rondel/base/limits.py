@@ -32,6 +32,12 @@ DICE = 1_000
 SIDES = 10_000
 """Faces of one die."""
 
+OWN_FACES = 500
+"""Faces of a game's own die, each field of a record counted. Every die in a pool remembers them all."""
+
+FACE = 1_000_000
+"""A number on such a face, or that dice are multiplied by; keeps the total of a pool within NUMBER."""
+
 LIST = 10_000
 """Entries in one list or deck, and copies of one tag on one thing."""
 

@@ -10,7 +10,8 @@ from rondel.syntax.cache import parse_cached
 
 _SPACES = {
     "types": (ast.Enum, ast.Kind),
-    "values": (ast.Global, ast.Table),
+    "values": (ast.Global, ast.Table, ast.Die),
+    "durations": (ast.Duration,),
     "calls": (ast.Procedure,),
     "titles": (ast.Thing, ast.Tag, ast.Rule, ast.Scenario),
 }

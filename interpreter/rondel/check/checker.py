@@ -19,7 +19,7 @@ from rondel.model.symbols import Choice, Point, Symbol
 from rondel.syntax import ast
 
 S = TypeVar("S", bound=Symbol)
-Space = Literal["types", "values", "members", "calls", "titles"]
+Space = Literal["types", "values", "members", "calls", "titles", "durations"]
 Expected = Space | Literal["expression"]
 """What an unknown name stood for: a name from one space, or the start of any expression."""
 
@@ -75,6 +75,7 @@ class Checker:
             "members": {},
             "calls": {},
             "titles": {},
+            "durations": {},
         }
         self.unreadable: set[str] = set()
         """Names whose declarations are broken."""

@@ -10,7 +10,7 @@ from rondel.check.checker import Checker, an, fail
 from rondel.check.usage import Comparison
 from rondel.model import ir
 from rondel.model.pack import Pack
-from rondel.model.symbols import Hook, Local, Point, Procedure, Symbol, View
+from rondel.model.symbols import Hook, Local, Point, Procedure, Symbol, Tag, View
 from rondel.model.types import Type
 from rondel.syntax import ast
 
@@ -42,6 +42,12 @@ class Scope:
         """Why nothing may be rolled or changed here, if so."""
         self.procedure: Procedure | None = None
         self.hook: Hook | None = None
+        self.view_of_place: View | None = None
+        """Where that rule is attached."""
+        self.copy: tuple[Tag, ir.Expr, ir.Expr] | None = None
+        """In a tag's rule or action: the tag, the thing that carries it, and the copy."""
+        self.returns: list[View] | None = None
+        """Where a procedure may be left early: what is known at each `return` so far."""
         self.names: dict[str, Local] = {}
         self.borrowed: frozenset[str] = frozenset()
         """Names from a hooked procedure. A rule may reuse them, so that a game can add names freely."""

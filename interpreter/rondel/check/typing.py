@@ -19,11 +19,14 @@ _NOUNS = {
     "flag": "yes/no", "text": "text", "dice": "dice that are not rolled yet", "pool": "rolled dice",
     "none": "none", "nothing": "nothing",
 }  # fmt: skip
+NOT_A_FACE = "Its faces are numbers, members of an enum, or records of those and of yes/no."
 SEQUENCES = ("list", "deck", "per")
 NUMERIC = ("number", "fraction", "pool")
 
 
 def noun(of: Type) -> str:
+    if of.form.startswith("own"):
+        return f"{_NOUNS[of.form.removeprefix('own ')]} ({of})"
     return _NOUNS.get(of.form) or an(of)
 
 
@@ -34,6 +37,8 @@ def resolve_type(checker: Checker, node: ast.TypeExpr, pack: Pack) -> Type:
             checker.deferred.append(lambda: _deck_holds(node, inner))
             return Type("deck", inner)
         return {"flag": FLAG, "list": list_of(inner), "optional": optional(inner)}[node.form]
+    if node.form == "of":
+        return _dice_of(node.name, inner, node)
     if node.form == "per":
         return Type("per", inner, checker.find("types", sym.Enum, "enum", node.name, pack))
     if node.form == "tag":
@@ -48,6 +53,15 @@ def resolve_type(checker: Checker, node: ast.TypeExpr, pack: Pack) -> Type:
     symbol = checker.find("types", sym.Symbol, "type", node.name, pack)
     assert isinstance(symbol, sym.Procedure | sym.Enum | sym.Kind | sym.Record)
     return symbol.plan_type if isinstance(symbol, sym.Procedure) else symbol.type
+
+
+def _dice_of(word: ast.Path, face: Type, node: ast.TypeExpr) -> Type:
+    if word.span.text not in ("dice", "pool"):
+        hint = "Only `list`, `deck`, `dice` and `pool` go before `of`."
+        fail("unknown-name", word.span, f"There is no type called `{word.span.text} of`.", hint)
+    if face.form not in ("number", "enum", "record"):
+        fail("wrong-type", node.span, f"A die cannot show {noun(face)}.", NOT_A_FACE)
+    return face.rolled if word.span.text == "pool" else face.unrolled
 
 
 def _deck_holds(node: ast.TypeExpr, card: Type) -> None:
@@ -69,7 +83,14 @@ def zero_of(of: Type) -> ir.Const | None:
         each = zero_of(of.item)
         return each and ir.Const((each.value,) * len(of.enum.members), of)
     zeros = {"number": 0, "fraction": 0, "flag": False, "text": "", "list": (), "deck": (), "optional": None}
-    zeros |= {"dice": Dice((), 0), "pool": EMPTY, "nothing": None, "unknown": None}
+    zeros |= {
+        "dice": Dice((), 0),
+        "pool": EMPTY,
+        "own dice": Dice((), 0),
+        "own pool": EMPTY,
+        "nothing": None,
+        "unknown": None,
+    }
     return ir.Const(zeros[of.form], of) if of.form in zeros else None
 
 
@@ -124,8 +145,8 @@ def convert(value: ir.Expr, wanted: Type) -> ir.Expr | None:
             return convert(value, wanted.item)
         case "pool", ("number" | "fraction"):
             return total_of(value)
-        case "pool", "list" if is_subtype(NUMBER, wanted.item):
-            return ir.op("faces", value, type=list_of(NUMBER))
+        case (("pool" | "own pool"), "list") if is_subtype(found.face, wanted.item):
+            return ir.op("faces", value, type=list_of(found.face))
         case "number", "pool":
             return ir.op("shift_pool", ir.Const(EMPTY), value, type=POOL)
         case "number", "dice":
@@ -146,7 +167,7 @@ def fit(value: ir.Expr, wanted: Type, span: Span, lenient: bool = False) -> ir.E
     hint = None
     if found.form == "fraction":
         hint = f"Round it: `floor({text})`, `ceil({text})` or `round({text})`."
-    elif found == DICE and wanted.present.form in NUMERIC:
+    elif (found == DICE and wanted.present.form in NUMERIC) or (found.is_dice and wanted == found.rolled):
         hint = f"Write `roll {text}`." if " " not in text else f"Write `roll ({text})`."
     elif wanted == FLAG and found.form in NUMERIC:
         hint = f"Compare it, as in `{text} > 0`."

@@ -29,6 +29,11 @@ class Player:
         self.unused_faces: deque[str] = deque()
 
     def die(self, sides: int) -> int:
+        if faces := getattr(sides, "faces", None):
+            found = self._one_of(
+                faces, f"{getattr(sides, 'name', '')}, such as {faces[-1]}", "No face shows that."
+            )
+            return self._fallback.die(sides) if found is None else found + 1
         while True:
             if not self.unused_faces:
                 self.unused_faces += _words(self._read(f"d{sides}"))
@@ -42,13 +47,17 @@ class Player:
 
     def card(self, cards: Sequence[Any], show: Callable[[Any], str]) -> int:
         names = [show(card) for card in cards]
-        while typed := self._read(f"card, such as {names[0]}"):
+        found = self._one_of(names, f"card, such as {names[0]}", "That card is not there.")
+        return self._fallback.card(cards, show) if found is None else found
+
+    def _one_of(self, names: Sequence[str], prompt: str, missing: str) -> int | None:
+        while typed := self._read(prompt):
             found = _matching(typed, names)
             if len(found) == 1:
                 return found[0]
             offered = listing(dict.fromkeys([names[at] for at in found] or names), "or", most=60)
-            _object(f"{'Which one?' if found else 'That card is not there.'} Type {offered}.")
-        return self._fallback.card(cards, show)
+            _object(f"{'Which one?' if found else missing} Type {offered}.")
+        return None
 
     def choose(self, question: Question) -> Sequence[int]:
         if self._away:

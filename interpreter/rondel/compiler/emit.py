@@ -20,7 +20,7 @@ from rondel.compiler.intrinsics import linked_operations
 from rondel.dice import pools
 from rondel.dice.terms import Dice, is_plain
 from rondel.model.program import Program
-from rondel.model.types import POOL, Type
+from rondel.model.types import Type
 from rondel.runtime.faults import located
 from rondel.runtime.meter import Meter, out_of_steps, too_deep
 from rondel.runtime.numbers import whole
@@ -237,7 +237,7 @@ class _Function:
             case ir.Fail(_, code, message, hint):
                 self.line(f"raise Fault({constant(code)}, {value(message)}, {constant(hint)})")
             case ir.Throw(_, var, dice):
-                self.line(f"{self.target(var)} = {self.throw(dice, var.type == POOL)}")
+                self.line(f"{self.target(var)} = {self.throw(dice, var.type.is_pool)}")
             case ir.Draw(_, var, source, number):
                 self.line(
                     f"{self.target(var)} = draw({value(source)}, {value(number)}, {constant(var.type.item)})"

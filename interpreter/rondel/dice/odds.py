@@ -5,9 +5,11 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Hashable
 from math import comb
 from operator import itemgetter
+from typing import Any
 
 from rondel.dice.pools import REROLLED, Pool, join, mark_of, worth
 from rondel.dice.sums import Scored, Totals, accumulate, best, convolve, power, tally
@@ -18,7 +20,7 @@ __all__ = ["Weights", "pool_odds", "total_odds"]
 
 Key = Callable[[Pool], Hashable]
 
-Shown = tuple[int, int]
+Shown = tuple[Any, int]
 """One die: its face and its mark."""
 
 _JOIN_STEPS = 30
@@ -26,19 +28,38 @@ _JOIN_STEPS = 30
 
 def _first_throw(term: Term) -> Weights[Shown]:
     """One die after its rerolls and before it explodes, in ascending order."""
-    mark = mark_of(term)
+    mark, sides = mark_of(term), Counter(term.faces)
     if not term.reroll:
-        return {(face, mark): 1 for face in term.faces}, term.sides
-    bad = term.reroll[1] - term.reroll[0] + 1
+        return {(face, mark): count for face, count in sides.items()}, term.sides
+    bad = sum(count for face, count in sides.items() if among(face, term.reroll))
     landings = term.sides - bad if term.reroll_repeats else term.sides
     shown = {}
-    for face in term.faces:
+    for face, count in sides.items():
         stays = not among(face, term.reroll)
         if stays:
-            shown[face, mark] = landings
+            shown[face, mark] = landings * count
         if stays or not term.reroll_repeats:
-            shown[face, mark | REROLLED] = shown.get((face, mark | REROLLED), 0) + bad
+            shown[face, mark | REROLLED] = shown.get((face, mark | REROLLED), 0) + bad * count
     return shown, term.sides * landings
+
+
+def _one_die(term: Term, depth: int, budget: Budget) -> tuple[Term, dict[Shown, int], int]:
+    """The term, what one of its dice shows, and the denominator of them all.
+
+    A die that compounds is from here on one that does not explode, with a face for each total.
+    """
+    shown, first = _first_throw(term)
+    budget.spend(10 * len(shown))
+    denominator = _denominator(term, first, depth, budget)
+    if not term.compounds:
+        return term, shown, denominator
+    bare = Term(1, term.sides, term.fudge, explode=term.explode, shows=term.shows)
+    totals: dict[Shown, int] = {}
+    for mark in {mark for _, mark in shown}:
+        marked = {(face, 0): weight for (face, each), weight in shown.items() if each == mark}
+        totals |= {(total, mark): w for total, w in _exploding_die(bare, marked, depth, budget).items()}
+    budget.spend(10 * len(totals))
+    return term._replace(explode=()), dict(sorted(totals.items())), denominator
 
 
 def _denominator(term: Term, first: int, depth: int, budget: Budget) -> int:
@@ -60,10 +81,11 @@ def total_odds(dice: Dice, depth: int, budget: Budget | None = None) -> Weights[
     totals, denominator = None, 1
     for term in dice.terms:
         if term.number:
-            shown, first = _first_throw(term)
-            budget.spend(10 * len(shown))
-            denominator *= _denominator(term, first, depth, budget)
-            part = _term_totals(term, shown, depth, budget)
+            # The multiples of a total would leave its polynomial mostly empty.
+            once, shown, ways = _one_die(term._replace(times=1), depth, budget)
+            denominator *= ways
+            part = _term_totals(once, shown, depth, budget)
+            part = part if term.times == 1 else {total * term.times: w for total, w in part.items()}
             totals = part if totals is None else convolve(totals, part, budget)
     if totals is None:
         return {dice.flat: 1}, 1
@@ -146,11 +168,8 @@ def pool_odds(dice: Dice, depth: int, key: Key | None = None, budget: Budget | N
     budget = budget or Budget()
     pools: dict[Pool, int] = {(dice.flat, (), ()): 1}
     denominator = 1
-    for term in dice.terms:
-        if not term.number:
-            continue
-        shown, first = _first_throw(term)
-        denominator *= _denominator(term, first, depth, budget)
+    for term, shown, ways in (_one_die(term, depth, budget) for term in dice.terms if term.number):
+        denominator *= ways
         if key is None:
             check_outcomes(_fewest_pools(term, shown, depth))
         if term.explode or (key and not term.keep):

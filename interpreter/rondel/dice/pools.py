@@ -5,14 +5,16 @@ Pools are plain tuples in one canonical order (by face, then mark), so equal poo
 
 from __future__ import annotations
 
+from ast import literal_eval
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import Any
 
 from rondel.base import limits
 from rondel.base.diagnostics import Fault
 from rondel.dice.terms import Dice, Term, check_number, gather, plain
 
-Pool = tuple[int, tuple[int, ...], tuple[int, ...]]
+Pool = tuple[int, tuple[Any, ...], tuple[int, ...]]
 """The total (flat part included), the faces in ascending order, and each face's mark."""
 
 Die = Callable[[int], int]
@@ -21,17 +23,39 @@ Die = Callable[[int], int]
 EMPTY: Pool = (0, (), ())
 
 # A mark's bits, from the lowest: rerolled, sides, fudge, subtracted, first and last successful face.
+# Above those, a die that they cannot describe has its whole term, as text.
 REROLLED = 1
 _WIDTH = (limits.SIDES + 2).bit_length()
 _FIELD = (1 << _WIDTH) - 1
 _FUDGE = 2 << _WIDTH
 _SUBTRACTED = 4 << _WIDTH
 _SUCCESS_SHIFT = _WIDTH + 3
+_TERM_SHIFT = _SUCCESS_SHIFT + 2 * _WIDTH
 _FACE_OFFSET = 2  # Keeps a fudge die's -1 above zero, which means "not counted".
 
 
+class OwnSides(int):
+    """The sides of a game's own die, for a source of chance that has to know what is on them."""
+
+    term: Term
+    show: Callable[[Any], str] = str
+
+    @property
+    def name(self) -> str:
+        return self.term.die
+
+    @property
+    def faces(self) -> list[str]:
+        return [self.show(face) for face in self.term.shows]
+
+
+@lru_cache(maxsize=1024)
 def mark_of(term: Term) -> int:
     mark = term.sides * 2 + term.rerolled + _FUDGE * term.fudge + _SUBTRACTED * (term.sign < 0)
+    if term.shows or term.compounds or term.times != 1:
+        one = term._replace(number=1, reroll=(), reroll_repeats=False, keep="", keep_number=0, rerolled=True)
+        one = one if term.compounds else one._replace(explode=())
+        return mark + (int.from_bytes(repr(tuple(one)).encode()) << _TERM_SHIFT)
     if term.success:
         low, high = term.success
         mark += (low + _FACE_OFFSET + (high + _FACE_OFFSET << _WIDTH)) << _SUCCESS_SHIFT
@@ -41,6 +65,8 @@ def mark_of(term: Term) -> int:
 @lru_cache(maxsize=1024)
 def _replacement(mark: int) -> Term:
     """The die to throw in place of one with this mark."""
+    if text := mark >> _TERM_SHIFT:
+        return Term(*literal_eval(text.to_bytes((text.bit_length() + 7) // 8).decode()))
     counted = mark >> _SUCCESS_SHIFT
     return Term(
         1,
@@ -84,18 +110,48 @@ def throw(dice: Dice, die: Die) -> Pool:
     return pool
 
 
+def _face(term: Term, die: Die, sides: int) -> Any:
+    return term.faces[die(sides) - 1]
+
+
 def _throw_term(term: Term, die: Die) -> Pool:
-    number, sides, fudge, reroll, _, explode, keep, _, success, sign, rerolled = term
-    offset = 2 if fudge else 0
-    faces = [die(sides) - offset for _ in range(number)]
-    special = fudge or success or sign < 0
+    (
+        number,
+        sides,
+        fudge,
+        reroll,
+        _,
+        explode,
+        keep,
+        _,
+        success,
+        sign,
+        rerolled,
+        compounds,
+        times,
+        _,
+        own,
+        _,
+    ) = term
+    if own:
+        sides = OwnSides(sides)
+        sides.term = term
+    if own or fudge:
+        die = partial(_face, term, die)
+    faces = [die(sides) for _ in range(number)]
+    special = fudge or success or sign < 0 or own or compounds or times != 1
     mark = mark_of(term) if special else sides * 2 + rerolled
-    again = _reroll(term, faces, die, offset) if reroll else None
+    again = _reroll(term, faces, die, sides) if reroll else None
     if explode:
-        for face in faces:  # Reaches the dice it appends, which can explode too.
+        thrown = list(enumerate(faces))
+        for at, face in thrown:  # Reaches the dice it appends, which can explode too.
             if explode[0] <= face <= explode[1]:
-                check_number(len(faces) + 1)
-                faces.append(die(sides) - offset)
+                check_number(len(thrown) + 1)
+                thrown.append((at, added := die(sides)))
+                if compounds:
+                    faces[at] += added
+                else:
+                    faces.append(added)
     if again:
         marks = [mark] * len(faces)
         for index in again:
@@ -108,19 +164,16 @@ def _throw_term(term: Term, die: Die) -> Pool:
         kept = term.kept(len(shown))
         part = slice(len(shown) - kept, None) if term.keeps_high else slice(kept)
         shown, marked = shown[part], marked[part]
-    if success:
-        low, high = success
-        return sign * len([face for face in shown if low <= face <= high]), shown, marked
-    return sign * sum(shown), shown, marked
+    return sign * sum(map(term.score, shown) if special else shown), shown, marked
 
 
-def _reroll(term: Term, faces: list[int], die: Die, offset: int) -> list[int]:
+def _reroll(term: Term, faces: list[int], die: Die, sides: int) -> list[int]:
     """Reroll in place, a handful at a time as at a table; gives the positions rerolled."""
     low, high = term.reroll
     waiting = positions = [index for index, face in enumerate(faces) if low <= face <= high]
     while waiting:
         for index in waiting:
-            faces[index] = die(term.sides) - offset
+            faces[index] = die(sides)
         if not term.reroll_repeats:
             break
         waiting = [index for index in waiting if low <= faces[index] <= high]
@@ -158,7 +211,7 @@ def keep_lowest(pool: Pool, number: int) -> Pool:
     return total - sum(map(worth, faces[cut:], marks[cut:])), faces[:cut], marks[:cut]
 
 
-def rerollable(pool: Pool, showing: tuple[int, ...] | None) -> tuple[int, ...]:
+def rerollable(pool: Pool, showing: tuple[Any, ...] | None) -> tuple[Any, ...]:
     """The faces of dice not yet rerolled that show one of `showing`; None means any face."""
     marks = pool[2]
     wanted = set(showing) if showing and len(showing) > 6 else showing
@@ -175,7 +228,7 @@ def without(pool: Pool, faces: tuple[int, ...], fresh_only: bool) -> tuple[Pool,
     """The pool less one die for each of `faces`, and the dice to throw in their place.
 
     Of several dice that show a face, one not yet rerolled goes first, and then the largest.
-    A replacement counts as the die it replaces did, but neither rerolls itself nor explodes.
+    A replacement counts and compounds as the die it replaces did, but neither rerolls itself nor adds dice.
     """
     total, shown, marks = pool[0], list(pool[1]), list(pool[2])
     again = []

@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 
+from rondel.base import limits
 from rondel.dice.terms import Dice, Faces, Term
 
 
@@ -20,19 +21,20 @@ def _spell_term(term: Term) -> str:
     if term.reroll:
         text += ("rr" if term.reroll_repeats else "ro") + _spell_faces(term, term.reroll)
     if term.explode:
-        text += "!" if term.explode[0] == term.faces[-1] else "!" + _spell_faces(term, term.explode)
+        text += "!!" if term.compounds else "!"
+        text += "" if term.explode[0] == term.faces[-1] else _spell_faces(term, term.explode)
     if term.keep:
         text += f"{term.keep}{term.keep_number}"
     if term.success:
         text += "cs" + _spell_faces(term, term.success)
-    return text
+    return text if term.times == 1 else f"{text} * {term.times}"
 
 
 def _spell_faces(term: Term, faces: Faces) -> str:
     low, high = faces
     if low == high:
-        return "<0" if low < 0 else str(low)
-    return f"<={high}" if low == term.faces[0] else f">={low}"
+        return "<0" if low < 0 and term.fudge else str(low)
+    return f"<={high}" if low <= term.faces[0] and high < limits.NUMBER else f">={low}"
 
 
 def describe(dice: Dice) -> str:
@@ -48,19 +50,24 @@ def describe(dice: Dice) -> str:
 def _describe_term(term: Term) -> str:
     noun = "die" if term.number == 1 else "dice"
     words = [f"{term.number} Fudge {noun} (-1, 0 or +1)"]
-    if not term.fudge:
+    if term.shows:
+        words = [f"{term.number} {noun} with the faces {term.name}"]
+    elif not term.fudge:
         words = [f"{term.number} {noun} with {term.sides} side{'' if term.sides == 1 else 's'}"]
     if term.reroll:
         how_often = "until it shows something else" if term.reroll_repeats else "once"
         words.append(f"rerolling any {_describe_faces(term, term.reroll)} {how_often}")
     if term.explode:
         extra = "which can explode too" + (" but is not rerolled" if term.reroll else "")
-        words.append(f"adding a separate die for each {_describe_faces(term, term.explode)} ({extra})")
+        added = "another throw to the same die" if term.compounds else "a separate die"
+        words.append(f"adding {added} for each {_describe_faces(term, term.explode)} ({extra})")
     if term.keep:
         verb = "keeping" if term.keep[0] == "k" else "dropping"
         words.append(f"{verb} the {'highest' if term.keep[1] == 'h' else 'lowest'} {term.keep_number}")
     if term.success:
         words.append(f"counting the dice that show {_describe_faces(term, term.success)}")
+    if term.times != 1:
+        words.append(f"times {term.times}")
     return ", ".join(words)
 
 
@@ -68,4 +75,4 @@ def _describe_faces(term: Term, faces: Faces) -> str:
     low, high = faces
     if low == high:
         return str(low)
-    return f"{high} or less" if low == term.faces[0] else f"{low} or more"
+    return f"{high} or less" if low <= term.faces[0] and high < limits.NUMBER else f"{low} or more"

@@ -6,9 +6,13 @@ native multiplication does the whole convolution.
 
 from __future__ import annotations
 
+from functools import reduce
 from math import comb, log2
 
 from rondel.dice.weights import Budget, check_outcomes, completions, product_steps
+
+_SPARSE = 50
+"""A die whose faces lie further apart than this is added up pair by pair."""
 
 Totals = dict[int, int]
 """The weight of each total; none is zero."""
@@ -35,7 +39,7 @@ def convolve(a: Totals, b: Totals, budget: Budget) -> Totals:
         return {}
     low_a, low_b = min(a), min(b)
     span_a, span_b = max(a) - low_a + 1, max(b) - low_b + 1
-    check_outcomes(span_a + span_b - 1)
+    check_outcomes(min(span_a + span_b - 1, len(a) * len(b)))
     bits_a, bits_b = sum(a.values()).bit_length(), sum(b.values()).bit_length()
     width = (bits_a + bits_b) // 8 + 1
     pairwise = len(a) * len(b) * (1 + product_steps(bits_a, bits_b))
@@ -77,6 +81,8 @@ def power(die: Totals, number: int, budget: Budget) -> Totals:
     low = min(die)
     span = max(die) - low
     size = span * number + 1
+    if span > _SPARSE * len(die):
+        return reduce(lambda totals, _: convolve(totals, die, budget), range(number - 1), die)
     check_outcomes(size)
     q = [die.get(low + j, 0) - die.get(low + j - 1, 0) for j in range(span + 3)]
     taps = []

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 from rondel.base import limits
 from rondel.base.diagnostics import Fault
@@ -28,14 +28,30 @@ class Term(NamedTuple):
     sign: int = 1
     rerolled: bool = False
     """These dice replace others, so they enter a pool already marked as rerolled."""
+    compounds: bool = False
+    """An explosion adds to its die, which so can show more than its highest face."""
+    times: int = 1
+    name: str = ""
+    shows: tuple[Any, ...] = ()
+    """The faces of a game's own die, in ascending order."""
+    symbols: bool = False
+    """They are an enum's members or records, and add nothing to a pool's total."""
 
     @property
-    def faces(self) -> range:
-        return range(-1, 2) if self.fudge else range(1, self.sides + 1)
+    def faces(self) -> Sequence[Any]:
+        return self.shows or (range(-1, 2) if self.fudge else range(1, self.sides + 1))
 
     @property
     def die(self) -> str:
-        return "dF" if self.fudge else f"d{self.sides}"
+        return f"d{{{self.name}}}" if self.shows else "dF" if self.fudge else f"d{self.sides}"
+
+    @property
+    def reach(self) -> tuple[Any, Any]:
+        """No die shows less than the first of these, or more than the second."""
+        first, last = self.faces[0], self.faces[-1]
+        if not (self.compounds and self.explode):
+            return first, last
+        return -limits.NUMBER if self.explode[0] < 0 else first, limits.NUMBER if last > 0 else last
 
     def kept(self, thrown: int) -> int:
         """How many of `thrown` dice stay in the pool."""
@@ -49,7 +65,9 @@ class Term(NamedTuple):
 
     def score(self, face: int) -> int:
         """What a die showing `face` adds to the total, before the sign."""
-        return int(among(face, self.success)) if self.success else face
+        if self.symbols:
+            return 0
+        return self.times * (among(face, self.success) if self.success else face)
 
 
 class Dice(NamedTuple):
@@ -81,6 +99,11 @@ def plain(number: int, sides: int) -> Dice:
     if sides > limits.SIDES:
         raise limits.exceeded("sides on one die", limits.SIDES)
     return Dice((Term(number, sides),))
+
+
+def own(name: str, faces: Iterable[Any], symbols: bool) -> Term:
+    shows = tuple(sorted(faces))
+    return Term(1, len(shows), name=name, shows=shows, symbols=symbols)
 
 
 def is_plain(term: Term) -> bool:
@@ -124,6 +147,18 @@ def shift(dice: Dice, amount: int) -> Dice:
     return Dice(dice.terms, flat)
 
 
+def scale(left: Dice | int, right: Dice | int) -> Dice:
+    """Dice times a number, in either order: the same dice, each of which counts so many times."""
+    dice, factor = (left, right) if isinstance(left, Dice) else (right, left)
+    assert isinstance(dice, Dice)
+    assert isinstance(factor, int)
+    terms = [term._replace(times=term.times * abs(factor)) for term in dice.terms if factor]
+    if any(term.times > limits.FACE for term in terms):
+        raise limits.exceeded("for what dice are multiplied by", limits.FACE, "Roll them first.")
+    scaled = gather(terms, dice.flat * abs(factor))
+    return negate(scaled) if factor < 0 else scaled
+
+
 def multiply_dice(dice: Dice, times: int) -> Dice:
     """`times` as many dice, and the same flat part. A term that keeps or drops is repeated whole."""
     terms = [term for term in dice.terms if term.number]
@@ -155,6 +190,10 @@ def _furthest(term: Term, direction: int) -> int | None:
     """The greatest value of `direction` times the term's unsigned total."""
     if not term.number:
         return 0
+    if term.compounds:
+        one = Term(1, term.sides, term.fudge, explode=term.explode, times=term.times, shows=term.shows)
+        each = max(0, direction * term.times) if term.success else _furthest(one, direction)
+        return None if each is None else term.kept(term.number) * each
     gain = {face: direction * term.score(face) for face in term.faces}
     first = [face for face in gain if not (term.reroll_repeats and among(face, term.reroll))]
     if not any(among(face, term.explode) for face in first):

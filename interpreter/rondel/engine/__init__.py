@@ -5,6 +5,6 @@ it is needed, and a closure takes `f`, the frame of the call that it runs in: a 
 each function here reads in two halves: what can be looked up once, and then what happens each time.
 
 Read `interpreter` first, then `expressions`, `statements`, `procedures`, `rules` and `firing`. `things`,
-`tags` and `choices` hold one subject each. At first pass over whatever mentions `meter`, which only counts
-work, or `tracer`, which only tells what happens. `script`, `testing` and `coverage` run tests.
+`tags`, `giving` and `choices` hold one subject each. At first pass over whatever mentions `meter`, which only
+counts work, or `tracer`, which only tells what happens. `script`, `testing` and `coverage` run tests.
 """

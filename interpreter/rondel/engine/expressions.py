@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 from rondel.base import limits
 from rondel.base.diagnostics import Fault
 from rondel.base.source import Span
+from rondel.dice.pools import OwnSides
 from rondel.engine import procedures, statements, tags, things
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.program import NOWHERE
-from rondel.model.types import DICE, NUMBER, POOL, Type, list_of
+from rondel.model.types import Type, list_of
 from rondel.runtime import chance, operations
 from rondel.runtime.lists import by_key
 from rondel.runtime.meter import weighed
@@ -140,14 +141,14 @@ def _of_play(run: Interpreter, op: ir.Op) -> Code | None:
             values, types = run.several(parts), [part.type for part in parts]
             return lambda f: run.printer.text(run.names, types, *values(f))
         case ir.Op("roll", (dice,), of):
-            return _roll(run, run.expression(dice), whole_pool=of == POOL)
+            return _roll(run, run.expression(dice), of)
         case ir.Op("draw" | "pick"):
             return _draw(run, op)
         case ir.Op("times_fired", (ir.Const(owner),)):
             return lambda f: sum(n for point, n in run.tracer.fired.items() if point.owner is owner)
         case ir.Op("is_a" | "every"):
             return things.expression(run, op)
-        case ir.Op("tag" | "has" | "copy_of" | "state"):
+        case ir.Op("tag" | "has" | "copy_of" | "state" | "grants"):
             return tags.expression(run, op)
         case ir.Op("plan" | "do" | "can" | "refusal" | "is_plan" | "plan_value" | "menu"):
             return procedures.expression(run, op)
@@ -189,22 +190,25 @@ def _table(run: Interpreter, table: sym.Table) -> Code:
     return find
 
 
-def _roll(run: Interpreter, dice_of: Code, whole_pool: bool) -> Code:
-    span = run.line
+def _roll(run: Interpreter, dice_of: Code, of: Type) -> Code:
+    """`of` is a pool, or a number for its total alone."""
+    span, unrolled, rolled, faces = run.line, of.unrolled, of.rolled, list_of(of.face)
 
     def roll(f: Frame) -> Any:
-        dice, thrown = dice_of(f), list[int]()
+        dice, thrown, tracer = dice_of(f), list[Any](), run.tracer
 
         def die(sides: int) -> int:
-            face = run.chance.die(sides)
+            if isinstance(sides, OwnSides):
+                sides.show = lambda face: tracer.show(face, of.face)
+            side = run.chance.die(sides)
             if len(thrown) < limits.LIST:
-                thrown.append(face)
-            return face
+                thrown.append(sides.term.shows[side - 1] if isinstance(sides, OwnSides) else side)
+            return side
 
-        pool, tracer = run.operations["throw"](dice, die), run.tracer
-        values = {"dice": (dice, DICE), "value": (pool, POOL), "thrown": (thrown, list_of(NUMBER))}
-        tracer.tell(span, "roll", tracer.show(dice, DICE), values)
-        return pool if whole_pool else pool[0]
+        pool = run.operations["throw"](dice, die)
+        values = {"dice": (dice, unrolled), "value": (pool, rolled), "thrown": (thrown, faces)}
+        tracer.tell(span, "roll", tracer.show(dice, unrolled), values)
+        return pool if of.is_pool else pool[0]
 
     return roll
 

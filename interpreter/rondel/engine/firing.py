@@ -43,40 +43,45 @@ def whenever(run: Interpreter, procedure: sym.Procedure, hook: sym.Hook, action:
         return lambda f: attempt(f, set(), None)
     stacked = _stacked(run, hook, tag, attempt)
     if hook.role is None:
-        listed = [((values, NO_ONE, FOR_GOOD, 0), None) for each, values in procedure.tags if each is tag]
+        listed = [
+            ((values, NO_ONE, FOR_GOOD, 0), None, None) for each, values in procedure.tags if each is tag
+        ]
         return lambda f: stacked(f, ranked(run.meter, listed, tag.stacking == "highest"))
     bearers, is_carried = run.located(hook.span, hook.role.value), tags.is_carried(run, tag)
     copies_of, unused_items = _copies(run, hook, tag), _unused_items(run, hook, tag)
+    is_one_group = hook.stacks_across
 
     def for_each_bearer(f: Frame) -> Any:
         run.meter.left -= 0.3
         if not is_carried():
             return None
-        for bearer in things_in(bearers(f)):
-            f[hook.bearer] = bearer
-            if (leaving := stacked(f, copies_of(bearer))) is not None:
+        everyone = things_in(bearers(f))
+        for group in [everyone] if is_one_group else zip(everyone):
+            if (leaving := stacked(f, copies_of(group))) is not None:
                 return leaving
         return unused_items(f)
 
     return for_each_bearer
 
 
-def _copies(run: Interpreter, hook: sym.Hook, tag: sym.Tag) -> Callable[[int], Iterable[Any]]:
-    """The (copy, thing) pairs on a bearer and its active items. One that has gone by its turn is left out."""
+def _copies(run: Interpreter, hook: sym.Hook, tag: sym.Tag) -> Callable[[Iterable[int]], Iterable[Any]]:
+    """Each (copy, thing, bearer) on some bearers and their active items, unless it has gone by its turn."""
     carriers, copies = things.carriers(run, tag.this.type.kind), tags.copies(run, tag)
 
-    def pairs(bearer: int) -> Iterator[Any]:
-        for item in carriers(bearer):
-            for copy in copies(item):
-                yield copy, item
+    def held(bearers: Iterable[int]) -> Iterator[Any]:
+        for bearer in bearers:
+            run.meter.left -= hook.is_aura
+            for item in carriers(bearer):
+                for copy in copies(item):
+                    yield copy, item, bearer
 
-    def in_order(bearer: int) -> Iterable[Any]:
-        return ranked(run.meter, list(pairs(bearer)), True) if tag.stacking == "highest" else pairs(bearer)
+    def in_order(bearers: Iterable[int]) -> Iterable[Any]:
+        return ranked(run.meter, list(held(bearers)), True) if tag.stacking == "highest" else held(bearers)
 
-    def remaining(bearer: int) -> Iterator[Any]:
-        for turn, (copy, item) in enumerate(in_order(bearer)):
+    def remaining(bearers: Iterable[int]) -> Iterator[Any]:
+        for turn, (copy, item, bearer) in enumerate(in_order(bearers)):
             if not turn or tags.still_has(run, copies, item, copy):
-                yield copy, item
+                yield copy, item, bearer
 
     return remaining if hook.body else in_order
 
@@ -85,9 +90,9 @@ def _stacked(run: Interpreter, hook: sym.Hook, tag: sym.Tag, attempt: Attempt) -
     stacking = tag.stacking
     repeated = "only the highest counts" if stacking == "highest" else "it counts only once"
 
-    def each_copy(f: Frame, pairs: Iterable[Any]) -> Any:
+    def each_copy(f: Frame, found: Iterable[Any]) -> Any:
         counted: set[Any] = set()
-        for f[hook.copy], f[hook.this] in pairs:
+        for f[hook.copy], f[hook.this], f[hook.bearer] in found:
             run.meter.pay(2)
             alike = f[hook.copy][0] if stacking == "once per argument" else None
             if alike in counted and stacking != "each copy":
@@ -104,11 +109,11 @@ def _unused_items(run: Interpreter, hook: sym.Hook, tag: sym.Tag) -> Code:
     kind, user, used = tag.this.type.kind, hook.user, hook.role
     if not (user and used) or hook.bearer.type.kind.fields_holding(kind):
         return lambda f: None
-    carriers = things.carriers(run, kind)
+    carriers, used_item = things.carriers(run, kind), run.expression(used.value)
 
     def tell(f: Frame) -> None:
         for item in () if run.tracer.muted else carriers(f[user.value]):
-            for copy in run.columns[tag.column].get(item, ()) if item != f[used.value] else ():
+            for copy in run.columns[tag.column].get(item, ()) if item != used_item(f) else ():
                 f[hook.copy] = copy
                 skip(run, hook, f, f"{run.names[item]} is not the one used")
 

@@ -7,11 +7,11 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from rondel.base.diagnostics import Fault
-from rondel.engine import rules, tags, things
+from rondel.engine import giving, rules, things
 from rondel.engine.statements import Cancelled, Refusal
 from rondel.model import ir
 from rondel.model import symbols as sym
-from rondel.model.types import FLAG, PLAN
+from rondel.model.types import FLAG, NOTHING, PLAN
 from rondel.runtime import operations
 
 if TYPE_CHECKING:
@@ -127,8 +127,7 @@ def _function(run: Interpreter, function: sym.Procedure) -> Code:
 
 def _doing(run: Interpreter, procedure: sym.Procedure) -> Code:
     span, name, gives, order = procedure.span, procedure.name, procedure.result, procedure.running_order
-    head = run.block(order.opening + order.conditions, procedure)
-    body = run.block(order.body, procedure)
+    head, body, closing = (run.block(part, procedure) for part in (order.head, order.body, order.closing))
     cleanup = [run.block((step,), procedure) for step in order.cleanup]
     answer = run.located(span, procedure.answer or ir.NO_VALUE)
     if_cancelled = run.expression(procedure.if_cancelled or ir.NO_VALUE)
@@ -139,29 +138,31 @@ def _doing(run: Interpreter, procedure: sym.Procedure) -> Code:
         outer = tracer.enter(f[actor] if actor else None, name, deeper=0)
         tracer.tell(span, "do", tracer.show(plan, PLAN), {"call": (plan, PLAN)})
         tracer.enter()
-        inside, f[tags.GRANTS] = tracer.context, []
+        inside, f[giving.GIVEN] = tracer.context, []
         if refusal := head(f):
             message = f"{tracer.show(plan_in(procedure, f), PLAN)} is refused: {refusal.reason(f)}"
             run.failed_at(refusal.span)
             raise Fault("refused", message, f"To ask first, write `if can {name}(...)`.")
-        tags.expire(run, "before", procedure, f)
+        giving.expire(run, "before", procedure, f)
         try:
-            body(f)
-            result = answer(f)
-            if procedure.answer:
+            returned = body(f)
+            tracer.context = inside
+            closing(f)
+            result = (returned or answer)(f)
+            if gives != NOTHING:
                 tracer.tell(span, "answer", tracer.show(result, gives), {"answer": (result, gives)})
         except Cancelled:
             tracer.context, result = inside, if_cancelled(f)
         for step in cleanup:
             # Each sees the head as the body left it, and may be cancelled alone.
-            own: Frame = f | {tags.GRANTS: []}
+            own: Frame = f | {giving.GIVEN: []}
             try:
                 step(own)
             except Cancelled:
                 tracer.context = inside
-            tags.end_grants(run, span, own)
-        tags.end_grants(run, span, f)
-        tags.expire(run, "after", procedure, f)
+            giving.end_action(run, span, own)
+        giving.end_action(run, span, f)
+        giving.expire(run, "after", procedure, f)
         tracer.context = outer
         return result
 
@@ -183,8 +184,7 @@ def quietly(run: Interpreter, code: Code) -> Code:
 
 def _asking(run: Interpreter, procedure: sym.Procedure) -> Code:
     """Gives a Refusal, or None."""
-    order = procedure.running_order
-    return quietly(run, run.block(order.opening + order.conditions, procedure))
+    return quietly(run, run.block(procedure.running_order.head, procedure))
 
 
 def _explaining(run: Interpreter, procedure: sym.Procedure) -> Code:
@@ -204,14 +204,15 @@ def _menu(run: Interpreter, actions: Sequence[sym.Procedure]) -> Code:
         (
             each,
             _routine(run, each, "can", _asking),
-            [_options(run, each, at) for at in range(1, len(each.params))],
+            [(p.var, _options(run, each, p)) for p in each.menu_params],
         )
         for each in actions
     ]
 
-    def fill(action: sym.Procedure, ask: Code, options: list[Code], f: Frame, found: list[Any]) -> None:
-        var, later = action.params[-len(options)].var, options[1:]
-        for f[var] in options[0](f) if options else (f[var],):
+    def fill(action: sym.Procedure, ask: Code, left: list[Any], f: Frame, found: list[Any]) -> None:
+        (var, options), *later = left or [(None, lambda f: (None,))]
+        for option in options(f):
+            f[var] = option
             run.meter.pay(1.5)
             if later:
                 fill(action, ask, later, f, found)
@@ -220,22 +221,22 @@ def _menu(run: Interpreter, actions: Sequence[sym.Procedure]) -> Code:
 
     def menu(f: Frame) -> Any:
         found: list[Any] = []
-        for action, ask, options in ways:
-            fill(action, ask, options, {action.params[0].var: f[None]}, found)
+        for action, ask, params in ways:
+            fill(action, ask, params, {action.params[0].var: f[None]}, found)
         return tuple(found)
 
     return quietly(run, menu)
 
 
-def _options(run: Interpreter, action: sym.Procedure, at: int) -> Code:
-    param, wanted = action.params[at], action.params[at].var.type.present
+def _options(run: Interpreter, action: sym.Procedure, param: sym.Param) -> Code:
+    wanted = param.var.type.present
     if param.options is not None:
         return run.located(action.span, ir.op("distinct", param.options))
     if param.default is not None:
         return run.located(action.span, ir.op("tuple", param.default))
     none = (None,) * (param.var.type.form == "optional")
     if param.used:
-        user, carriers = action.params[at - 1].var, things.carriers(run, wanted.kind)
+        user, carriers = action.params[action.params.index(param) - 1].var, things.carriers(run, wanted.kind)
         is_wanted = things.is_a(wanted.kind)
         return lambda f: (*none, *filter(is_wanted, carriers(f[user])))
     if wanted.form == "thing":

@@ -166,7 +166,7 @@ def _phase(run: Interpreter, procedure: sym.Procedure, site: sym.Site, phase: st
 
 def _body(run: Interpreter, procedure: sym.Procedure, hook: sym.Hook, place: str) -> Code:
     lines = run.block(hook.body, procedure)
-    where = f"instead of {place}" if hook.form == "instead" else f"{hook.form} {place}"
+    where = f"{'grants' if hook.grants else 'instead of' if hook.form == 'instead' else hook.form} {place}"
 
     def play(f: Frame) -> None:
         firing.fire(run, hook, f, where)
@@ -191,19 +191,22 @@ def _step(run: Interpreter, procedure: sym.Procedure, step: ir.RunStep) -> Code:
     is_due, itself = run.expression(step.when), _or_instead(run, procedure, step)
     before, after = _around(run, procedure, site, "before"), _around(run, procedure, site, "after")
 
-    def play(f: Frame) -> None:
+    def play(f: Frame) -> Any:
         if not is_due(f):
-            return
+            return None
         tracer = run.tracer
         tracer.tell(span, "step", site.name)
         outer = tracer.enter(why=why)
-        for code in (*before, itself):
+        for code in before:
             code(f)
+        if returned := itself(f):
+            return returned
         for output in site.outputs:
             tracer.tell(span, "output", output.name, {"value": (f[output.value], output.value.type)})
         for code in after:
             code(f)
         tracer.context = outer
+        return None
 
     return play
 

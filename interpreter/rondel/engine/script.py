@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from rondel.base.diagnostics import Diagnostic, Fault, Label
 from rondel.base.source import Span
 from rondel.base.suggest import listing
+from rondel.dice.pools import OwnSides
 from rondel.engine.tracer import Tracer, positions
 from rondel.model import ir
 from rondel.model import symbols as sym
@@ -46,10 +47,15 @@ class Script(Tracer):
         return self._queues[word].popleft()
 
     def die(self, sides: int) -> int:
-        entry = self._next("rolls", f"a d{sides}")
-        if not 1 <= entry.value <= sides:
-            raise entry.refused(f"The next roll is a d{sides}, which cannot show {entry.value}.")
-        return int(entry.value)
+        """A game's own die is scripted by its face."""
+        name = sides.name if isinstance(sides, OwnSides) else f"d{sides}"
+        entry = self._next("rolls", f"a {name}")
+        if isinstance(sides, OwnSides):
+            if entry.shown in (faces := sides.faces):
+                return faces.index(entry.shown) + 1
+        elif entry.shown.isdigit() and 1 <= entry.value <= sides:
+            return int(entry.value)
+        raise entry.refused(f"The next roll is a {name}, which cannot show {entry.shown}.")
 
     def card(self, cards: Sequence[Any], show: Callable[[Any], str]) -> int:
         """A card that is a record may be scripted by its first field alone."""

@@ -1,7 +1,8 @@
 """Lines that play, and the places that they change.
 
 A line's closure gives None to go on. Anything else leaves the blocks around it: STOP for a loop, a tuple of
-the answer for a function, or a `Refusal`. `cancel` raises `Cancelled`, since it can come from inside a rule.
+the answer for a function, a procedure's code for its answer, or a `Refusal`. `cancel` raises `Cancelled`,
+since it can come from inside a rule.
 """
 
 from __future__ import annotations
@@ -13,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rondel.base.diagnostics import Fault
 from rondel.base.source import Span
-from rondel.engine import choices, expressions, rules, tags
+from rondel.engine import choices, expressions, giving, rules, tags
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import TEXT, THING
@@ -78,6 +79,9 @@ def _statement(run: Interpreter, s: ir.Statement, procedure: sym.Procedure | Non
         case ir.Return(_, answer):
             answer_of = value(answer)
             return lambda f: (answer_of(f),)
+        case ir.Leave(span, answer):
+            later = run.located(span, answer)
+            return lambda f: later
         case ir.Do(_, call):
             return _assign(None, value(call))
         case ir.Cancel(span):
@@ -94,7 +98,7 @@ def _statement(run: Interpreter, s: ir.Statement, procedure: sym.Procedure | Non
             laid_down = value(scripted)
             return lambda f: run.tracer.script(s, laid_down(f))
         case ir.Give() | ir.Take():
-            return tags.statement(run, s)
+            return giving.statement(run, s)
         case ir.Choose():
             return choices.choose(run, s, procedure)
     assert procedure

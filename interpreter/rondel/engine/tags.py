@@ -1,23 +1,18 @@
-"""The copies of tags on things: finding, giving, taking and expiring them."""
+"""The copies of tags on things, and how they are found."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from rondel.base.source import Span
 from rondel.engine import things
 from rondel.model import ir
 from rondel.model import symbols as sym
-from rondel.model.types import TAG, THING
 from rondel.runtime.lists import Entries, concat
-from rondel.runtime.things import FOR_GOOD, NO_ONE, THIS_ACTION, first_copy, moment, through
+from rondel.runtime.things import NO_ONE, first_copy, through
 
 if TYPE_CHECKING:
     from rondel.engine.interpreter import Code, Frame, Interpreter
-
-GRANTS = "grants"
-"""A frame holds here what was given `for this action`."""
 
 
 def is_carried(run: Interpreter, tag: sym.Owner) -> Callable[[], bool]:
@@ -97,6 +92,12 @@ def expression(run: Interpreter, op: ir.Op) -> Code:
         case ir.Op("copy_of", (owner, ir.Const(tag))):
             owner_of, find = run.expression(owner), copies(run, tag)
             return lambda f: (thing := owner_of(f), first_copy(find(thing), tag.name))
+        case ir.Op("grants", (owner, ir.Const(tag))):
+            owner_of, find, stacked = run.expression(owner), copies(run, tag), run.operations["stacked"]
+            carriers = things.carriers(run, tag.on)
+            return lambda f: tuple(
+                [(item, copy) for item in carriers(owner_of(f)) for copy in stacked(find(item), tag.stacking)]
+            )
         case ir.Op("has", (owner, ir.Const(tag), wanted)):
             owner_of, wanted_of = run.expression(owner), run.expression(wanted)
             has = _plan_has(run, tag) if owner.type.form == "plan" else _thing_has(run, tag)
@@ -131,90 +132,3 @@ def _thing_has(run: Interpreter, tag: sym.Tag) -> Callable[[Any, Any], bool]:
         return False
 
     return has
-
-
-# ---------------------------------------------------------------- giving and taking
-
-
-def statement(run: Interpreter, s: ir.Give | ir.Take) -> Code:
-    if isinstance(s, ir.Give):
-        return _give(run, s)
-    operands, held = run.several((s.bearer, s.arguments or ir.NO_VALUE)), run.columns[s.tag.column]
-
-    def take(f: Frame) -> None:
-        bearer, wanted = operands(f)
-        for copy in run.operations["visited"](held.get(bearer, ())):
-            if wanted in (None, copy[0]):
-                _detach(run, s.span, s.tag, bearer, copy)
-
-    return take
-
-
-def _give(run: Interpreter, s: ir.Give) -> Code:
-    until, nobody = s.until, ir.Const(NO_ONE)
-    operands = run.several((s.tags, s.bearer, s.giver or nobody, (until and until.whose) or nobody))
-
-    def give(f: Frame) -> None:
-        given, bearer, giver, whose = operands(f)
-        expiry, lasting = (THIS_ACTION, " for this action") if until else (FOR_GOOD, "")
-        if until and until.event:
-            expiry = moment(until.timing, until.event), whose
-            lasting = f" until {'after ' * (until.timing == 'after')}{until.event.name}"
-            lasting += "" if whose == NO_ONE else f" of {run.names[whose]}"
-        for value in [given] if s.tags.type.form == "tag" else given:
-            tag = run.program.declared[value[0]]
-            assert isinstance(tag, sym.Tag)
-            copy = _attach(run, tag, bearer, value[1], giver, expiry)
-            if expiry == THIS_ACTION:
-                f[GRANTS].append((tag, bearer, copy))
-            elif until:
-                run.expiring[expiry[0]].add(tag)
-            if s.told:
-                text = f"{run.names[bearer]} gains {run.tracer.show(value, TAG)}{lasting}"
-                run.tracer.tell(s.span, "give", text, {"thing": (bearer, THING), "tag": (value, TAG)})
-
-    return give
-
-
-def _attach(
-    run: Interpreter, tag: sym.Tag, bearer: int, arguments: Entries, giver: int, expiry: Entries
-) -> Any:
-    run.meter.pay(5 + len(tag.state))
-    held = run.columns[tag.column].get(bearer, ())
-    copy = run.operations["new_copy"](held, arguments, giver, expiry, tag.adds_up or expiry == THIS_ACTION)
-    # State is cleared here, not when a copy goes, so that a rule can take its tag and still read it.
-    if copy not in held:
-        for field in tag.state.values():
-            run.columns[field.column].pop((bearer, copy), None)
-        for cells in (run.columns[field.column] for field in tag.counted_state):
-            for key in run.operations["counted_through"](cells, bearer, (through(tag), copy)):
-                del cells[key]
-    run.columns[tag.column][bearer] = run.operations["with_copy"](held, copy)
-    return copy
-
-
-def _detach(run: Interpreter, span: Span, tag: sym.Tag, bearer: int, copy: Entries) -> None:
-    column = run.columns[tag.column]
-    if copy not in column.get(bearer, ()):
-        return
-    column[bearer] = run.operations["remove"](column[bearer], (copy,))
-    if not column[bearer]:
-        del column[bearer]
-    value = tag.qualified, copy[0]
-    text = f"{run.names[bearer]} loses {run.tracer.show(value, TAG)}"
-    run.tracer.tell(span, "take", text, {"thing": (bearer, THING), "tag": (value, TAG)})
-
-
-def expire(run: Interpreter, timing: str, procedure: sym.Procedure, f: Frame) -> None:
-    """Take away what was given until this moment of the procedure, or of its kind."""
-    actor = f[procedure.params[0].var] if procedure.params else NO_ONE
-    for event in filter(None, (procedure.family, procedure)):
-        now = moment(timing, event)
-        for tag in sorted(run.expiring.get(now, ()), key=lambda tag: tag.qualified):
-            for bearer, copy in run.operations["expired"](run.columns[tag.column], now, actor):
-                _detach(run, procedure.span, tag, bearer, copy)
-
-
-def end_grants(run: Interpreter, span: Span, f: Frame) -> None:
-    for tag, bearer, copy in f[GRANTS]:
-        _detach(run, span, tag, bearer, copy)

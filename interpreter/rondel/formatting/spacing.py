@@ -19,7 +19,12 @@ class Spacing:
             match node:
                 case ast.Binary(op=op):
                     self._operators.add(op.span.start)
-                case ast.Call(callee=before) | ast.Index(owner=before) | ast.Procedure(name=before):
+                case (
+                    ast.Call(callee=before)
+                    | ast.Index(owner=before)
+                    | ast.Procedure(name=before)
+                    | ast.Duration(name=before)
+                ):
                     self._ends_before_bracket.add(before.span.end)
                 case ast.DiceLiteral() if node.number:
                     self._ends_of_counted_dice.add(node.span.end)

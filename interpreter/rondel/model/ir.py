@@ -11,7 +11,7 @@ from rondel.base.source import Span
 from rondel.model.types import FLAG, NUMBER, TEXT, UNKNOWN, Type
 
 if TYPE_CHECKING:
-    from rondel.model.symbols import Choice, Field, Point, Procedure, Site, Symbol, Tag, Template
+    from rondel.model.symbols import Choice, Duration, Field, Point, Procedure, Site, Symbol, Tag, Template
 
 
 class Var:
@@ -232,13 +232,21 @@ class Until(NamedTuple):
     whose: Expr | None
 
 
+class Counted(NamedTuple):
+    duration: Duration
+    number: Expr
+    whose: Expr | None
+    """Without it, a duration that waits on someone waits on whoever is given the tag."""
+
+
 class Give(NamedTuple):
     span: Span
     tags: Expr
     bearer: Expr
     giver: Expr | None = None
-    until: Until | None = None
+    until: Until | Counted | None = None
     told: bool = True
+    state: tuple[tuple[Field, Expr], ...] = ()
 
 
 class Take(NamedTuple):
@@ -246,19 +254,28 @@ class Take(NamedTuple):
     tag: Tag
     arguments: Expr | None
     bearer: Expr
+    copy: Expr | None = None
+    """The only one to take."""
 
 
 class Cancel(NamedTuple):
     span: Span
 
 
+class Leave(NamedTuple):
+    """A procedure's `return` before its end. The value is worked out after the procedure's `after` rules."""
+
+    span: Span
+    value: Expr
+
+
 Statement: TypeAlias = (
     Assign | Update | If | For | Loop | Break | Return | Cancel | Fail | Do | Say | Give | Take | Choose
-    | Require | RunRules | SetValue | RunStep | Reach | Script
+    | Require | RunRules | SetValue | RunStep | Reach | Script | Leave
 )  # fmt: skip
 Block: TypeAlias = tuple[Statement, ...]
 
-_EXPRESSIONS = frozenset({Op, Each, Call, New, Test, Until})
+_EXPRESSIONS = frozenset({Op, Each, Call, New, Test, Until, Counted})
 _BRANCHES = _EXPRESSIONS | frozenset(get_args(Statement))
 
 

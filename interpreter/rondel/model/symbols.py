@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
@@ -10,9 +10,10 @@ from rondel.base.source import Span
 from rondel.model import ir
 from rondel.model.pack import Pack
 from rondel.model.ranking import by_rank, reachable
-from rondel.model.types import NOTHING, NUMBER, TEXT, UNKNOWN, Type
+from rondel.model.types import NOTHING, NUMBER, TEXT, UNKNOWN, Type, list_of
 
 Stacking = Literal["each copy", "once", "once per argument", "highest"]
+Effect = Literal["begin", "finish", "count", "end"]
 
 
 class Symbol:
@@ -90,6 +91,13 @@ class Global(Symbol):
     def prepare(self) -> None:
         self.var = ir.Var(self.name, UNKNOWN, "shared")
         self.initial: ir.Expr = ir.NO_VALUE
+
+
+class Die(Symbol):
+    sort = "die"
+
+    def prepare(self) -> None:
+        self.value = ir.NO_VALUE
 
 
 class Field(Symbol):
@@ -186,6 +194,18 @@ class Kind(Template):
         self.holders: list[Kind] = []
         """The kinds that declare an active field of this kind."""
 
+    @cached_property
+    def anyone(self) -> Local:
+        """The role that `as any KIND` names."""
+        role = Local(f"any {self.name}", self.span, self.pack)
+        role.sort, role.value = "aura", ir.op("every", ir.Const(self), type=list_of(self.type))
+        return role
+
+    @property
+    def default_stacking(self) -> Stacking:
+        kinds = (each for each in self.lineage() if isinstance(each, Kind))
+        return next((kind.stacking for kind in kinds if kind.stacking), "each copy")
+
     def active_fields(self) -> Iterator[tuple[Kind, Field, Kind]]:
         """Each active field that a thing of this kind may have: its owner, itself, the kind it holds."""
         for owner in [*reversed(self.lineage()[1:]), *self.descendants()]:
@@ -223,6 +243,11 @@ class Kind(Template):
             each for owner in owners for each in (owner.descendants() if self.is_a(owner) else [owner])
         )
         return any(isinstance(holder, Kind) and not holder.overlaps(self) for holder in holders)
+
+
+def common_kind(kinds: Sequence[Kind]) -> Kind:
+    """The nearest that all of them are."""
+    return next(each for each in kinds[0].lineage() if all(kind.is_a(each) for kind in kinds)).kind
 
 
 class Thing(Template):
@@ -314,9 +339,11 @@ class RunningOrder(NamedTuple):
 
     opening: ir.Block
     """All that a plan's values and a tactic's score need."""
-    conditions: ir.Block
-    """The rest of the head. It may refuse the call."""
+    head: ir.Block
+    """The opening, with all that may refuse the call."""
     body: ir.Block
+    """It may be cancelled, or left early."""
+    closing: ir.Block
     """It may be cancelled. The answer is worked out after it."""
     cleanup: ir.Block
 
@@ -345,6 +372,24 @@ class Procedure(Symbol):
         self.answer: ir.Expr | None = None
         self.if_cancelled: ir.Expr | None = None
         self.tags: list[tuple[Tag, tuple[Any, ...]]] = []
+        self.first_return: Span | None = None
+        """Its first `return` before the end."""
+        self.ticks: list[Tick] = []
+        self.granted_by: Tag | None = None
+        """The tag that it is declared in. A last parameter, which is not written, then holds the copy."""
+        self.granter: Local | None = None
+        """The thing that has that copy."""
+        self.admission: ir.Block = ()
+        """Two lines: one refuses whoever lacks the copy, and one fails where nothing can be refused."""
+
+    @property
+    def declared_params(self) -> list[Param]:
+        return self.params[:-1] if self.granted_by else self.params
+
+    @property
+    def menu_params(self) -> list[Param]:
+        """Those that a menu fills, in that order."""
+        return self.params[len(self.declared_params) :] + self.declared_params[1:]
 
     @property
     def plan_type(self) -> Type:
@@ -358,10 +403,12 @@ class Procedure(Symbol):
     def running_order(self) -> RunningOrder:
         span, kind = self.span, self.family or Procedure("", self.span, self.pack)
         parameters = (ir.SetValue(span, site) for site in self.sites.values() if site.sort == "parameter")
+        opening = ir.RunRules(span, "ignores"), *parameters, *kind.values, *self.values
         return RunningOrder(
-            (ir.RunRules(span, "ignores"), *parameters, *kind.values, *self.values),
-            (*self.head, *kind.head, ir.RunRules(span, "requires")),
-            (ir.RunRules(span, "before"), *kind.body, *self.body, ir.RunRules(span, "after")),
+            (*self.admission[1:], *opening),
+            (*self.admission[:1], *opening, *self.head, *kind.head, ir.RunRules(span, "requires")),
+            (ir.RunRules(span, "before"), *kind.body, *self.body),
+            (ir.RunRules(span, "after"),),
             (*self.cleanup, *kind.cleanup),
         )
 
@@ -375,7 +422,7 @@ class Procedure(Symbol):
     def rules_at(self, place: Site | Choice, form: str) -> list[Hook]:
         """The rules of one form at a place, its kind's too, in firing order.
 
-        That is by role, then by ranking, then by name, then as written.
+        That is by role, with auras last, then by ranking, then by name, then as written.
         """
         places = self.sites_for(place) if isinstance(place, Site) else [place]
         hooks = [hook for each in places for hook in each.hooks if hook.form == form]
@@ -386,7 +433,7 @@ class Procedure(Symbol):
         for hook in hooks:
             role = hook.user or hook.role
             at = next((at for at, filler in enumerate(fillers) if role and filler is role.value), 0)
-            by_role.setdefault(at, []).append(hook)
+            by_role.setdefault(len(fillers) if hook.is_aura else at, []).append(hook)
         return [hook for at in sorted(by_role) for hook in by_rank(by_role[at])]
 
     def sites_for(self, site: Site) -> list[Site]:
@@ -396,6 +443,26 @@ class Procedure(Symbol):
         if site.inherited:
             return [site.inherited, site]
         return [site, *(own for own in self.sites.values() if own.inherited is site)]
+
+
+class Duration(Symbol):
+    sort = "duration"
+
+    def prepare(self) -> None:
+        self.whose: ir.Var | None = None
+        """Its parameter: whoever it waits on."""
+
+
+class Tick(NamedTuple):
+    """What one event does to the copies of tags that were given for a duration."""
+
+    span: Span
+    duration: Duration
+    timing: str
+    effect: Effect
+    when: ir.Expr
+    is_personal: bool
+    """It concerns only the copies that wait on the event's first parameter."""
 
 
 # ---------------------------------------------------------------- rules
@@ -433,6 +500,9 @@ class Tag(Owner):
     def prepare(self) -> None:
         super().prepare()
         self.on: Symbol | None = None
+        """An action kind, or the nearest kind that all of `kinds` are."""
+        self.kinds: list[Kind] = []
+        self.actions: list[Procedure] = []
         self.goes_on: Literal["thing", "action", "tag", "unknown"] = "unknown"
         self.params: list[tuple[Local, Type]] = []
         self.giver: Type | None = None
@@ -445,6 +515,7 @@ class Tag(Owner):
         self.counted_by: list[Alias] = []
         self.ignored_by: list[Alias] = []
         self.column = ir.Var(self.name, UNKNOWN, "column")
+        self.timers = ir.Var(self.name, UNKNOWN, "column")
         self.this = ir.Var("this", UNKNOWN)
         self.copy = ir.Var("copy", UNKNOWN)
         """`this` and `copy` as the tag's aliases and the defaults of its state see them."""
@@ -461,6 +532,11 @@ class Tag(Owner):
         return [field for tag in counted for field in tag.state.values()]
 
     @property
+    def place(self) -> str:
+        """What it goes on, in words."""
+        return " or ".join(kind.name for kind in self.kinds) or (self.on.name if self.on else self.goes_on)
+
+    @property
     def adds_up(self) -> bool:
         """Could another equal copy make a difference? If not, none is added, so equal states stay equal."""
         return self.stacking == "each copy" and (bool(self.hooks) or self.has_aliases)
@@ -472,9 +548,7 @@ class Tag(Owner):
 
     @property
     def stacking(self) -> Stacking:
-        kinds = self.on.lineage() if isinstance(self.on, Kind) else []
-        defaults = (kind.stacking for kind in kinds if isinstance(kind, Kind) and kind.stacking)
-        return self.own_stacking or next(defaults, "each copy")
+        return self.own_stacking or (self.kinds[0].default_stacking if self.kinds else "each copy")
 
 
 class Hook:
@@ -501,6 +575,17 @@ class Hook:
         self.value: ir.Expr = ir.NO_VALUE
         self.message: ir.Expr = ir.NO_VALUE
         self.ignored: Owner | None = None
+        self.grants = False
+        """It is not written. It has a tag fire when an action that the tag grants is done."""
+
+    @property
+    def is_aura(self) -> bool:
+        return self.role is not None and self.role.sort == "aura"
+
+    @property
+    def stacks_across(self) -> bool:
+        """Do the copies of all its bearers stack as one bearer's would?"""
+        return self.is_aura and isinstance(self.owner, Tag) and bool(self.owner.own_stacking)
 
 
 PHASES = ("set", "add", "multiply", "at least", "at most", "always")

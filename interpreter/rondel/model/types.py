@@ -2,7 +2,8 @@
 
 number: int · fraction: int or Fraction · flag: bool · text: str · enum: its member's position from 0 ·
 thing: an int (see `symbols.Template`) · record, list, per: a tuple · deck: an ascending tuple ·
-dice, pool: see `rondel.dice` · tag, plan: (qualified name, arguments) · none: None
+dice, pool: see `rondel.dice` · tag, plan: (qualified name, arguments) · none: None ·
+own dice, own pool: the same, with an enum's members or records for faces · grant: (thing, copy of a tag)
 """
 
 from __future__ import annotations
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 Form = Literal[
     "number", "fraction", "flag", "text", "dice", "pool", "enum", "thing", "record", "list", "deck",
-    "per", "optional", "tag", "plan", "none", "nothing", "unknown",
+    "per", "optional", "tag", "plan", "none", "nothing", "unknown", "own dice", "own pool", "grant",
 ]  # fmt: skip
 
 
@@ -41,6 +42,28 @@ class Type(NamedTuple):
     @property
     def record(self) -> Record:
         return self.symbol  # type: ignore[return-value]
+
+    @property
+    def is_dice(self) -> bool:
+        return self.form in ("dice", "own dice")
+
+    @property
+    def is_pool(self) -> bool:
+        return self.form in ("pool", "own pool")
+
+    @property
+    def face(self) -> Type:
+        """What one of these dice shows."""
+        return self.enum.type if self.symbol else NUMBER
+
+    @property
+    def rolled(self) -> Type:
+        return Type("own pool", None, self.symbol) if self.symbol else POOL
+
+    @property
+    def unrolled(self) -> Type:
+        """The dice that give this pool, or that show this face."""
+        return Type("own dice", None, self.symbol) if self.symbol else DICE
 
     @property
     def present(self) -> Type:
@@ -86,6 +109,8 @@ class Type(NamedTuple):
                 return f"{inner} or none"
             case "tag":
                 return f"tag on {name}"
+            case "own dice" | "own pool":
+                return f"{self.form.removeprefix('own ')} of {name}"
             case "flag":
                 return "yes/no"
             case "plan":

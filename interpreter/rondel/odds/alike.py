@@ -30,6 +30,9 @@ _COMPARING = frozenset(
         "show",
         "refused",
         "settle",
+        "rerollable",
+        "showing",
+        "add_up_records",
     }
 )
 _SORTING = frozenset({"sorted", "merge", "max_of", "min_of", "highest", "lowest", "max", "min"})

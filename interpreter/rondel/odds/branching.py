@@ -8,7 +8,6 @@ from math import lcm
 from rondel.compiler import ir
 from rondel.compiler.shortcuts import Shortcut
 from rondel.dice.weights import product_steps
-from rondel.model.types import POOL
 from rondel.odds import folds, outcomes
 from rondel.odds.context import ANSWER, Context, Leaving, Place, Step
 from rondel.odds.slicing import Piece
@@ -64,7 +63,7 @@ def _cost(bits: int, other_bits: int) -> int:
 
 def chance_step(context: Context, piece: Piece, s: ir.Throw | ir.Draw, place: Place) -> Step:
     asked, depth = (s.dice,) if isinstance(s, ir.Throw) else (s.source, s.number), context.depth
-    is_total = isinstance(s, ir.Throw) and s.var.type != POOL
+    is_total = isinstance(s, ir.Throw) and not s.var.type.is_pool
     uses = None
     if Shortcut.FOLDS in context.shortcuts and not is_total:
         uses = folds.folds_of(s, place.owner, place.of_answer, piece.before, context.slicer)

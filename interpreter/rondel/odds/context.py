@@ -16,7 +16,7 @@ from rondel.compiler.shortcuts import Shortcut
 from rondel.dice import weights
 from rondel.model import symbols as sym
 from rondel.model.program import Program
-from rondel.model.types import POOL, UNKNOWN
+from rondel.model.types import UNKNOWN
 from rondel.odds.budget import Budget
 from rondel.odds.folds import Folds
 from rondel.odds.slicing import Live, Slice, Slicer
@@ -89,7 +89,7 @@ class Context:
 
         def run(entries: Any, values: State, arithmetic: weights.Budget) -> Any:
             # A pass over the entries is in the price of each outcome.
-            meter.left = limits.STEPS + len(entries[1] if name.type.present == POOL else entries)
+            meter.left = limits.STEPS + len(entries[1] if name.type.present.is_pool else entries)
             try:
                 return compiled()(entries, *values)
             except (*UNGUARDED, RecursionError) as error:

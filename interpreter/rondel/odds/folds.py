@@ -21,7 +21,9 @@ from rondel.odds.slicing import Live, Slice, Slicer
 
 # Each of these can be worked out one entry at a time, from its own answer so far.
 _FOLDS = frozenset({"count", "sum", "sum fractions", "any", "all", "max_of", "min_of"})
-_FOLDS_WITH_NUMBER = frozenset({"highest", "lowest", "keep_highest", "keep_lowest"})
+_FOLDS_WITH_NUMBER = frozenset(
+    {"highest", "lowest", "keep_highest", "keep_lowest", "add_up_members", "add_up_records"}
+)
 _JOINS = frozenset({"concat", "join"})
 
 

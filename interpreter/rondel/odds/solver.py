@@ -108,7 +108,7 @@ class Solver:
         asked = tuple(passed.get(var, ir.NO_VALUE if var.reach == "local" else var) for var in inputs)
         nests = callee.whole.recursive
         of_answer = None
-        if s.var and s.var.type.form in ("list", "pool") and not nests:
+        if s.var and s.var.type.form in ("list", "pool", "own pool") and not nests:
             of_answer = folds_of(s, place.owner, place.of_answer, frozenset(), self.context.slicer)
         body = cache(lambda: self._body_of(callee, of_answer))
 

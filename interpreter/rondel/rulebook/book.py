@@ -176,7 +176,7 @@ def _family(symbol: sym.Symbol) -> sym.Symbol | str:
 
 
 def _carrier(symbol: sym.Symbol) -> str:
-    carrier = symbol.node.on.words[-1].text
+    carrier = " or ".join(on.words[-1].text for on in symbol.node.on)
     return "Marks on other tags" if carrier == "tag" else f"{capitalised(words(carrier))} tags"
 
 

@@ -91,7 +91,7 @@ class _Outliner:
         procedure, name, order = self.procedure, self.name, self.procedure.running_order
         if procedure.sort != "procedure":
             yield self._whole("prefer")
-        yield from self._block((*order.opening, *order.conditions, *order.body))
+        yield from self._block((*order.head[len(procedure.admission[:1]) :], *order.body, *order.closing))
         if procedure.answer is not None:
             answer = procedure.node.body[-1].span.text
             yield Place(

@@ -12,7 +12,7 @@ from rondel.runtime.meter import Meter
 
 class Chance(Protocol):
     def die(self, sides: int) -> int:
-        """A face from 1 to `sides`."""
+        """A side, from 1. For a game's own die, `sides` also has its `name`, and its `faces` as text."""
 
     def card(self, cards: Sequence[Any], show: Callable[[Any], str]) -> int:
         """The index of the card drawn. `show` puts a card in words."""

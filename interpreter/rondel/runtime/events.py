@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 from rondel.base.source import Span
 from rondel.dice.spelling import spell
 from rondel.model import symbols as sym
-from rondel.model.types import Type
+from rondel.model.types import TAG, THING, Type
 
 
 class Thing(NamedTuple):
@@ -70,10 +70,13 @@ class Exporter(NamedTuple):
                 return of.result(value)
             case "thing":
                 return Thing(value, self.names[value])
-            case "dice":
+            case "dice" | "own dice":
                 return {"text": spell(value), "terms": [t._asdict() for t in value.terms], "flat": value.flat}
-            case "pool":
-                return {"total": value[0], "faces": list(value[1])}
+            case "pool" | "own pool":
+                return {"total": value[0], "faces": [self.data(face, of.face) for face in value[1]]}
+            case "grant" if of.symbol:
+                tag = of.symbol.qualified, value[1][0]
+                return {"thing": self.data(value[0], THING), "tag": self.data(tag, TAG)}
             case "list" | "deck":
                 return [self.data(entry, of.item) for entry in value]
             case "per":

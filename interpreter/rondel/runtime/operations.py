@@ -69,6 +69,8 @@ _FREE: Operations = {
     "thing": things.thing,
     "made_from": things.made_from,
     "first_copy": things.first_copy,
+    "renewed": things.renewed,
+    "ticked": things.ticked,
 }
 
 _METERED: Operations = {
@@ -97,13 +99,15 @@ _METERED: Operations = {
             *(lists.filled, lists.with_item, lists.with_nth, lists.concat, lists.merge, lists.remove),
             *(lists.distinct, lists.joined, lists.first_few, lists.last_few, lists.highest, lists.lowest),
             *(lists.position, rolling.throw, rolling.average, rolling.rerollable, rolling.without),
+            *(rolling.showing, rolling.worked_out, rolling.add_up_members, rolling.add_up_records),
             *(things.carriers, things.new_copy, things.with_copy, things.has_copy, things.ranked),
-            *(things.counted_through, things.expired, things.settle),
+            *(things.counted_through, things.expired, things.settle, things.waiting, things.stacked),
         )
     },
     # dice
     "add_dice": rolling.on_dice(terms.add),
     "negate_dice": rolling.on_dice(terms.negate),
+    "scale_dice": rolling.on_dice(terms.scale),
     "multiply_dice": rolling.on_dice(terms.multiply_dice),
     "join": rolling.on_pool(pools.join),
     "keep_highest": rolling.on_pool(pools.keep_highest),
@@ -187,6 +191,6 @@ def _nests(of: Type, depth: int) -> bool:
 def _is_heavy(of: Type) -> bool:
     """Can comparing two of these take more than a step?"""
     of = of.present
-    if of.form in ("fraction", "pool", "dice", "tag") or _nests(of, 1):
+    if of.form in ("fraction", "tag", "grant") or of.is_pool or of.is_dice or _nests(of, 1):
         return True
     return any(map(_is_heavy, _parts(of))) or (of.form == "per" and len(of.enum.members) > 50)

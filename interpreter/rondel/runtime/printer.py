@@ -10,7 +10,7 @@ from rondel.base.diagnostics import Fault
 from rondel.dice.spelling import spell
 from rondel.model import symbols as sym
 from rondel.model.program import Program
-from rondel.model.types import Type
+from rondel.model.types import TAG, THING, Type, list_of
 from rondel.runtime.meter import Meter
 
 _MOST_ENTRIES = 60
@@ -51,13 +51,15 @@ class Printer:
                 return "true" if value else "false"
             case "enum":
                 return of.enum.names[int(value)]
-            case "dice":
+            case "dice" | "own dice":
                 self._meter.pay(4 * len(value.terms))
                 return spell(value)
             case "pool":
                 total, faces, _ = value
                 self._meter.pay(len(faces))
                 return f"{list(faces)} = {total}" if faces and faces != (total,) else str(total)
+            case "own pool":
+                return self.value(value[1], list_of(of.face), names)
             case "list" | "deck":
                 more = [f"and {len(value) - _MOST_ENTRIES} more"] * (len(value) > _MOST_ENTRIES)
                 shown = [self.value(entry, of.item, names) for entry in value[:_MOST_ENTRIES]]
@@ -87,14 +89,22 @@ class Printer:
     ) -> str:
         if isinstance(symbol, sym.Procedure):
             # Arguments at the end that only repeat their defaults are left out, as in a call.
-            params = list(symbol.params)
+            params = list(symbol.declared_params)
             while params and getattr(params[-1].default, "value", NotImplemented) == values[len(params) - 1]:
                 params.pop()
-            return self._call(symbol.name, values[: len(params)], [param.var.type for param in params], names)
+            shown, types = list(values[: len(params)]), [param.var.type for param in params]
+            if (tag := symbol.granted_by) and values[-1]:
+                # Only what tells this plan from those that other copies grant.
+                thing, copy = values[-1]
+                parts = [(thing, THING)] * (thing not in shown) + [((tag.qualified, copy[0]), TAG)] * bool(
+                    copy[0]
+                )
+                shown, types = shown + [part for part, _ in parts], types + [of for _, of in parts]
+            return self._call(symbol.name, shown, types, names)
         words = [symbol.name]
         for value, (_, of), written in zip(values, symbol.params, symbol.node.params, strict=True):
-            shown, mark = self.value(value, of, names), written.span.text[0]
+            word, mark = self.value(value, of, names), written.span.text[0]
             words.append(
-                f"({shown})" if mark == "(" else f"+{shown}" if mark == "+" and shown[0] != "-" else shown
+                f"({word})" if mark == "(" else f"+{word}" if mark == "+" and word[0] != "-" else word
             )
         return " ".join(words)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache, partial
@@ -10,19 +11,22 @@ from typing import Any
 from rondel.base import limits
 from rondel.base.diagnostics import Fault
 from rondel.dice import pools, terms
+from rondel.dice.notation import parse_dice
 from rondel.dice.pools import Die, Pool
 from rondel.dice.terms import Dice, Term
 from rondel.runtime.meter import Meter
 from rondel.runtime.numbers import Exact, whole
 
 _STEPS_PER_TERM = 4
+_STEPS_TO_READ = 30
 _ARITHMETIC_PER_STEP = 6
+_parsed = lru_cache(1024)(parse_dice)
 
 
 def throw(meter: Meter, dice: Dice, die: Die) -> Pool:
     source = die
     for term in dice.terms:
-        meter.pay(_STEPS_PER_TERM + term.number)
+        meter.pay(_STEPS_PER_TERM + term.number * (1 + len(term.shows) // 50) + len(term.shows) // 10)
         if term.reroll or term.explode:
             source = partial(_paid_for, meter, die)
     pool = pools.throw(dice, source)
@@ -36,12 +40,17 @@ def _paid_for(meter: Meter, die: Die, sides: int) -> int:
     return die(sides)
 
 
+def worked_out(meter: Meter, notation: str, own: Term | None, *numbers: int) -> Dice:
+    meter.pay(_STEPS_TO_READ + (own.sides if own else 0))
+    return _parsed(notation, own, numbers)
+
+
 def on_dice(change: Callable[..., Dice]) -> Callable[..., Dice]:
     remembering = lru_cache(256)(change)
 
     def paid(meter: Meter, *args: Any) -> Dice:
         dice = remembering(*args)
-        meter.pay(_STEPS_PER_TERM * len(dice.terms) + len(args[0].terms))
+        meter.pay(_STEPS_PER_TERM * len(dice.terms) + len(getattr(args[0], "terms", ())))
         return dice
 
     return paid
@@ -61,14 +70,30 @@ def shift_pool(pool: Pool, amount: int) -> Pool:
     return whole(pool[0] + amount), pool[1], pool[2]
 
 
-def rerollable(meter: Meter, pool: Pool, showing: tuple[int, ...] | None) -> tuple[int, ...]:
+def rerollable(meter: Meter, pool: Pool, showing: tuple[Any, ...] | None) -> tuple[Any, ...]:
     meter.pay(len(pool[1]) + len(showing or ()))
     return pools.rerollable(pool, showing)
+
+
+def showing(meter: Meter, pool: Pool, faces: tuple[Any, ...]) -> tuple[Any, ...]:
+    meter.pay(len(pool[1]) + len(faces))
+    return tuple(filter(set(faces).__contains__, pool[1]))
 
 
 def without(meter: Meter, pool: Pool, faces: tuple[int, ...], fresh_only: bool) -> tuple[Pool, Dice]:
     meter.pay(len(pool[1]) + len(faces) * (_STEPS_PER_TERM + len(pool[1]) // 10))
     return pools.without(pool, faces, fresh_only)
+
+
+def add_up_members(meter: Meter, faces: tuple[int, ...], members: int) -> tuple[int, ...]:
+    meter.pay(members + len(faces))
+    counts = Counter(faces)
+    return tuple([counts[member] for member in range(members)])
+
+
+def add_up_records(meter: Meter, faces: tuple[tuple[int, ...], ...], fields: int) -> tuple[int, ...]:
+    meter.pay(fields * (1 + len(faces) // 10))
+    return tuple([whole(sum([face[at] for face in faces])) for at in range(fields)])
 
 
 def average(meter: Meter, dice: Dice) -> Exact:

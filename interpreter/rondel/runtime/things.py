@@ -1,12 +1,15 @@
 """Things, the copies of tags on them, and the settling of rules that disagree.
 
 A copy is (arguments, giver, expiry, serial). A tag's column holds each thing's copies in ascending order, and
-has no entry for a thing without any. A column of a tag's state is keyed by (thing, copy).
+has no entry for a thing without any. A column of a tag's state is keyed by (thing, copy). So is its
+column of timers, where a copy with a counted duration has how many are left, and whether one has begun.
 """
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from rondel.base import limits
@@ -68,6 +71,10 @@ def through(tag: sym.Tag) -> str:
     return f"through {tag.qualified}"
 
 
+def counting(duration: sym.Duration) -> str:
+    return f"for {duration.qualified}"
+
+
 def new_copy(
     meter: Meter, copies: Entries, arguments: Entries, giver: int, expiry: Entries, adds_up: bool
 ) -> Entries:
@@ -108,6 +115,16 @@ def ranked(meter: Meter, pairs: Sequence[Entries], highest_first: bool) -> Entri
     return tuple(sorted(pairs, key=lambda pair: tuple(map(height, pair[0][0])), reverse=highest_first))
 
 
+def stacked(meter: Meter, copies: Entries, stacking: sym.Stacking) -> Entries:
+    """Those of one thing's copies that count."""
+    meter.pay(1 + len(copies))
+    if stacking == "once per argument":
+        return tuple([next(alike) for _, alike in groupby(sorted(copies, key=itemgetter(0)), itemgetter(0))])
+    if stacking == "highest":
+        return tuple([copy for copy, _ in ranked(meter, [(copy, None) for copy in copies], True)[:1]])
+    return copies[:1] if stacking == "once" else copies
+
+
 def counted_through(meter: Meter, state: Mapping[Entries, Any], bearer: int, source: Entries) -> Entries:
     """The keys of the state that a thing has only because of one copy, through any number of `counts as`."""
 
@@ -129,6 +146,25 @@ def expired(meter: Meter, column: Mapping[int, Entries], moment: str, actor: obj
     return tuple(
         sorted([(bearer, copy) for bearer, copies in column.items() for copy in copies if copy[2] in ended])
     )
+
+
+def waiting(meter: Meter, column: Mapping[int, Entries], duration: str, actor: object) -> Entries:
+    """The (thing, copy) pairs that last for this duration and wait on the actor; with NO_ONE, all of them."""
+    meter.pay(sum(map(len, column.values())))
+    pairs = [(bearer, copy) for bearer, copies in column.items() for copy in copies if copy[2][0] == duration]
+    return tuple(sorted([pair for pair in pairs if actor in (NO_ONE, pair[1][2][1])]))
+
+
+def renewed(timer: Entries | None, number: int) -> Entries:
+    """A copy that is given again keeps the longer time."""
+    return timer if timer and timer[0] - timer[1] >= number else (number, False)
+
+
+def ticked(timer: Entries, effect: sym.Effect) -> Entries:
+    """None are left once the copy has ended. One that began and never finished counts as the next begins."""
+    left, has_begun = timer
+    used = {"begin": has_begun, "finish": has_begun, "count": 1, "end": left}[effect]
+    return left - used, effect == "begin"
 
 
 # ---------------------------------------------------------------- clashes

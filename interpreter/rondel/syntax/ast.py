@@ -33,7 +33,7 @@ class Path(NamedTuple):
 
 class TypeExpr(NamedTuple):
     span: Span
-    form: Literal["named", "flag", "list", "deck", "tag", "optional", "per"]
+    form: Literal["named", "flag", "list", "deck", "tag", "optional", "per", "of"]
     inner: TypeExpr | None = None
     name: Path | None = None
 
@@ -60,7 +60,10 @@ class Text(NamedTuple):
 class DiceLiteral(NamedTuple):
     span: Span
     text: str
+    """Without `number`, and with each of `holes` as `hole` spells it."""
     number: Expr | None = None
+    faces: tuple[Expr, ...] = ()
+    holes: tuple[Expr, ...] = ()
 
 
 class TagUse(NamedTuple):
@@ -188,6 +191,16 @@ class Ranks(NamedTuple):
     others: tuple[Title, ...]
 
 
+class Tick(NamedTuple):
+    """What an event does to a duration. With `start`, it counts only once that has happened."""
+
+    span: Span
+    how: Word
+    event: Path
+    when: Expr | None
+    start: Path | None = None
+
+
 class Bound(NamedTuple):
     span: Span
     op: Word
@@ -224,13 +237,38 @@ class Step(NamedTuple):
     always: bool = False
 
 
+class Param(NamedTuple):
+    span: Span
+    name: Word
+    type: TypeExpr | None
+    options: Expr | None = None
+    default: Expr | None = None
+    used: bool = False
+    """Follows `with`: the item that the parameter before it uses."""
+
+
+class Procedure(NamedTuple):
+    span: Span
+    form: Literal["function", "procedure", "action", "action kind"]
+    name: Word
+    params: tuple[Param, ...]
+    result: TypeExpr | None
+    family: Path | None
+    body: Block
+
+
 # ---------------------------------------------------------------- lines that are rules
+
+
+class Anyone(NamedTuple):
+    span: Span
+    kind: Path
 
 
 class Guard(NamedTuple):
     """`as ROLE when CONDITION`; either may be missing."""
 
-    role: Word | None = None
+    role: Word | Anyone | None = None
     when: Expr | None = None
 
 
@@ -316,10 +354,17 @@ class Loop(NamedTuple):
     body: Block
 
 
-class Duration(NamedTuple):
+class Until(NamedTuple):
     span: Span
     timing: Literal["before", "after", "this action"]
     event: Path | None
+    whose: Expr | None
+
+
+class Counted(NamedTuple):
+    span: Span
+    number: Expr
+    unit: Path
     whose: Expr | None
 
 
@@ -328,7 +373,7 @@ class Give(NamedTuple):
     tag: Expr
     bearer: Expr
     giver: Expr | None
-    duration: Duration | None
+    duration: Until | Counted | None
 
 
 class Take(NamedTuple):
@@ -337,13 +382,21 @@ class Take(NamedTuple):
     bearer: Expr
 
 
+class TakeThis(NamedTuple):
+    span: Span
+
+
 class Reroll(NamedTuple):
+    """Also `remove`, which throws no dice in place of those that it picks."""
+
     span: Span
     pool: Expr
     number: Expr | None
     showing: Expr | None
     everything: bool
     chooser: Expr | None = None
+    again: bool = False
+    removes: bool = False
 
 
 class May(NamedTuple):
@@ -392,7 +445,7 @@ class ExpectFired(NamedTuple):
 Line: TypeAlias = (
     Text | Field | Tags | Stacks | CountsAs | Ranks | Value | Role | Step | Requires | Change | Hook
     | Ignores | Prefer | Let | Command | If | For | Loop | Give | Take | Reroll | May | Choose | Play
-    | Picks | ExpectRefused | ExpectFired
+    | Picks | ExpectRefused | ExpectFired | Tick | TakeThis | Procedure
 )  # fmt: skip
 Block: TypeAlias = tuple[Line, ...]
 
@@ -458,32 +511,26 @@ class Table(NamedTuple):
     rows: tuple[Text | Row, ...]
 
 
-class Param(NamedTuple):
-    span: Span
-    name: Word
-    type: TypeExpr | None
-    options: Expr | None = None
-    default: Expr | None = None
-    used: bool = False
-    """Follows `with`: the item that the parameter before it uses."""
-
-
-class Procedure(NamedTuple):
-    span: Span
-    form: Literal["function", "procedure", "action", "action kind"]
-    name: Word
-    params: tuple[Param, ...]
-    result: TypeExpr | None
-    family: Path | None
-    body: Block
-
-
 class Tag(NamedTuple):
     span: Span
     name: Title
     params: tuple[Param, ...]
-    on: Path
+    on: tuple[Path, ...]
     giver: Path | None
+    body: Block
+
+
+class Die(NamedTuple):
+    span: Span
+    name: Word
+    faces: tuple[Expr, ...]
+    """Its description is among them."""
+
+
+class Duration(NamedTuple):
+    span: Span
+    name: Word
+    params: tuple[Param, ...] | None
     body: Block
 
 
@@ -508,7 +555,7 @@ class Test(NamedTuple):
 
 class Replace(NamedTuple):
     span: Span
-    new: Global | Table | Procedure | Tag | Rule | Thing
+    new: Global | Table | Procedure | Tag | Rule | Thing | Die | Duration
 
 
 class Disable(NamedTuple):
@@ -518,7 +565,7 @@ class Disable(NamedTuple):
 
 class Extend(NamedTuple):
     span: Span
-    form: Literal["enum", "table", "kind", "tag", "rule", "thing"]
+    form: Literal["enum", "table", "kind", "tag", "rule", "thing", "duration"]
     name: Path | Title
     items: tuple[Any, ...]
     """Members, rows or lines, as in the declaration that it extends."""
@@ -527,7 +574,7 @@ class Extend(NamedTuple):
 
 Declaration: TypeAlias = (
     Use | Enum | Global | Kind | Thing | Table | Procedure | Tag | Rule | Scenario | Test | Replace
-    | Disable | Extend
+    | Disable | Extend | Die | Duration
 )  # fmt: skip
 
 
@@ -548,6 +595,11 @@ def walk(node: object) -> Iterator[Any]:
             if hasattr(item, "span"):
                 yield item
             pending.extend(reversed(item))
+
+
+def hole(inside: Span) -> str:
+    """A worked-out number in dice notation, with no brackets within brackets."""
+    return "(...)" if "(" in inside.text or ")" in inside.text else f"({inside.text})"
 
 
 def docs_of(items: tuple[object, ...]) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
 from rondel.base import limits
@@ -17,6 +17,7 @@ Maker: TypeAlias = Callable[["Builder", Parts], Any]
 
 _TEXT_PIECE = re.compile(r"\\(.)|\{([^{}]*)\}|([{}])|[^\\{}]+")
 _PACK = re.compile(r"(\w+)\.")
+_DICE_PIECE = re.compile(r"([({])|([)}])|(?<=[<>=])[^\W\d]\w*$")
 
 
 def _node(node: Callable[..., Any], *leading: object) -> Maker:
@@ -25,15 +26,36 @@ def _node(node: Callable[..., Any], *leading: object) -> Maker:
 
 
 def _command(word: Any) -> Maker:
-    return lambda self, parts: ast.Command(self.span(), word, tuple(parts))
+    return lambda self, parts: ast.Command(self.span(), word, tuple(filter(None, parts)))
 
 
 def _choose(form: Any) -> Maker:
     return lambda self, parts: ast.Choose(self.span(), form, parts[0], parts[-2], *parts[-1], *parts[1:-2])
 
 
+def _must_be_short(span: Span) -> None:
+    if span.end - span.start - 2 > limits.TEXT:
+        raise RondelError(limits.exceeded("characters in a text", limits.TEXT).at(span))
+
+
+def _dice_pieces(span: Span) -> Iterator[tuple[str, Span | None]]:
+    """Each stretch of notation, and what stands after it: in brackets or braces, or a name at the end."""
+    source, start, opened, depth = span.source, span.start, span.start, 0
+    for sign in _DICE_PIECE.finditer(source.text, span.start, span.end):
+        if not depth:
+            opened = sign.start()
+        depth += bool(sign[1]) - bool(sign[2])
+        if not depth:
+            edge = 1 if sign[2] else 0
+            yield source.text[start:opened], Span(source, opened + edge, sign.end() - edge)
+            start = sign.end()
+    yield source.text[start : span.end], None
+
+
 class Builder:
-    def __init__(self, span: Callable[[], Span], parse_inside: Callable[[Span], ast.Expr]) -> None:
+    def __init__(
+        self, span: Callable[[], Span], parse_inside: Callable[[Span], tuple[ast.Expr, ...]]
+    ) -> None:
         self.span = span
         self._parse_inside = parse_inside
 
@@ -72,12 +94,28 @@ class Builder:
         return ast.Constant(self.span(), {"true": True, "false": False, "none": None}[parts[0].text])
 
     def dice(self, parts: Parts) -> ast.DiceLiteral:
-        return ast.DiceLiteral(self.span(), parts[0].text)
+        span, text = self.span(), ""
+        faces: tuple[ast.Expr, ...] = ()
+        holes: list[ast.Expr] = []
+        _must_be_short(span)
+        for plain, inside in _dice_pieces(span):
+            text += plain
+            if inside and span.source.text[inside.start - 1] == "{":
+                faces, text = self._parse_inside(inside), f"{text}{{{inside.text}}}"
+            elif inside:
+                holes.append(self._one_inside(inside, "Brackets in dice"))
+                text += ast.hole(inside)
+        return ast.DiceLiteral(span, text, None, faces, tuple(holes))
+
+    def _one_inside(self, span: Span, holders: str) -> ast.Expr:
+        first, *others = self._parse_inside(span)
+        if others:
+            raise RondelError(Diagnostic("syntax", f"{holders} hold one value each.", others[0].span))
+        return first
 
     def text(self, parts: Parts) -> ast.Text:
         span = self.span()
-        if span.end - span.start - 2 > limits.TEXT:
-            raise RondelError(limits.exceeded("characters in a text", limits.TEXT).at(span))
+        _must_be_short(span)
         pieces: list[str | ast.Expr] = []
         for piece in _TEXT_PIECE.finditer(span.source.text, span.start + 1, span.end - 1):
             if piece[3]:
@@ -85,7 +123,7 @@ class Builder:
                 hint = f"Braces hold a value to show, as in {{X}}. For the brace itself write \\{piece[3]}."
                 raise RondelError(Diagnostic("unclosed", "This brace has no partner.", place, hint))
             if piece[2] is not None:
-                pieces.append(self._parse_inside(Span(span.source, *piece.span(2))))
+                pieces.append(self._one_inside(Span(span.source, *piece.span(2)), "Braces"))
             else:
                 pieces.append(piece[1] if piece[1] and piece[1] in '"“”{}\\' else piece[0])
         return ast.Text(span, tuple(pieces))
@@ -99,6 +137,9 @@ class Builder:
     deck_type = _node(ast.TypeExpr, "deck")
     optional_type = _node(ast.TypeExpr, "optional")
     per_type = _node(ast.TypeExpr, "per")
+
+    def dice_type(self, parts: Parts) -> ast.TypeExpr:
+        return ast.TypeExpr(self.span(), "of", parts[1], ast.Path(parts[0].span, (parts[0],)))
 
     # ------------------------------------------------------------ expressions
 
@@ -118,8 +159,8 @@ class Builder:
     query = _node(ast.Query)
     with_fields = _node(ast.WithFields)
 
-    def counted_dice(self, parts: Parts) -> ast.DiceLiteral:
-        return ast.DiceLiteral(self.span(), parts[1].text, parts[0])
+    def counted_dice(self, parts: Parts) -> Any:
+        return parts[1]._replace(span=self.span(), number=parts[0])
 
     def list_literal(self, parts: Parts) -> ast.ListLiteral:
         return ast.ListLiteral(self.span(), tuple(parts))
@@ -159,9 +200,13 @@ class Builder:
     repeat = _node(ast.Loop, "repeat")
     give = _node(ast.Give)
     take = _node(ast.Take)
-    until_before = _node(ast.Duration, "before")
-    until_after = _node(ast.Duration, "after")
-    this_action = _node(ast.Duration, "this action", None, None)
+    take_this = _node(ast.TakeThis)
+    until_before = _node(ast.Until, "before")
+    until_after = _node(ast.Until, "after")
+    this_action = _node(ast.Until, "this action", None, None)
+    counted = _node(ast.Counted)
+    tick_line = _node(ast.Tick)
+    anyone = _node(ast.Anyone)
     picks = _node(ast.Picks)
     expect_refused = _node(ast.ExpectRefused)
     do = _command("do")
@@ -177,6 +222,9 @@ class Builder:
 
     def guard(self, parts: Parts) -> ast.Guard:
         return ast.Guard(*parts)
+
+    def counts_between(self, parts: Parts) -> ast.Tick:
+        return ast.Tick(self.span(), ast.Word(self.span(), "counts after"), parts[1], parts[2], parts[0])
 
     def field(self, parts: Parts) -> ast.Field:
         return ast.Field._make([self.span(), *parts, False])
@@ -230,7 +278,10 @@ class Builder:
         return ast.For(self.span(), ast.Query(span, None, name, source, where, order), body)
 
     def reroll_some(self, parts: Parts) -> ast.Reroll:
-        return ast.Reroll(self.span(), parts[1], parts[0], parts[2], everything=False)
+        return ast.Reroll(self.span(), parts[1], parts[0], parts[2], everything=False, again=bool(parts[3]))
+
+    def remove(self, parts: Parts) -> ast.Reroll:
+        return self.reroll_some([*parts, True])._replace(removes=True)
 
     def reroll_all(self, parts: Parts) -> ast.Reroll:
         return ast.Reroll(self.span(), parts[0], None, None, everything=True)
@@ -268,6 +319,8 @@ class Builder:
     named_key = _node(ast.RowKey)
     plain_param = tag_param = _node(ast.Param)
     tag = _node(ast.Tag)
+    die = _node(ast.Die)
+    duration = _node(ast.Duration)
     rule = _node(ast.Rule, "rule")
     tactic = _node(ast.Rule, "tactic")
     scenario = _node(ast.Scenario)
@@ -279,6 +332,7 @@ class Builder:
     extend_kind = _node(ast.Extend, "kind")
     extend_tag = _node(ast.Extend, "tag")
     extend_rule = _node(ast.Extend, "rule")
+    extend_duration = _node(ast.Extend, "duration")
 
     def extend_thing(self, parts: Parts) -> ast.Extend:
         return ast.Extend(self.span(), "thing", parts[1], parts[2], parts[0])

@@ -57,13 +57,10 @@ def _whole_line(context: ErrorContext) -> Iterator[Diagnostic]:
             f"`{dice[0]}` reads as one name.",
             "bad-dice",
         )
-    if (
-        context.is_header
-        and context.token.text in ("or", "and", ",")
-        and texts[max(context.at - 2, 0)] == "on"
-    ):
-        hint = "Name a kind that both are a sort of, or write `on thing` for any."
-        yield context.problem("A tag goes on one kind.", hint)
+    if context.is_header and context.token.text in ("and", ",") and texts[max(context.at - 2, 0)] == "on":
+        yield from _rewrite(
+            context, context.at, context.at + 1, "or", "The kinds of a tag are joined by `or`."
+        )
     if context.is_header or count < 3:
         return
     whole = context.span(0, count).text

@@ -18,10 +18,14 @@ def grammar_text() -> str:
 
 
 @cache
-def reserved_words() -> frozenset[str]:
-    # Lark drops a terminal that no rule uses, so this one is read from the text.
-    listed = grammar_text().partition("\nRESERVED:")[2].partition("\n\n")[0]
+def words_of(terminal: str) -> frozenset[str]:
+    # Lark drops a terminal that no rule uses, so these are read from the text.
+    listed = grammar_text().partition(f"\n{terminal}:")[2].partition("\n\n")[0]
     return frozenset(re.findall(r'"(\w+)"', listed))
+
+
+def reserved_words() -> frozenset[str]:
+    return words_of("RESERVED")
 
 
 def load_parser(builder: object, tables: Cache | None) -> lark.Lark:

@@ -1,7 +1,8 @@
 """Asks Lark's parse table what the parser would do, without building anything.
 
 Lark's own lexers cannot tell the keyword in `roll d6` from the name in `roll + 1`. Here a word that
-could be either is a keyword only if the parser could then take the token after it too.
+could be either is a keyword only if the parser could then take the token after it too. A yielding one is a
+name if the rest of its line can be read so.
 """
 
 from __future__ import annotations
@@ -11,7 +12,7 @@ from typing import Any
 from lark.parsers.lalr_analysis import Shift
 
 from rondel.base import limits
-from rondel.syntax.grammar import reserved_words
+from rondel.syntax.grammar import reserved_words, words_of
 from rondel.syntax.lexer import Token
 
 Stack = list[int]
@@ -26,7 +27,7 @@ class Lookahead:
         self.start: Stack = [configuration.start_state]
         self.end_state = configuration.end_state
         self.keywords = keywords
-        self.reserved = reserved_words()
+        self.reserved, self.yielding = reserved_words(), words_of("YIELDING")
 
     def after(self, stack: Stack, terminal: str) -> Stack | None:
         """The parser's stack if it took this terminal next, or None if it could not."""
@@ -54,6 +55,8 @@ class Lookahead:
             return "NAME"
         if not (as_name := self.after(stack, "NAME")):
             return keyword
+        if token.text in self.yielding and self._ends_line(as_name, tokens, at + 1):
+            return "NAME"
         following = tokens[at + 1]
         types = [self.keywords.get(following.text, following.type)]
         if following.type == "NAME" and following.text not in self.reserved:
@@ -61,6 +64,14 @@ class Lookahead:
         if any(self.after(as_keyword, each) for each in types):
             return keyword
         return "NAME" if any(self.after(as_name, each) for each in types) else keyword
+
+    def _ends_line(self, stack: Stack, tokens: list[Token], start: int) -> bool:
+        taken: Stack | None = stack
+        for at in range(start, len(tokens) - 1):
+            if not taken or len(taken) > DEEPEST_STACK or tokens[at - 1].type == "_NL":
+                break
+            taken = self.after(taken, self.terminal(taken, tokens, at))
+        return bool(taken)
 
     def through(self, stack: Stack, tokens: list[Token]) -> tuple[Stack, int]:
         """Read all but the last token. Gives the stack where it stopped, and how many it took."""

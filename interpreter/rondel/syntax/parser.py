@@ -95,7 +95,7 @@ def _too_deep(span: Span | None) -> RondelError:
 
 _thread = threading.local()
 """Its `reading` is the one that Lark's callbacks serve."""
-_BUILDER = Builder(lambda: _thread.reading.span(), lambda span: shared_parser().inside_text(span))
+_BUILDER = Builder(lambda: _thread.reading.span(), lambda span: shared_parser().values(span))
 
 
 class _Callbacks:
@@ -184,12 +184,6 @@ class Parser:
         table = self.tables["declaration"]
         stack, taken = table.through(table.start, tokens)
         return table.expected(stack) if taken == len(tokens) - 1 else set()
-
-    def inside_text(self, span: Span) -> ast.Expr:
-        first, *others = self.values(span)
-        if others:
-            raise RondelError(Diagnostic("syntax", "Braces hold one value each.", others[0].span))
-        return first
 
     def _read(self, source: Source, tokens: list[Token], start: str, end: int | None = None) -> Any:
         outer = getattr(_thread, "reading", None)

@@ -6,9 +6,9 @@ from rondel.base.diagnostics import Label
 from rondel.base.source import Span
 from rondel.check import expressions, statements
 from rondel.check.checker import Checker, Mistake, fail
-from rondel.check.declarations import procedures, rules, tables
+from rondel.check.declarations import durations, procedures, rules, tables
 from rondel.check.declarations.declare import lines_of
-from rondel.check.expressions import things
+from rondel.check.expressions import dice, things
 from rondel.check.scope import FIXED, Scope
 from rondel.model import ir
 from rondel.model import symbols as sym
@@ -22,6 +22,10 @@ def complete(checker: Checker, symbol: sym.Symbol) -> None:
             _global(checker, symbol)
         case sym.Table():
             tables.check_table(checker, symbol)
+        case sym.Die():
+            dice.check_die(checker, symbol)
+        case sym.Duration():
+            durations.check_duration(checker, symbol)
         case sym.Procedure():
             procedures.check_procedure(checker, symbol)
         case sym.Record():
@@ -95,7 +99,7 @@ def _template(checker: Checker, template: sym.Template) -> None:
                 case ast.Field():
                     hint = f"Write `{line.name.text} = ...`. New fields are declared in the kind."
                     fail("misplaced", line.span, "A thing gives its fields values with `=`.", hint)
-                case ast.Change() | ast.Hook() | ast.Requires() | ast.Prefer():
+                case ast.Change() | ast.Hook() | ast.Requires() | ast.Prefer() | ast.Procedure():
                     hint = "Declare a tag that holds the rule, and list it after `tags`."
                     fail("misplaced", line.span.first_line, f"A {template.sort} holds no rules.", hint)
                 case _:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import compress
+from operator import not_
 from typing import Any
 
 from rondel.base import limits
@@ -21,6 +23,8 @@ _SORTS: dict[str, tuple[type[sym.Symbol], tuple[Space, ...]]] = {
     "setting": (sym.Global, ("values",)),
     "state": (sym.Global, ("values",)),
     "table": (sym.Table, ("values",)),
+    "die": (sym.Die, ("values",)),
+    "duration": (sym.Duration, ("durations",)),
     "function": (sym.Procedure, ("calls",)),
     "procedure": (sym.Procedure, ("calls",)),
     "action": (sym.Procedure, ("calls",)),
@@ -58,7 +62,25 @@ def declare_all(checker: Checker) -> None:
         _distinct_tests(checker, declared)
         for symbol in sorted(declared, key=lambda symbol: (symbol.name, symbol.sort)):
             checker.program.add(symbol)
-    _apply(checker, changes)
+    # Which actions a tag grants is known only once its version is, and they can be replaced in their turn.
+    titled = [isinstance(getattr(node, "new", node).name, ast.Title) for _, node in changes]
+    _apply(checker, list(compress(changes, titled)))
+    for tag in checker.program.every(sym.Tag):
+        _declare_actions(checker, tag)
+    _apply(checker, list(compress(changes, map(not_, titled))))
+
+
+def _declare_actions(checker: Checker, tag: sym.Tag) -> None:
+    """One that replaces the original's action of that name is still known to the original's pack."""
+    first = {line.name.text for line in tag.original.body if isinstance(line, ast.Procedure)}
+    written = [(pack, line) for pack, line in lines_of(tag) if isinstance(line, ast.Procedure)]
+    for pack, line in sorted(written, key=lambda entry: entry[1].name.text):
+        with checker.attempt():
+            action = _declare(checker, tag.pack if line.name.text in first else pack, line)
+            assert isinstance(action, sym.Procedure)
+            action.home, action.granted_by = pack, tag
+            tag.actions.append(action)
+            checker.program.add(action)
 
 
 def _distinct_tests(checker: Checker, declared: list[sym.Symbol]) -> None:

@@ -204,10 +204,13 @@ def _around(line: ast.Hook, position: int, scope: Scope) -> None:
     if line.timing == "instead":
         procedures.must_supply(site, scope, hook.span)
     match line.body, hook.body:
-        case (ast.Reroll(showing=face),), (ir.Assign(span, _, faces), _) if face and not line.guard.when:
+        case (ast.Reroll() as only,), (ir.Assign(span, _, faces), _) if only.showing and not line.guard.when:
             # With no die to reroll the rule has not fired, and the trace can say why.
-            found = ("no die that may be rerolled shows ", faces.args[1])  # type: ignore[union-attr]
-            hook.tests = (ir.Test(span._replace(end=span.start), (), faces, found),)
+            listed = next(
+                part for part in ir.walk(faces) if getattr(part, "name", "") in ("rerollable", "showing")
+            )
+            found = (f"no die {'' if only.again else 'that may be rerolled '}shows ", listed.args[1])
+            hook.tests += (ir.Test(span._replace(end=span.start), (), faces, found),)
     site.hooks.append(hook)
 
 

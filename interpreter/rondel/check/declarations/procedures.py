@@ -11,8 +11,10 @@ from rondel.base.diagnostics import Label
 from rondel.base.source import Span
 from rondel.check import expressions, statements
 from rondel.check.checker import Abandoned, Checker, an, fail
+from rondel.check.declarations import granting
 from rondel.check.expressions import operators, things
 from rondel.check.scope import FIXED, Scope, common
+from rondel.check.statements import returns
 from rondel.check.typing import noun, resolve_type, settled, zero_of
 from rondel.model import ir
 from rondel.model import symbols as sym
@@ -35,6 +37,9 @@ def check_procedure(checker: Checker, procedure: sym.Procedure) -> None:
         raise Abandoned
     scope = Scope(checker, procedure, pure=_FUNCTION if procedure.sort == "function" else _HEAD)
     scope.procedure = procedure
+    if procedure.granted_by:
+        with checker.attempt():
+            granting.admit(procedure, procedure.granted_by, scope)
     _parameters(procedure, scope)
     if procedure.sort == "function":
         _function(procedure, scope)
@@ -43,7 +48,7 @@ def check_procedure(checker: Checker, procedure: sym.Procedure) -> None:
 
 
 def _parameters(procedure: sym.Procedure, scope: Scope) -> None:
-    for at, (param, written) in enumerate(zip(procedure.params, procedure.node.params, strict=True)):
+    for at, (param, written) in enumerate(zip(procedure.declared_params, procedure.node.params, strict=True)):
         with scope.checker.attempt():
             if written.default and param.var.type != UNKNOWN:
                 alone = Scope(scope.checker, procedure, pure=FIXED)
@@ -130,24 +135,21 @@ class _Body:
         at_start = scope.inner()
         cleanup = self._take(lambda line: isinstance(line, ast.Step) and line.always)
         last = self.lines[-1] if self.lines else None
-        answer = last if isinstance(last, ast.Command) and last.word == "return" else None
+        gives = procedure.result != NOTHING
+        answer = last if gives and isinstance(last, ast.Command) and last.word == "return" else None
         if procedure.family:
             self._inherit(procedure.family.body)
         procedure.body = (scope.reached(procedure.span, "procedure"),)
-        self._check_into("body", self.lines[:-1] if answer and procedure.result != NOTHING else self.lines)
-        scope.after_other_rules()
-        procedure.whole.views["after"] = scope.view()
+        scope.returns = None if procedure.sort == "action kind" else []
+        self._check_into("body", self.lines[:-1] if answer else self.lines)
+        procedure.whole.views["after"] = _at_the_end(scope)
         with self.checker.attempt():
-            if procedure.result not in (NOTHING, UNKNOWN):
-                if not answer:
-                    hint = "End it with `return`."
-                    fail(
-                        "no-result",
-                        procedure.span,
-                        f"`{procedure.name}` must give {noun(procedure.result)}.",
-                        hint,
-                    )
-                procedure.answer = expressions.typed(answer.values[0], scope, procedure.result)
+            if answer and procedure.result != UNKNOWN:
+                returns.must_fit(answer, procedure)
+                procedure.answer = returns.answer(answer.values[0], procedure, scope)
+            elif procedure.result not in (NOTHING, UNKNOWN) and not (scope.ended and scope.returns):
+                message = f"`{procedure.name}` must give {noun(procedure.result)}."
+                fail("no-result", procedure.span, message, "End it with `return`.")
         # Anything later may have been cancelled, so each clean-up step sees only how things began.
         for step in procedure.family.cleanup if procedure.family else ():
             self.scope = at_start.inner()
@@ -247,7 +249,7 @@ class _Body:
 
     def _parameter_sites(self) -> None:
         family = self.procedure.family
-        for at, param in enumerate(self.procedure.params):
+        for at, param in enumerate(self.procedure.declared_params):
             site = sym.Site(param.local.name, param.local.span, self.procedure.home)
             site.sort, site.var, site.views["before"] = "parameter", param.var, self.scope.view()
             if family and at < len(family.params):
@@ -345,6 +347,17 @@ class _Body:
         if test:
             scope.known = common(scope.known, skipped.known)
         return ir.RunStep(line.span, site, body, test.value if test else ir.TRUE)
+
+
+def _at_the_end(scope: Scope) -> sym.View:
+    """What is known however a procedure ends, short of being cancelled."""
+    later = scope.inner()
+    later.after_other_rules()
+    first, *others = (scope.returns or []) + ([] if scope.ended and scope.returns else [later.view()])
+    names = {
+        name: each for name, each in first.names.items() if all(o.names.get(name) is each for o in others)
+    }
+    return sym.View(names, common(first.known, *(other.known for other in others)), first.pure)
 
 
 def must_supply(step: sym.Site, scope: Scope, span: Span) -> None:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from rondel.base.source import Span
+from rondel.base.suggest import listing
 from rondel.check import expressions, statements
 from rondel.check.checker import Checker, an, fail
-from rondel.check.declarations import hooks, roles
+from rondel.check.declarations import granting, hooks, roles
 from rondel.check.declarations.declare import lines_of
 from rondel.check.expressions import operators, things
 from rondel.check.scope import FIXED, Scope
@@ -34,6 +35,15 @@ def describe(checker: Checker, owner: sym.Owner) -> None:
                 _describe_tag(owner, line, scope)
             elif not isinstance(line, ast.Text) and not _is_rule(line):
                 statements.misplaced(line, owner.sort)
+    if isinstance(owner, sym.Tag) and len(owner.kinds) > 1 and not owner.own_stacking:
+        checker.deferred.append(lambda: _must_stack_one_way(owner))
+
+
+def _must_stack_one_way(tag: sym.Tag) -> None:
+    if len(ways := {kind.default_stacking: kind for kind in tag.kinds}) > 1:
+        usual = listing(f"`{way}` on {an(kind.name)}" for way, kind in ways.items())
+        hint = f"Add a line to say how it stacks, such as `stacks {tag.stacking}`."
+        fail("clash", tag.node.name.span, f"Tags stack {usual}.", hint)
 
 
 def _is_rule(line: ast.Line) -> bool:
@@ -45,12 +55,17 @@ def _is_rule(line: ast.Line) -> bool:
 
 def _describe_tag(tag: sym.Tag, line: ast.Line, scope: Scope) -> None:
     roles.declare_copy(tag, tag.this, tag.copy, scope)
-    if isinstance(line, ast.Field | ast.CountsAs | ast.Ignores) and tag.goes_on in ("action", "tag"):
+    if isinstance(line, ast.Field | ast.CountsAs | ast.Ignores | ast.Procedure) and tag.goes_on in (
+        "action",
+        "tag",
+    ):
         fail("misplaced", line.span, f"A tag on {an(tag.goes_on)} cannot do this; a tag on a kind can.")
     match line:
         case ast.Text():
             scope.in_tag_text = True
             expressions.text(line, scope)
+        case ast.Procedure():
+            pass
         case ast.Stacks():
             tag.own_stacking = line.how.text  # type: ignore[assignment]
         case ast.Field():
@@ -73,22 +88,22 @@ def _describe_tag(tag: sym.Tag, line: ast.Line, scope: Scope) -> None:
                 tag.marks.append(mark)
                 mark.marked.append(tag)
         case ast.CountsAs() if isinstance(tag.on, sym.Kind):
-            value = things.tag_value(line.use, scope, tag.on)
+            value, *_ = [things.tag_value(line.use, scope, kind) for kind in tag.kinds]
             other = things.find_tag(line.use.name, scope)
             tag.counts_as.append(other)
             other.counted_by += _alias(tag, line.span, ir.Op("tuple", value.args[1:]), line.when, scope)
         case ast.Ignores() if isinstance(tag.on, sym.Kind):
-            _ignores(tag, tag.on, line, scope)
+            _ignores(tag, line, scope)
         case _ if tag.goes_on != "unknown":
             statements.misplaced(line, "tag")
 
 
-def _ignores(tag: sym.Tag, kind: sym.Kind, line: ast.Ignores, scope: Scope) -> None:
+def _ignores(tag: sym.Tag, line: ast.Ignores, scope: Scope) -> None:
     if line.guard.role:
-        hint = f"Name the action too: `ACTION ignores {line.other.text} as {line.guard.role.text}`."
+        hint = f"Name the action too: `ACTION ignores {line.other.text} as {line.guard.role.span.text}`."
         fail("misplaced", line.guard.role.span, "This has no action, so it has no roles.", hint)
     other = things.find_tag(line.other, scope)
-    if other.goes_on != "tag" and not may_be_on(other, kind):
+    if other.goes_on != "tag" and not any(may_be_on(other, kind) for kind in tag.kinds):
         hint = f"To switch it off during an action, write `ACTION ignores {other.name}`."
         fail("wrong-kind", line.other.span, f"{other.name} is never on the same thing as {tag.name}.", hint)
     scope.checker.usage.asked.add(other)
@@ -114,6 +129,9 @@ def attach_all(checker: Checker) -> None:
             if _is_rule(line) and getattr(owner, "goes_on", "") != "unknown" and not owner.disabled:
                 turn = 2 if isinstance(line, ast.Ignores) else 1 if isinstance(line, ast.Prefer) else 0
                 waiting.append((turn, owner, pack, line, position))
+        for action in owner.actions if isinstance(owner, sym.Tag) and not owner.disabled else ():
+            with checker.attempt():
+                granting.attach(action, Scope(checker, owner, action.home))
     for _, owner, pack, line, position in sorted(waiting, key=lambda entry: entry[0]):
         with checker.attempt() as attempt:
             if getattr(owner, "goes_on", "") == "tag":

@@ -78,8 +78,8 @@ def report(name: ast.Word, node: ast.Expr, scenario: sym.Scenario, scope: Scope)
     value = settled(expressions.expression(node, scope))
     if value.type.present.form not in _REPORTABLE:
         hint = "Report a number, yes/no, text, an enum's member or a thing."
-        if value.type.form == "dice":
-            fit(value, NUMBER, node.span)
+        if value.type.is_dice:
+            fit(value, value.type.rolled if value.type.symbol else NUMBER, node.span)
         fail("wrong-type", node.span, f"A result cannot be {noun(value.type)}.", hint)
     var.type = value.type
     return (ir.Assign(node.span, var, value),)
@@ -123,7 +123,7 @@ def _play(line: ast.Play, scope: Scope) -> ir.Block:
 def _given(node: ast.Expr, scope: Scope, wanted: Type) -> ir.Expr:
     """As with `--set`, one entry may stand for a list of it."""
     value = expressions.expression(node, scope, wanted)
-    if wanted.form in ("list", "deck") and value.type.form not in (*SEQUENCES, "pool"):
+    if wanted.form in ("list", "deck") and value.type.form not in (*SEQUENCES, "pool", "own pool"):
         value = ir.op("tuple", fit(value, wanted.item, node.span, scope.lenient), type=list_of(wanted.item))
     return fit(value, wanted, node.span, scope.lenient)
 
@@ -184,12 +184,20 @@ def test_line(line: ast.Command | ast.Picks | ast.ExpectRefused | ast.ExpectFire
         case ast.ExpectFired():
             return _fired(line, scope)
     values = [
-        expressions.typed(node, scope, NUMBER) if line.word == "rolls" else expressions.present(node, scope)
+        _face(node, scope) if line.word == "rolls" else expressions.present(node, scope)
         for node in line.values
     ]
     return tuple(
         ir.Script(node.span, line.word, value) for value, node in zip(values, line.values, strict=True)
     )
+
+
+def _face(node: ast.Expr, scope: Scope) -> ir.Expr:
+    """A member that several enums have is taken as that of one whose members are on a die."""
+    on_dice = (die.value.type.face for die in scope.checker.program.every(sym.Die))
+    wanted = next((of for of in on_dice if of.form == "enum" and node.span.text in of.enum.members), None)
+    value = expressions.expression(node, scope, wanted)
+    return value if value.type.form in ("enum", "record") else fit(value, NUMBER, node.span, scope.lenient)
 
 
 def _picks(line: ast.Picks, scope: Scope) -> ir.Block:

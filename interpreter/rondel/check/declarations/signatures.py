@@ -38,6 +38,9 @@ def resolve_all(checker: Checker) -> None:
         record.orderable = all(orderable(field.type) for field in record.fields.values())
     for tag in program.every(sym.Tag):
         _tag_header(checker, tag)
+    for duration in program.every(sym.Duration):
+        with checker.attempt():
+            _waits_on(checker, duration)
     for procedure in program.every(sym.Procedure):
         _signature(checker, procedure)
     for action in program.every(sym.Procedure):
@@ -162,14 +165,19 @@ def _inner_first(checker: Checker) -> list[sym.Record]:
 def _tag_header(checker: Checker, tag: sym.Tag) -> None:
     node = tag.node
     with checker.attempt():
-        if node.on.span.text in ("action", "tag"):
-            tag.goes_on = node.on.span.text
+        if len(node.on) > 1:
+            tag.kinds = list(
+                dict.fromkeys(checker.find("types", sym.Kind, "kind", on, tag.home) for on in node.on)
+            )
+            tag.on, tag.goes_on = sym.common_kind(tag.kinds), "thing"
+        elif node.on[0].span.text in ("action", "tag"):
+            tag.goes_on = node.on[0].span.text
         else:
-            tag.on = checker.find("types", sym.Symbol, "kind", node.on, tag.home)
+            tag.on = checker.find("types", sym.Symbol, "kind", node.on[0], tag.home)
             if not isinstance(tag.on, sym.Kind | sym.Procedure):
                 hint = "A tag goes on a kind, on `action`, on an action kind, or on `tag`."
-                fail("wrong-sort", node.on.span, f"A tag cannot go on {an(tag.on.sort)}.", hint)
-            tag.goes_on = "thing" if isinstance(tag.on, sym.Kind) else "action"
+                fail("wrong-sort", node.on[0].span, f"A tag cannot go on {an(tag.on.sort)}.", hint)
+            tag.goes_on, tag.kinds = ("thing", [tag.on]) if isinstance(tag.on, sym.Kind) else ("action", [])
     if isinstance(tag.on, sym.Kind):
         tag.this.type = tag.on.type
     if node.giver:
@@ -190,6 +198,16 @@ def _tag_header(checker: Checker, tag: sym.Tag) -> None:
     _fields(checker, tag)
 
 
+def _waits_on(checker: Checker, duration: sym.Duration) -> None:
+    if params := duration.node.params:
+        duration.whose = ir.Var(params[0].name.text, UNKNOWN)
+        of = _param_type(checker, params[0], duration.home)
+        if len(params) > 1 or of.form != "thing" or params[0].default or params[0].options:
+            message = "A duration has at most one parameter: whoever it waits on."
+            fail("wrong-arguments", params[-1].span, message, f"Write `{duration.name}(who: KIND)`.")
+        duration.whose.type = of
+
+
 def _signature(checker: Checker, procedure: sym.Procedure) -> None:
     node, pack = procedure.node, procedure.home
     for param in node.params:
@@ -204,6 +222,10 @@ def _signature(checker: Checker, procedure: sym.Procedure) -> None:
             if user and not {var.type.present.form, user.form} <= {"thing", "unknown"}:
                 fail("wrong-type", param.span, "`with` joins someone to the item that they use.")
         procedure.params.append(sym.Param(local, var, param.used))
+    if procedure.granted_by:
+        grant = sym.Local("granted by", procedure.span, pack)
+        var = grant.value = ir.Var(grant.name, Type("grant", None, procedure.granted_by))
+        procedure.params.append(sym.Param(grant, var, used=False))
     procedure.result = UNKNOWN if node.result or procedure.sort == "function" else NOTHING
     if node.result:
         with checker.attempt():

@@ -5,17 +5,18 @@ from __future__ import annotations
 from itertools import pairwise
 
 from rondel.base.diagnostics import Label
+from rondel.base.source import Span
 from rondel.base.suggest import listing
 from rondel.check import expressions
 from rondel.check.checker import Checker, fail
-from rondel.check.expressions import names
+from rondel.check.expressions import dice, names
 from rondel.check.scope import Scope
 from rondel.check.typing import resolve_type, storable
 from rondel.dice.terms import bounds
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.pack import Pack
-from rondel.model.types import NUMBER, UNKNOWN
+from rondel.model.types import DICE, NUMBER, UNKNOWN
 from rondel.syntax import ast
 
 _PURE = "A row only holds a value. For dice to roll later, write them without `roll`."
@@ -25,8 +26,13 @@ _FAR = 10**30
 def check_table(checker: Checker, table: sym.Table) -> None:
     node = table.node
     table.docs = ast.docs_of(node.rows)
+    scope = Scope(checker, table, pure=_PURE)
     if isinstance(node.key, ast.DiceLiteral):
-        table.dice = expressions.dice_literal(node.key)
+        table.dice = _rolled_with(dice.literal(node.key, scope), node.key.span)
+    elif not checker.lookup("types", node.key.words[-1].text, node.key.span, table.home) and (
+        die := dice.die_named(node.key, scope)
+    ):
+        table.dice = _rolled_with(die, node.key.span)
     elif node.key.span.text != "number":
         table.key = checker.find("types", sym.Enum, "enum", node.key, table.home).type
     if node.type:
@@ -49,6 +55,13 @@ def check_table(checker: Checker, table: sym.Table) -> None:
     if not table.broken:
         _no_overlaps(checker, rows)
         _no_gaps(table)
+
+
+def _rolled_with(value: ir.Expr, span: Span) -> ir.Const:
+    if not isinstance(value, ir.Const) or value.type != DICE:
+        hint = "Declare it `by number` or by an enum, and look a row up with `[...]`."
+        fail("bad-dice", span, "A table's dice are written out, and show numbers.", hint)
+    return value
 
 
 def _infer(checker: Checker, table: sym.Table) -> None:

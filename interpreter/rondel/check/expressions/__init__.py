@@ -1,4 +1,4 @@
-"""Checks an expression and gives its typed form. Operators, calls and things have modules of their own.
+"""Checks an expression and gives its typed form. Operators, calls, dice and things have modules of their own.
 
 One recursive walk resolves names, works out types from the leaves up and builds the IR. The wanted type is
 passed down only as a hint; `typing.fit` then inserts any conversion. A test such as `x != none` leaves a
@@ -8,14 +8,12 @@ fact in the scope, which narrows the same expression until something that it rea
 from __future__ import annotations
 
 from rondel.base import limits
-from rondel.base.diagnostics import Fault
 from rondel.base.source import Span
 from rondel.check.checker import Mistake, fail
-from rondel.check.expressions import calls, names, operators, things
+from rondel.check.expressions import calls, dice, names, operators, things
 from rondel.check.scope import Scope, common
 from rondel.check.statements import lvalues
 from rondel.check.typing import NUMERIC, SEQUENCES, common_type, fit, may_be_none, noun, orderable, settled
-from rondel.dice.notation import parse_dice
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import DICE, FLAG, NONE, NOTHING, NUMBER, POOL, TEXT, Type, list_of
@@ -41,8 +39,8 @@ def thing(node: ast.Expr, scope: Scope) -> ir.Expr:
 
 def sequence(node: ast.Expr, scope: Scope, item: Type | None = None) -> ir.Expr:
     value = present(node, scope, item and list_of(item))
-    if value.type == POOL:
-        return fit(value, list_of(NUMBER), node.span)
+    if value.type.is_pool:
+        return fit(value, list_of(value.type.face), node.span)
     if value.type.form not in SEQUENCES:
         hint = "For a stretch of numbers write `1 to 6`." if value.type == NUMBER else None
         fail("wrong-type", node.span, f"Expected a list, but `{node.span.text}` is {noun(value.type)}.", hint)
@@ -59,8 +57,8 @@ def expression(node: ast.Expr, scope: Scope, wanted: Type | None = None) -> ir.E
         raise Mistake(limits.exceeded("lists within lists", limits.NESTING).at(node.span))
     if value.type == NOTHING:
         fail("wrong-type", node.span, f"`{node.span.text}` gives no value.", "Put it on a line after `do`.")
-    if scope.rolling and value.type == DICE and wanted != DICE:
-        return ir.op("roll", value, type=POOL)
+    if scope.rolling and value.type.is_dice and wanted != value.type:
+        return ir.op("roll", value, type=value.type.rolled)
     return scope.narrowed(value)
 
 
@@ -83,9 +81,9 @@ def _expression(node: ast.Expr, scope: Scope, wanted: Type | None) -> ir.Expr:
         case ast.Text():
             return text(node, scope)
         case ast.DiceLiteral():
-            return _dice(node, scope)
+            return dice.literal(node, scope)
         case ast.TagUse():
-            return things.titled(node, scope)
+            return things.titled(node, scope, wanted)
         case ast.WithFields():
             return things.with_fields(node, scope)
         case ast.Conditional():
@@ -107,23 +105,6 @@ def text(node: ast.Text, scope: Scope) -> ir.Expr:
     return ir.text_of(tuple(p if isinstance(p, str) else expression(p, inside) for p in node.parts))
 
 
-def dice_literal(node: ast.DiceLiteral) -> ir.Const:
-    try:
-        return ir.Const(parse_dice(node.text), DICE)
-    except Fault as fault:
-        raise Mistake(fault.at(node.span)) from None
-
-
-def _dice(node: ast.DiceLiteral, scope: Scope) -> ir.Expr:
-    if node.number is None:
-        return dice_literal(node)
-    if node.text[0].isdigit():
-        fail("bad-dice", node.span, "These dice are counted twice.", "Write `(n)d6`, or `2d6`.")
-    # Keeping 3 of the 1 die that `d6kh3` names would be refused, so it is read with the most dice.
-    literal = dice_literal(node._replace(text=f"1000{node.text}"))
-    return ir.op("with_number", literal, typed(node.number, scope, NUMBER), type=DICE)
-
-
 def _unary(node: ast.Unary, scope: Scope, wanted: Type | None) -> ir.Expr:
     match node.op:
         case "()":
@@ -133,7 +114,7 @@ def _unary(node: ast.Unary, scope: Scope, wanted: Type | None) -> ir.Expr:
         case "can":
             return calls.can(node.operand, scope)
         case "roll":
-            return _roll(node, scope)
+            return dice.roll(node, scope)
     value = present(node.operand, scope)
     if value.type == DICE:
         return ir.op("negate_dice", value, type=DICE)
@@ -145,38 +126,6 @@ def _unary(node: ast.Unary, scope: Scope, wanted: Type | None) -> ir.Expr:
         if isinstance(value, ir.Const)
         else ir.op("negate", value, type=value.type)
     )
-
-
-def _roll(node: ast.Unary, scope: Scope) -> ir.Expr:
-    scope.effect(node.span, "roll")
-    if table := names.table_named(node.operand, scope):
-        if table.dice is None:
-            hint = f"Look a row up with `{table.name}[...]`, or declare it `by d6`."
-            fail("wrong-type", node.operand.span, f"The table `{table.name}` has no dice to roll.", hint)
-        return ir.Call(table, (ir.op("roll", table.dice, type=NUMBER),), table.result)
-    was_rolling, scope.rolling = scope.rolling, isinstance(node.operand, ast.Unary)
-    try:
-        value = present(node.operand, scope)
-    finally:
-        scope.rolling = was_rolling
-    if value.type == DICE:
-        return ir.op("roll", value, type=POOL)
-    value = _as_one_roll(value)
-    if not any(isinstance(part, ir.Op) and part.name == "roll" for part in ir.walk(value)):
-        hint = "To roll dice again, use `reroll`." if value.type == POOL else "Write dice, as in `roll 2d6`."
-        fail("wrong-type", node.operand.span, f"`{node.operand.span.text}` is {noun(value.type)}.", hint)
-    return value
-
-
-def _as_one_roll(value: ir.Expr) -> ir.Expr:
-    """`roll (d4 + d8 + 1)` is the same roll as that of a value which holds those dice."""
-    if isinstance(value, ir.Op) and value.name in ("join", "shift_pool"):
-        match value.name, *map(_as_one_roll, value.args):
-            case "join", ir.Op("roll", (left,)), ir.Op("roll", (right,)):
-                return ir.op("roll", ir.op("add_dice", left, right, type=DICE), type=POOL)
-            case "shift_pool", ir.Op("roll", (left,)), ir.Const() as flat:
-                return ir.op("roll", ir.op("shift_dice", left, flat, type=DICE), type=POOL)
-    return value
 
 
 def _draw(node: ast.Draw, scope: Scope) -> ir.Expr:

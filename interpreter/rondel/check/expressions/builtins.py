@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from rondel.check import expressions
 from rondel.check.checker import fail
+from rondel.check.expressions import dice
 from rondel.check.scope import Scope
 from rondel.check.typing import fit, is_subtype, noun, orderable, settled, total_of
 from rondel.model import ir
 from rondel.model import symbols as sym
-from rondel.model.types import DICE, FLAG, FRACTION, NUMBER, POOL, Type, list_of, optional
+from rondel.model.types import DICE, FLAG, FRACTION, NUMBER, Type, list_of, optional
 from rondel.syntax import ast
 
 
@@ -58,6 +59,8 @@ def _abs(use: _Use) -> ir.Expr:
 
 def _sum(use: _Use) -> ir.Expr:
     entries = use.entries()
+    if entries.type.item.form in ("enum", "record"):
+        return dice.added_up(entries, use.args[0].span)
     if isinstance(entries, ir.Op) and entries.name == "faces":
         return total_of(entries.args[0])
     exact = NUMBER if is_subtype(entries.type.item, NUMBER) else FRACTION
@@ -69,7 +72,7 @@ def _extreme(use: _Use) -> ir.Expr:
         entries = use.entries()
         _must_order(entries.type.item, use)
         best = ir.op(f"{use.name}_of", entries, type=optional(entries.type.item))
-        from_pool = isinstance(entries, ir.Op) and entries.name == "faces"
+        from_pool = isinstance(entries, ir.Op) and entries.name == "faces" and entries.type.item == NUMBER
         return ir.op("otherwise", best, ir.ZERO, type=NUMBER) if from_pool else best
     values = [(settled(expressions.present(use.args[0], use.scope, use.wanted)), use.args[0].span)]
     values += [(settled(expressions.present(a, use.scope, values[0][0].type)), a.span) for a in use.args[1:]]
@@ -90,7 +93,7 @@ def _must_order(of: Type, use: _Use) -> None:
 def _keep(use: _Use) -> ir.Expr:
     entries, number = use.entries(), use.typed(1, NUMBER)
     if isinstance(entries, ir.Op) and entries.name == "faces":
-        return ir.op(f"keep_{use.name}", entries.args[0], number, type=POOL)
+        return ir.op(f"keep_{use.name}", entries.args[0], number, type=entries.args[0].type)
     _must_order(entries.type.item, use)
     return ir.op(use.name, entries, number, type=list_of(entries.type.item))
 
@@ -167,5 +170,5 @@ FUNCTIONS = {
     ),
     "root": Builtin("root(number)", "the square root, rounded down", 1, 1, _fixed(NUMBER, NUMBER)),
     "round": Builtin("round(fraction)", "to the nearest; halves go up", 1, 1, _fixed(NUMBER, FRACTION)),
-    "sum": Builtin("sum(list)", "the total", 1, 1, _sum),
+    "sum": Builtin("sum(list)", "the total; of members or records, one for each member or field", 1, 1, _sum),
 }

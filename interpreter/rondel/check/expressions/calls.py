@@ -5,16 +5,20 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from rondel.base.diagnostics import Label
+from rondel.base.source import Span
 from rondel.base.suggest import listing
 from rondel.check import expressions
 from rondel.check.checker import Mistake, an, fail
-from rondel.check.expressions import builtins, names
+from rondel.check.declarations import granting
+from rondel.check.expressions import builtins, dice, names, things
 from rondel.check.scope import Scope
 from rondel.check.typing import is_subtype, noun
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import FLAG, TEXT, UNKNOWN, Type, list_of, optional
 from rondel.syntax import ast
+
+_PICKED = "`this` only says which copy of the tag is meant."
 
 
 class _Slot(NamedTuple):
@@ -37,14 +41,25 @@ def _callee(node: ast.Call, scope: Scope) -> sym.Symbol | None:
         if name.text in builtins.FUNCTIONS:
             return None
         known = [*builtins.FUNCTIONS, *(symbol.name for symbol in checker.visible("calls", scope.pack))]
-        hint = "Write `dice(1, sides)`." if name.text == "d" else None
+        hint = None
         if name.text in checker.names["values"]:
             hint = f"A table is read with square brackets: `{name.text}[...]`."
         checker.missing("calls", "function or action called", name, known, hint)
     return checker.find("calls", sym.Symbol, "function or action", path, scope.pack)
 
 
+def _sides(node: ast.Call, scope: Scope) -> ast.Expr | None:
+    """`d(sides)` is a die, unless a pack has a function of that name."""
+    if node.callee.span.text != "d" or scope.checker.lookup("calls", "d", node.callee.span, scope.pack):
+        return None
+    if len(node.arguments) != 1 or isinstance(node.arguments[0], ast.Init):
+        fail("bad-dice", node.span, "A die takes one number: its sides.", "For several, write `(n)d(sides)`.")
+    return node.arguments[0]
+
+
 def call(node: ast.Call, scope: Scope, wanted: Type | None) -> ir.Expr:
+    if sides := _sides(node, scope):
+        return dice.literal(ast.DiceLiteral(node.span, f"d{ast.hole(sides.span)}", holes=(sides,)), scope)
     callee = _callee(node, scope)
     if callee is None:
         return builtins.call(node, scope, wanted)
@@ -80,9 +95,45 @@ def _procedure_arguments(node: ast.Call, callee: sym.Procedure, scope: Scope) ->
             "Name one of its actions.",
         )
     scope.checker.usage.callers.setdefault(callee, {})[scope.procedure] = None
-    written = zip(callee.params, callee.node.params, strict=True)
+    written = zip(callee.declared_params, callee.node.params, strict=True)
     slots = [_Slot(param.local, param.var.type, own.default is not None) for param, own in written]
-    return _arguments(node, callee, slots, scope)
+    if not callee.granted_by:
+        return _arguments(node, callee, slots, scope)
+    named = [
+        each for each in node.arguments if isinstance(each, ast.Init) and each.target.span.text == "this"
+    ]
+    others = tuple(each for each in node.arguments if each not in named[:1])
+    args = _arguments(node._replace(arguments=others), callee, slots, scope)
+    return *args, _granting_copy(callee, args, named[0].value if named else None, node.span, scope)
+
+
+def _granting_copy(
+    action: sym.Procedure, args: tuple[ir.Expr, ...], this: ast.Expr | None, span: Span, scope: Scope
+) -> ir.Expr:
+    """The first that could grant the call, or none. `this` picks it by its thing, or by its arguments."""
+    tag, at = action.granted_by, granting.holder_of(action)
+    if at is None or tag is None:
+        raise Mistake
+    if ir.is_chance(args[at]) or any(map(_does_something, ir.walk(args[at]))):
+        fail(
+            "not-pure",
+            span,
+            f"Whose {tag.name} this is has to be known already.",
+            "Name them first, with `let`.",
+        )
+    grant = ir.Var("grant", action.params[-1].var.type)
+    where = None
+    if isinstance(this, ast.TagUse) and this.arguments and things.find_tag(this.name, scope) is tag:
+        wanted = ir.Op("tuple", things.arguments(tag, this, scope.purely(_PICKED)))
+        where = ir.op("==", ir.item(ir.item(grant, 1), 0), wanted, type=FLAG)
+    elif this:
+        where = ir.op("==", ir.item(grant, 0), expressions.thing(this, scope.purely(_PICKED)), type=FLAG)
+    copies = granting.copies(tag, args[at])
+    return ir.op("first", ir.Each(grant, copies, where, grant, None, copies.type), type=grant.type)
+
+
+def _does_something(part: ir.Expr) -> bool:
+    return isinstance(part, ir.New) or (isinstance(part, ir.Call) and part.callee.sort == "procedure")
 
 
 def _arguments(node: ast.Call, callee: sym.Symbol, slots: list[_Slot], scope: Scope) -> tuple[ir.Expr, ...]:
@@ -172,7 +223,7 @@ def menu(node: ast.Every, family: sym.Procedure | None, scope: Scope) -> ir.Expr
 
 
 def _must_be_listable(action: sym.Procedure, menu: ast.Every) -> None:
-    for param, written in list(zip(action.params, action.node.params, strict=True))[1:]:
+    for param, written in list(zip(action.declared_params, action.node.params, strict=True))[1:]:
         listable = param.var.type.present.form in ("thing", "enum", "flag", "unknown")
         if not (listable or written.options or written.default):
             hint = "Add `from LIST` to offer several values, as in `from 1 to 3`, or `= VALUE` for one."

@@ -8,14 +8,14 @@ from typing import NoReturn
 from rondel.base.diagnostics import Label
 from rondel.base.suggest import closest, listing
 from rondel.check import expressions
-from rondel.check.checker import Mistake, an, fail
-from rondel.check.expressions import things
+from rondel.check.checker import Mistake, S, an, fail
+from rondel.check.expressions import dice, things
 from rondel.check.scope import Scope
-from rondel.check.typing import noun
+from rondel.check.typing import fit, noun
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.pack import Pack
-from rondel.model.types import NUMBER, UNKNOWN, Type
+from rondel.model.types import NUMBER, UNKNOWN, Type, list_of
 from rondel.syntax import ast
 
 _RULE_WORDS = {
@@ -52,6 +52,8 @@ def word(node: ast.Word, scope: Scope, wanted: Type | None, pack: Pack | None = 
     if isinstance(symbol, sym.Global):
         checker.need(checker.refer(node.span, symbol), node.span)
         return checker.unfinished(symbol, node.span) if symbol.var.type == UNKNOWN else symbol.var
+    if isinstance(symbol, sym.Die):
+        return dice.value_of(checker.refer(node.span, symbol), node.span, checker)
     if symbol:
         hint = f"Write `{node.text}[...]` to look a row up, or `roll {node.text}`."
         fail("wrong-sort", node.span, f"`{node.text}` is a table.", hint)
@@ -77,12 +79,17 @@ def _unknown_word(node: ast.Word, scope: Scope, pack: Pack, enum: sym.Enum | Non
     if name in _RULE_WORDS:
         fail("unknown-name", node.span, f"There is no `{name}` here.", _RULE_WORDS[name])
     if procedure and scope.hook:
+        is_last = scope.view_of_place is procedure.whole.views.get("after")
         for site in procedure.sites.values():
             if name in [output.name for output in site.outputs] or (
                 site.name == name and site.sort != "step"
             ):
                 hint = "A rule sees what comes before the place it is attached to. Attach it later."
                 message = f"`{name}` is not known yet at this point of `{procedure.name}`."
+                if is_last and procedure.first_return:
+                    message = f"`{procedure.name}` may return before `{name}` is known."
+                    hint = "Attach the rule to a step that comes after it is."
+                    fail("not-yet-known", node.span, message, hint, Label(procedure.first_return, "here"))
                 fail("not-yet-known", node.span, message, hint, Label(site.span, "it is worked out here"))
     if sort := checker.lookup("types", name, node.span, pack):
         hint = f"Name one of its members, or list them with `every {name}`." if sort.sort == "enum" else None
@@ -121,20 +128,25 @@ def _is_value(root: ast.Word, scope: Scope) -> bool:
     return root.text in scope.names or bool(scope.checker.lookup("values", root.text, root.span, scope.pack))
 
 
-def table_named(node: ast.Expr, scope: Scope) -> sym.Table | None:
-    path, checker = as_path(node), scope.checker
+def declared(node: ast.Expr | ast.Path, sort: type[S], scope: Scope) -> S | None:
+    """The table or die that a name stands for, if it does."""
+    path, checker = node if isinstance(node, ast.Path) else as_path(node), scope.checker
     if not path or len(path.words) > 2 or path.words[0].text in scope.names:
         return None
     pack = checker.pack_named(path.words[0].text, scope.pack) if len(path.words) == 2 else scope.pack
-    table = pack and checker.lookup("values", path.words[-1].text, path.span, pack)
-    if not isinstance(table, sym.Table):
+    found = pack and checker.lookup("values", path.words[-1].text, path.span, pack)
+    return checker.refer(path.words[-1].span, found) if isinstance(found, sort) else None
+
+
+def table_named(node: ast.Expr, scope: Scope) -> sym.Table | None:
+    if not (table := declared(node, sym.Table, scope)):
         return None
-    checker.need(checker.refer(path.words[-1].span, table), node.span)
-    return checker.unfinished(table, node.span) if table.result == UNKNOWN else table
+    scope.checker.need(table, node.span)
+    return scope.checker.unfinished(table, node.span) if table.result == UNKNOWN else table
 
 
 def member(node: ast.Member, scope: Scope, wanted: Type | None) -> ir.Expr:
-    checker, name = scope.checker, node.name
+    name = node.name
     if (qualified := _qualified(node, scope, wanted)) is not None:
         return qualified
     if isinstance(node.owner, ast.Index) and isinstance(node.owner.key, ast.TagUse):
@@ -146,14 +158,25 @@ def member(node: ast.Member, scope: Scope, wanted: Type | None) -> ir.Expr:
             field = field_of(owner.type.kind, name, scope)
             return ir.op("field", field.column, owner, type=field.type)
         case "record":
-            fields = owner.type.record.fields
-            if name.text not in fields:
-                checker.unknown(f"field of {an(owner.type)} called", name.text, name.span, fields)
-            field = checker.refer(name.span, fields[name.text])
-            return ir.item(owner, list(fields).index(name.text), field.type)
+            return _of_record(owner, name, scope)
+        case "own pool" if owner.type.face.form == "record":
+            face = ir.Var("face", owner.type.face)
+            part, faces = _of_record(face, name, scope), fit(owner, list_of(face.type), node.owner.span)
+            if part.type == NUMBER:
+                return ir.op("sum", ir.Each(face, faces, None, part, None, list_of(NUMBER)), type=NUMBER)
+            hint = f"Ask of each face, as in `count(face in {node.owner.span.text} where ...)`."
+            fail("wrong-type", name.span, f"`{name.text}` is not a number to add up.", hint)
         case "plan" if isinstance(owner.type.symbol, sym.Procedure):
             return _of_plan(owner, owner.type.symbol, name, scope)
     fail("wrong-type", name.span, f"`{node.owner.span.text}` is {noun(owner.type)}, which has no fields.")
+
+
+def _of_record(owner: ir.Expr, name: ast.Word, scope: Scope) -> ir.Expr:
+    fields = owner.type.record.fields
+    if name.text not in fields:
+        scope.checker.unknown(f"field of {an(owner.type)} called", name.text, name.span, fields)
+    field = scope.checker.refer(name.span, fields[name.text])
+    return ir.item(owner, list(fields).index(name.text), field.type)
 
 
 def _qualified(node: ast.Member, scope: Scope, wanted: Type | None) -> ir.Expr | None:
@@ -234,7 +257,7 @@ def _of_copy(bearer: ast.Expr, use: ast.TagUse, name: ast.Word, scope: Scope) ->
 
 def _of_plan(plan: ir.Expr, action: sym.Procedure, name: ast.Word, scope: Scope) -> ir.Expr:
     """An action not yet done shows its parameters, and the values that its kind declares."""
-    for position, param in enumerate(action.params):
+    for position, param in enumerate(action.declared_params):
         if param.local.name == name.text:
             scope.checker.usage.read.add(scope.checker.refer(name.span, param.local).span)
             return ir.item(ir.item(plan, 1), position, param.var.type)
@@ -245,7 +268,7 @@ def _of_plan(plan: ir.Expr, action: sym.Procedure, name: ast.Word, scope: Scope)
         if family.broken or action.broken:
             raise Mistake
         hint = "Only its parameters and the values of its action kind are known before it is done."
-        known = [*values, *(param.local.name for param in action.params)]
+        known = [*values, *(param.local.name for param in action.declared_params)]
         scope.checker.unknown(f"part of {an(action.name)} called", name.text, name.span, known, hint)
     site = scope.checker.refer(name.span, values[name.text])
     scope.checker.usage.read.add(site.span)
@@ -259,6 +282,8 @@ def index(node: ast.Index, scope: Scope) -> ir.Expr:
         hint = f"Write `{node.span.text}.X` for its argument, or `has` to ask whether it is there."
         fail("wrong-type", node.span, "Say which part of the tag you want.", hint)
     owner = expressions.sequence(node.owner, scope)
+    if getattr(owner, "name", "") == "faces" and owner.type.item.form == "enum":
+        owner = dice.added_up(owner, node.owner.span)
     if owner.type.form == "per":
         return ir.op(
             "at", owner, expressions.typed(node.key, scope, owner.type.enum.type), type=owner.type.item

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 from rondel.base.diagnostics import Diagnostic
@@ -130,12 +131,19 @@ def _is_roll(node: ast.Expr) -> bool:
 def _arithmetic(node: ast.Binary, scope: Scope, wanted: Type | None) -> ir.Expr:
     sign = node.op.text
     left = expressions.present(node.left, scope, wanted)
-    right = expressions.present(node.right, scope, left.type if left.type != POOL else None)
-    if right.type == DICE and _is_roll(node.left):
-        right = ir.op("roll", right, type=POOL)  # `roll 2d6 + d4` rolls both.
+    right = expressions.present(node.right, scope, None if left.type.is_pool else left.type)
+    if right.type.is_dice and _is_roll(node.left):
+        right = ir.op("roll", right, type=right.type.rolled)  # `roll 2d6 + d4` rolls both.
     forms = left.type.form, right.type.form
-    if (forms == ("pool", "pool") and sign == "+") or (
-        scope.rolling and forms == ("pool", "number") and sign in "+-"
+    if sign == "*" and "dice" in forms and {"number", "pool"} & set(forms):
+        return ir.op("scale_dice", settled(left), settled(right), type=DICE)
+    if sign == "*" and any(form.startswith("own") for form in forms):
+        hint = "For several dice, write `3d{NAME}` or `(n)d{NAME}`."
+        fail("wrong-type", node.span, "These dice show no numbers to multiply.", hint)
+    if (
+        forms[0].startswith("own")
+        or (forms == ("pool", "pool") and sign == "+")
+        or (scope.rolling and forms == ("pool", "number") and sign in "+-")
     ):
         pass
     elif set(forms) <= set(NUMERIC):
@@ -185,7 +193,9 @@ def combination(
             return "shift_pool", amount if symbol == "+" else ir.op("negate", amount, type=NUMBER)
         case "dice", ("+" | "-"):
             return "add_dice", as_a(DICE) if symbol == "+" else ir.op("negate_dice", as_a(DICE), type=DICE)
-        case "dice", "*":
+        case (("own dice" | "own pool"), "+"):
+            return "join" if kept.is_pool else "add_dice", as_a(kept)
+        case (("dice" | "own dice"), "*"):
             return "multiply_dice", as_a(NUMBER)
         case (("list" | "deck"), ("+" | "-")):
             several = convert(value, list_of(kept.item)) if value.type != POOL else None
@@ -197,6 +207,7 @@ def combination(
             fail("may-be-none", sign.span, "What this changes may be none.", "Test it with `!= none` first.")
     hint = "Keep it as a number: `let name: number = roll ...`." if kept == POOL else None
     hint = f"Change one entry, with `[{next(iter(kept.enum.members))}]`." if kept.form == "per" else hint
+    hint = "To take dice out, write `remove 1 of NAME`." if (kept.form, symbol) == ("own pool", "-") else hint
     fail("wrong-type", sign.span, f"`{sign.text}` does not work on {noun(kept)}.", hint)
 
 
@@ -239,14 +250,26 @@ def _compare(node: ast.Binary, sign: str, scope: Scope) -> ir.Expr:
             fail("wrong-type", side.span, f"`{side.span.text}` is {noun(tested.type)}, and never none.", hint)
         return _negated(ir.op("is_none", tested, type=FLAG), sign == "!=")
     if "list" in (left.type.form, right.type.form):
-        left, right = (convert(side, list_of(NUMBER)) or side for side in (left, right))
+        left, right = (
+            convert(side, list_of(side.type.face if side.type.is_pool else NUMBER)) or side
+            for side in (left, right)
+        )
     left, right = settled(left), settled(right)
     shared = common_type(left.type, right.type)
+    if (written := _explosion_meant(node)) and left.type == DICE:
+        fail(
+            "bad-dice",
+            node.span,
+            "This reads as a comparison.",
+            f"To explode on those faces, write `{written}`.",
+        )
     if shared == DICE and (left.type != right.type or sign not in ("==", "!=")):
         fit(*((left, NUMBER, node.left.span) if left.type == DICE else (right, NUMBER, node.right.span)))
     if shared is None:
         message = f"This compares {noun(left.type)} with {noun(right.type)}."
-        fail("wrong-type", node.span, message)
+        is_face = left.type.form == "own pool" and left.type.face == right.type
+        hint = f"To look for a face, write `{node.right.span.text} in {node.left.span.text}`."
+        fail("wrong-type", node.span, message, hint if is_face else None)
     if sign not in ("==", "!="):
         for value, side in ((left, node.left), (right, node.right)):
             fit(value, shared.present, side.span, scope.lenient)
@@ -255,6 +278,18 @@ def _compare(node: ast.Binary, sign: str, scope: Scope) -> ir.Expr:
                 "wrong-type", node.op.span, f"`{sign}` does not work on {noun(shared)}.", "Use `==` or `!=`."
             )
     return scope.compares(node.span, ir.op(sign, left, right, type=FLAG))
+
+
+def _explosion_meant(node: ast.Binary) -> str | None:
+    """`d10!>=(again)`, with its sides in brackets."""
+    if isinstance(node.left, ast.DiceLiteral) and (
+        bare := re.fullmatch(r"(.*[dD])(\d+)(\w*!)", node.left.span.text)
+    ):
+        face = (
+            node.right.operand if isinstance(node.right, ast.Unary) and node.right.op == "()" else node.right
+        )
+        return f"{bare[1]}({bare[2]}){bare[3]}{node.op.text}({face.span.text})"
+    return None
 
 
 def _membership(node: ast.Binary, scope: Scope) -> ir.Expr:

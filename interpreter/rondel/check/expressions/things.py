@@ -40,10 +40,11 @@ def _title(node: ast.TagUse, scope: Scope) -> sym.Symbol:
     return checker.find("titles", sym.Symbol, "tag or thing", name, scope.pack)
 
 
-def titled(node: ast.TagUse, scope: Scope) -> ir.Expr:
+def titled(node: ast.TagUse, scope: Scope, wanted: Type | None) -> ir.Expr:
     symbol = _title(node, scope)
     if isinstance(symbol, sym.Tag):
-        return tag_value(node, scope)
+        kind = wanted.innermost.kind if wanted and wanted.innermost.form == "tag" else None
+        return tag_value(node, scope, kind if kind and len(symbol.kinds) > 1 else None)
     return new(named_thing(node, scope), (), node.span, scope)
 
 
@@ -74,6 +75,9 @@ def names_a_kind(node: ast.Expr, scope: Scope) -> bool:
 
 def with_fields(node: ast.WithFields, scope: Scope) -> ir.Expr:
     if isinstance(node.base, ast.TagUse):
+        if isinstance(tag := _title(node.base, scope), sym.Tag):
+            message = f"Only `give` starts a copy of {tag.name} with fields of its own."
+            fail("misplaced", node.span, message, f"Write `give ({node.span.text}) to ...`.")
         return new(named_thing(node.base, scope), node.inits, node.span, scope)
     path = names.as_path(node.base)
     if not path:
@@ -172,7 +176,7 @@ def find_tag(name: ast.Title, scope: Scope) -> sym.Tag:
 
 
 def wrong_place(tag: sym.Tag, span: Span, place: str) -> Mistake:
-    belongs = an(tag.on.name if tag.on else tag.goes_on)
+    belongs = an(tag.place)
     message = f"{tag.name} goes on {belongs}, not on {an(place)}."
     return Mistake(Diagnostic("wrong-kind", message, span, None, (Label(tag.span, "declared here"),)))
 
@@ -186,7 +190,16 @@ def tag_on(name: ast.Title, kind: sym.Kind, scope: Scope, exactly: bool = True) 
     return tag
 
 
+def _parted(argument: ast.Expr) -> tuple[ast.Expr, ...]:
+    """`Blast d6!(2)` is two arguments, if the tag needs them."""
+    if isinstance(argument, ast.DiceLiteral) and len(argument.holes) == 1 and argument.text.endswith(")"):
+        return argument._replace(text=argument.text.rpartition("(")[0], holes=()), argument.holes[0]
+    return (argument,)
+
+
 def arguments(tag: sym.Tag, node: ast.TagUse, scope: Scope) -> tuple[ir.Expr, ...]:
+    if len(node.arguments) < len(tag.params):
+        node = node._replace(arguments=tuple(part for each in node.arguments for part in _parted(each)))
     if len(node.arguments) != len(tag.params):
         usage = " ".join([tag.name, *(param.span.text for param in tag.node.params)])
         wanted = f"{len(tag.params) or 'no'} argument{'s' * (len(tag.params) != 1)}"
@@ -220,7 +233,8 @@ def tag_value(node: ast.TagUse, scope: Scope, kind: sym.Kind | None = None, give
     values = arguments(tag, node, scope)
     if values:
         scope.checker.usage.tag_uses.setdefault(tag, []).append(TagUse(node.span, values, scope.owner))
-    return ir.op("tag", ir.Const(tag), *values, type=Type("tag", None, tag.on))
+    on = next((each for each in tag.kinds if kind and kind.is_a(each)), tag.kinds[0])
+    return ir.op("tag", ir.Const(tag), *values, type=Type("tag", None, on))
 
 
 def tags_value(node: ast.Expr, kind: sym.Kind, scope: Scope) -> ir.Expr:

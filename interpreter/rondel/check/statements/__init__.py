@@ -11,14 +11,13 @@ from typing import NoReturn
 
 from rondel.base.source import Span
 from rondel.check import expressions
-from rondel.check.checker import Mistake, an, fail
+from rondel.check.checker import an, fail
 from rondel.check.declarations import scenarios
 from rondel.check.expressions import calls, operators, things
 from rondel.check.scope import Scope
-from rondel.check.statements import choices, lvalues, tags
+from rondel.check.statements import choices, lvalues, rerolls, returns, tags
 from rondel.check.typing import noun, resolve_type, storable, zero_of
 from rondel.model import ir
-from rondel.model import symbols as sym
 from rondel.model.types import NUMBER, UNKNOWN, list_of
 from rondel.syntax import ast
 
@@ -40,6 +39,8 @@ _HOMES: dict[type, tuple[str, str]] = {
     ast.Hook: ("A `before`, `after` or `instead of`", _IN_RULES),
     ast.Ignores: ("`ignores`", _IN_RULES),
     ast.Prefer: ("`prefer` or `avoid`", "directly in a tactic or tag"),
+    ast.Procedure: ("An action", "at the left margin, or directly in a tag on a kind"),
+    ast.Tick: ("This line", "in a `duration`"),
     ast.Play: ("`play`", "directly in a test"),
 }
 
@@ -93,12 +94,14 @@ def statement(line: ast.Line, scope: Scope) -> ir.Block:
             return (tags.give(line, scope),)
         case ast.Take():
             return (tags.take(line, scope),)
+        case ast.TakeThis():
+            return (tags.take_this(line, scope),)
         case ast.Choose():
             return choices.choose(line, scope)
         case ast.May():
             return choices.may(line, scope)
         case ast.Reroll():
-            return choices.reroll(line, scope)
+            return rerolls.reroll(line, scope)
         case ast.Picks() | ast.ExpectRefused() | ast.ExpectFired():
             return scenarios.test_line(line, scope)
     misplaced(line, "rule's block" if scope.hook else scope.owner.sort)
@@ -213,7 +216,7 @@ def _command(line: ast.Command, scope: Scope) -> ir.Block:
         case "cancel":
             return (_cancel(span, scope),)
         case "return":
-            return (_return(line, scope),)
+            return (returns.check(line, scope),)
         case "expect":
             return scenarios.expectation(line, scope)
     return scenarios.test_line(line, scope)
@@ -229,22 +232,3 @@ def _cancel(span: Span, scope: Scope) -> ir.Cancel:
         hint = f"Declare it `gives {procedure.result} or none`, and it gives none when cancelled."
         fail("wrong-type", span, f"`{procedure.name}` must give {noun(procedure.result)}.", hint)
     return ir.Cancel(span)
-
-
-def _return(line: ast.Command, scope: Scope) -> ir.Return:
-    function, node = scope.owner, line.values[0]
-    scope.ended = True
-    if not isinstance(function, sym.Procedure) or function.sort != "function":
-        hint = "It can only be the last line of a procedure that `gives` something. To end early, `cancel`."
-        fail("misplaced", line.span, "`return` does not belong here.", hint)
-    if function.result != UNKNOWN:
-        return ir.Return(line.span, expressions.typed(node, scope, function.result))
-    if function.node.result or function.broken:
-        raise Mistake
-    try:
-        value = expressions.expression(node, scope)
-        function.result = storable(value, node.span)
-    except Mistake:
-        function.broken = True
-        raise
-    return ir.Return(line.span, value)

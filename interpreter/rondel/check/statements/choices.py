@@ -1,4 +1,4 @@
-"""Choices: `chooses`, `may`, and rerolls, which may be optional."""
+"""Choices: `chooses` and `may`."""
 
 from __future__ import annotations
 
@@ -10,14 +10,13 @@ from rondel.check.checker import fail
 from rondel.check.expressions import operators
 from rondel.check.scope import Scope
 from rondel.check.statements import lvalues
-from rondel.check.typing import fit, noun
+from rondel.check.typing import fit
 from rondel.model import ir
 from rondel.model import symbols as sym
-from rondel.model.types import DICE, FLAG, FRACTION, NOTHING, NUMBER, POOL, UNKNOWN, Type, list_of, optional
+from rondel.model.types import FLAG, FRACTION, NOTHING, NUMBER, UNKNOWN, Type, list_of, optional
 from rondel.syntax import ast
 
 SCORES_ARE_PURE = "A tactic only looks at the state of play."
-_FACES = list_of(NUMBER)
 _DEFAULTS = {
     "one": ("the first option", "the option with the highest {}"),
     "maybe": ("the first option", "the option with the highest {}, if that is above 0"),
@@ -35,7 +34,7 @@ def score(node: ast.Expr, scope: Scope) -> ir.Expr:
     return fit(value, FRACTION, node.span, scope.lenient)
 
 
-def _choice(
+def offer(
     name: str, span: Span, form: Any, option: Type | None, by: ast.Expr | None, scope: Scope
 ) -> tuple[sym.Choice, ir.Expr]:
     """Register a choice, so that tactics and tests can name it. Gives it and its default score."""
@@ -73,7 +72,7 @@ def choose(line: ast.Choose, scope: Scope) -> ir.Block:
         if option == NOTHING:
             fail("wrong-type", line.options.span, "There is nothing to choose from.")
         picked.type = {"one": option, "maybe": optional(option)}.get(line.form, list_of(option))
-        choice, default = _choice(line.name.text, line.name.span, line.form, option, line.by, scope)
+        choice, default = offer(line.name.text, line.name.span, line.form, option, line.by, scope)
     finally:
         if fills:
             scope.unset -= {fills}
@@ -90,9 +89,9 @@ def choose(line: ast.Choose, scope: Scope) -> ir.Block:
     return chosen, ir.Assign(line.span, target, fit(picked, target.type, line.name.span))
 
 
-def _yes_or_no(name: ast.Word, chooser: ast.Expr, by: ast.Expr | None, span: Span, scope: Scope) -> ir.Choose:
+def yes_or_no(name: ast.Word, chooser: ast.Expr, by: ast.Expr | None, span: Span, scope: Scope) -> ir.Choose:
     who = expressions.thing(chooser, scope)
-    choice, default = _choice(name.text, name.span, "yes/no", None, by, scope)
+    choice, default = offer(name.text, name.span, "yes/no", None, by, scope)
     return ir.Choose(span, choice, ir.Var(name.text, FLAG), who, ir.NO_VALUE, default)
 
 
@@ -104,59 +103,7 @@ def may(line: ast.May, scope: Scope) -> ir.Block:
         if not line.name and not scope.hook:
             hint = f"Write `{line.chooser.span.text} may some_name:`, so that tactics and tests can name it."
             fail("misplaced", span, "This choice needs a name.", hint)
-        chosen = _yes_or_no(line.name or ast.Word(span, scope.owner.name), line.chooser, line.by, span, scope)
+        chosen = yes_or_no(line.name or ast.Word(span, scope.owner.name), line.chooser, line.by, span, scope)
         asked, answer = (chosen,), chosen.result
     test = operators.Condition(answer, scope.known, scope.known)
     return (*asked, statements.fork(line.span, test, line.then, line.otherwise, scope))
-
-
-def _alternatives(node: ast.Expr) -> tuple[ast.Expr, ...]:
-    if isinstance(node, ast.Binary) and node.op.text == "or":
-        return (*_alternatives(node.left), node.right)
-    return (node,)
-
-
-def rerollable(line: ast.Reroll, scope: Scope) -> tuple[ir.Expr, ir.Expr]:
-    """The pool, and the faces in it that the line could reroll."""
-    scope.effect(line.span, "reroll")
-    pool = lvalues.place(line.pool, scope)
-    if pool.type != POOL:
-        hint = "Only dice kept from a `roll` can be rerolled, such as a step's `gives dice = roll 2d6`."
-        fail("wrong-type", line.pool.span, f"`{line.pool.span.text}` is {noun(pool.type)}.", hint)
-    if line.everything:
-        return pool, ir.op("faces", pool, type=_FACES)
-    showing: ir.Expr = ir.NO_VALUE
-    if line.showing:
-        faces_named = _alternatives(line.showing)
-        written = ast.ListLiteral(line.showing.span, faces_named) if len(faces_named) > 1 else line.showing
-        showing = expressions.expression(written, scope.purely("Work the face out first, with `let`."))
-        if showing.type.form not in ("list", "deck"):
-            showing = ir.op("tuple", fit(showing, NUMBER, line.showing.span), type=_FACES)
-        showing = fit(showing, _FACES, line.showing.span)
-    faces = ir.op("rerollable", pool, showing, type=_FACES)
-    return pool, scope.compares(line.showing.span, faces) if line.showing else faces
-
-
-def reroll(line: ast.Reroll, scope: Scope) -> ir.Block:
-    span = line.span
-    pool, candidates = rerollable(line, scope)
-    most = line.number and expressions.typed(line.number, scope, NUMBER)
-    faces, split = ir.Var("faces", _FACES), ir.Var("split", UNKNOWN)
-    again = ir.op("join", ir.item(split, 0), ir.op("roll", ir.item(split, 1, DICE), type=POOL), type=POOL)
-    body: ir.Block = (
-        ir.Assign(span, split, ir.op("without", pool, faces, ir.Const(not line.everything))),
-        ir.Update(span, pool, None, again, told=True, is_reroll=True),
-    )
-    name = ast.Word(span, scope.owner.name if scope.hook else "reroll")
-    if line.chooser and line.everything:
-        asked = _yes_or_no(name, line.chooser, None, span, scope)
-        body = asked, ir.If(span, asked.result, body)
-    elif line.chooser:
-        who = expressions.thing(line.chooser, scope)
-        choice, default = _choice(name.text, span, "some", NUMBER, None, scope)
-        choice.default = "every die allowed" if most is None else "the lowest dice allowed"
-        body = ir.Choose(span, choice, faces, who, faces, default, most), ir.If(span, faces, body)
-    elif most is not None:
-        candidates = ir.op("first_few", candidates, most, type=_FACES)
-    lvalues.changed(pool, scope)
-    return ir.Assign(span, faces, candidates), ir.If(span, faces, body)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from rondel.check import expressions
 from rondel.check.checker import an, fail
+from rondel.check.declarations import durations
 from rondel.check.expressions import things
 from rondel.check.scope import Scope
-from rondel.check.typing import common_type, is_subtype
+from rondel.check.typing import is_subtype
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import Type
@@ -16,18 +17,39 @@ from rondel.syntax import ast
 def give(line: ast.Give, scope: Scope) -> ir.Give:
     scope.effect(line.span, "give a tag")
     bearer = expressions.thing(line.bearer, scope)
-    giver_type = None
-    if isinstance(line.tag, ast.TagUse):
-        tags: ir.Expr = things.tag_value(line.tag, scope, bearer.type.kind, given=True)
-        giver_type = things.find_tag(line.tag.name, scope).giver
+    use, inits = line.tag, tuple[ast.Init, ...]()
+    match use:
+        case ast.Unary(_, "()", ast.WithFields(_, ast.TagUse() as base, inits)):
+            use = base
+    giver_type, state = None, tuple[tuple[sym.Field, ir.Expr], ...]()
+    if isinstance(use, ast.TagUse):
+        tags: ir.Expr = things.tag_value(use, scope, bearer.type.kind, given=True)
+        tag = things.find_tag(use.name, scope)
+        giver_type, state = tag.giver, _state(tag, inits, scope)
     else:
-        tags = things.tags_value(line.tag, bearer.type.kind, scope)
+        tags = things.tags_value(use, bearer.type.kind, scope)
     if line.giver and not giver_type:
         hint = "Add `from KIND` to the tag's first line; its rules can then name `giver`."
         fail("wrong-arguments", line.giver.span, "This tag does not keep its giver.", hint)
     giver = _giver(line, giver_type, scope) if giver_type else None
     scope.forget(shared=True)
-    return ir.Give(line.span, tags, bearer, giver, line.duration and _until(line.duration, scope))
+    until = line.duration and durations.lasting(line.duration, bearer.type, scope)
+    return ir.Give(line.span, tags, bearer, giver, until, state=state)
+
+
+def _state(tag: sym.Tag, inits: tuple[ast.Init, ...], scope: Scope) -> tuple[tuple[sym.Field, ir.Expr], ...]:
+    given: dict[sym.Field, ir.Expr] = {}
+    for span, target, value in inits:
+        name = target.span.text
+        if name not in tag.state:
+            hint = None if tag.state else f"Declare it in the tag, as in `{name}: number = 0`."
+            if isinstance(target, ast.Index) and target.owner.span.text in tag.state:
+                fail("misplaced", span, "A field of a tag is given whole here.")
+            scope.checker.unknown(f"field of {tag.name} called", name, target.span, tag.state, hint)
+        if (field := scope.checker.refer(target.span, tag.state[name])) in given:
+            fail("duplicate", target.span, f"`{name}` is given twice.")
+        given[field] = expressions.typed(value, scope, field.type)
+    return tuple(given.items())
 
 
 def _giver(line: ast.Give, wanted: Type, scope: Scope) -> ir.Expr:
@@ -42,23 +64,6 @@ def _giver(line: ast.Give, wanted: Type, scope: Scope) -> ir.Expr:
     fail("wrong-arguments", line.span, f"This tag comes from {an(wanted)}.", "Add `from SOMEONE`.")
 
 
-def _until(node: ast.Duration, scope: Scope) -> ir.Until:
-    if node.event is None:
-        if not scope.procedure:
-            fail("misplaced", node.span, "This is not inside an action or procedure.")
-        return ir.Until(node.timing, None, None)
-    event = scope.checker.find("calls", sym.Procedure, "action or procedure", node.event, scope.pack)
-    if event.sort == "function":
-        fail("wrong-sort", node.event.span, f"`{event.name}` is a function, not something that happens.")
-    whose = node.whose and expressions.thing(node.whose, scope)
-    if node.whose and whose is not None:
-        actor = event.params[0].var.type if event.params else None
-        if not actor or common_type(actor, whose.type) not in (actor, whose.type):
-            hint = "`of` names the first parameter of what happens."
-            fail("wrong-type", node.whose.span, f"`{event.name}` is never done by {an(whose.type)}.", hint)
-    return ir.Until(node.timing, event, whose)
-
-
 def take(line: ast.Take, scope: Scope) -> ir.Take:
     scope.effect(line.span, "take a tag")
     bearer = expressions.thing(line.bearer, scope)
@@ -66,3 +71,13 @@ def take(line: ast.Take, scope: Scope) -> ir.Take:
     arguments = ir.Op("tuple", things.arguments(tag, line.tag, scope)) if line.tag.arguments else None
     scope.forget(shared=True)
     return ir.Take(line.span, tag, arguments, bearer)
+
+
+def take_this(line: ast.TakeThis, scope: Scope) -> ir.Take:
+    if not scope.copy:
+        hint = "Name the tag, and whose it is: `take TAG from SOMEONE`."
+        fail("misplaced", line.span, "This is in no rule or action of a tag that a thing carries.", hint)
+    scope.effect(line.span, "take a tag")
+    tag, this, copy = scope.copy
+    scope.forget(shared=True)
+    return ir.Take(line.span, tag, None, this, copy)

@@ -32,8 +32,9 @@ class Builder:
         self.procedure: sym.Procedure | None = None
         self.refuse: Callable[[Span, ir.Expr], ir.Statement] = ir.Return
         """What a requirement that fails does with its reason."""
-        self.leave: Callable[[], ir.Block] = tuple
-        """What `cancel` does."""
+        self.cancel: Callable[[], ir.Block] = tuple
+        self.leave: Callable[[Span, ir.Expr], ir.Block] = lambda span, answer: ()
+        """What `cancel` and `return` do."""
         self.busy: list[ir.Var] = []
         """The flags of the rules whose bodies are being written."""
         self._out: list[linked.Statement] = []

@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
 from rondel.base.source import Span
-from rondel.compiler.link import choices, forms, hooks, plans, procedures, tags, things
+from rondel.compiler.link import choices, forms, giving, hooks, plans, procedures, tags, things
 from rondel.dice.terms import bounds
 from rondel.model import ir
 from rondel.model import symbols as sym
@@ -39,12 +39,14 @@ def statement(w: Builder, s: ir.Statement) -> ir.Block:
         case ir.Choose():
             return choices.choose(w, s)
         case ir.Give():
-            return tags.give(w, s)
+            return giving.give(w, s)
         case ir.Take():
-            return tags.take(w, s)
+            return giving.take(w, s)
         case ir.Cancel(span):
             freed = (ir.Assign(span, flag, ir.FALSE) for flag in w.busy)
-            return *freed, *w.leave()
+            return *freed, *w.cancel()
+        case ir.Leave(span, answer):
+            return w.leave(span, answer)
     raise AssertionError(s)
 
 
@@ -78,7 +80,7 @@ def expression(w: Builder, value: ir.Expr) -> ir.Expr:
             return hand
         case ir.Op("is_a" | "every"):
             return things.expression(w, value)
-        case ir.Op("tag" | "has" | "copy_of"):
+        case ir.Op("tag" | "has" | "copy_of" | "grants"):
             return tags.expression(w, value)
         case ir.Op():
             return plans.expression(w, value)

@@ -63,16 +63,21 @@ def whenever(w: Builder, hook: sym.Hook, *action: ir.Statement) -> ir.Block:
             ir.op("ranked", ir.Const(listed), ir.Const(tag.stacking == "highest")),
         )
         return *start, ir.For(span, pair, ranked, (ir.Assign(span, hook.copy, ir.item(pair, 0)), *each))
-    per_bearer = (*start, *_each_copy(w, hook, tag, each))
-    if hook.role.value.type.inner:
-        looped: ir.Block = (ir.For(span, hook.bearer, things.as_list(hook.role.value), per_bearer),)
+    if hook.stacks_across:
+        looped = *start, *_each_copy(w, hook, tag, each, hook.role.value)
+    elif hook.role.value.type.inner:
+        per_bearer = *start, *_each_copy(w, hook, tag, each)
+        looped = (ir.For(span, hook.bearer, things.as_list(hook.role.value), per_bearer),)
     else:
-        looped = ir.Assign(span, hook.bearer, hook.role.value), *per_bearer
+        looped = ir.Assign(span, hook.bearer, hook.role.value), *start, *_each_copy(w, hook, tag, each)
     # Who fills a role is not worked out while nothing has the tag.
     return looped if isinstance(hook.role.value, ir.Var) else (ir.If(span, tags.is_carried(w, tag), looped),)
 
 
-def _each_copy(w: Builder, hook: sym.Hook, tag: sym.Tag, each: ir.Block) -> ir.Block:
+def _each_copy(
+    w: Builder, hook: sym.Hook, tag: sym.Tag, each: ir.Block, bearers: ir.Expr | None = None
+) -> ir.Block:
+    """On one bearer, or on all of `bearers`."""
     span, kind, wanted = hook.span, hook.bearer.type.kind, tag.this.type.kind
     copies = tags.copies(w, tag, hook.this)
     if hook.body and (w.linker.may(("taken", tag)) or tags.has_aliases(w, tag)):
@@ -81,17 +86,18 @@ def _each_copy(w: Builder, hook: sym.Hook, tag: sym.Tag, each: ir.Block) -> ir.B
     alone = not kind.fields_holding(wanted)
     items = ir.op("tuple", hook.bearer) if alone else things.carriers(w, hook.bearer, kind, wanted)
     if tag.stacking == "highest":
-        pair = ir.Var("pair", UNKNOWN)
-        pairs = ir.Each(hook.copy, copies, None, ir.op("tuple", hook.copy, hook.this), None, UNKNOWN)
-        everything = ir.op("joined", ir.Each(hook.this, items, None, pairs, None, UNKNOWN))
-        unpack = ir.Assign(span, hook.copy, ir.item(pair, 0)), ir.Assign(span, hook.this, ir.item(pair, 1))
-        return (ir.For(span, pair, ir.op("ranked", everything, ir.TRUE), (*unpack, *each)),)
-    loop = ir.For(span, hook.copy, copies, each)
-    return (
-        (ir.Assign(span, hook.this, hook.bearer), loop)
-        if alone
-        else (ir.For(span, hook.this, items, (loop,)),)
+        found, held = ir.Var("found", UNKNOWN), (hook.copy, hook.this, *[hook.bearer] * bool(bearers))
+        everything: ir.Expr = ir.Each(hook.copy, copies, None, ir.Op("tuple", held), None, UNKNOWN)
+        for var, source in (hook.this, items), (hook.bearer, bearers):
+            if source:
+                everything = ir.op("joined", ir.Each(var, source, None, everything, None, UNKNOWN))
+        unpack = (ir.Assign(span, var, ir.item(found, at)) for at, var in enumerate(held))
+        return (ir.For(span, found, ir.op("ranked", everything, ir.TRUE), (*unpack, *each)),)
+    loop: ir.Block = (ir.For(span, hook.copy, copies, each),)
+    loop = (
+        (ir.Assign(span, hook.this, hook.bearer), *loop) if alone else (ir.For(span, hook.this, items, loop),)
     )
+    return (ir.For(span, hook.bearer, bearers, loop),) if bearers else loop
 
 
 def _tested(w: Builder, hook: sym.Hook, action: ir.Block, *counting: ir.Statement) -> ir.Block:

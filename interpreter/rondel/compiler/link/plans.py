@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from rondel.compiler.ir import Routine
@@ -94,8 +93,9 @@ def _menu(w: Builder, who: ir.Var, actions: tuple[sym.Procedure, ...]) -> ir.Blo
         span, variables = action.span, [param.var for param in action.params]
         plan = ir.op("plan", ir.Const(action), *variables)
         inner: ir.Statement = ir.If(span, ir.op("can", plan), (forms.append(span, found, plan),))
-        for user, param in reversed(list(pairwise(action.params))):
-            inner = ir.For(span, param.var, _options(w, param, user.var), (inner,))
+        for param in reversed(action.menu_params):
+            user = variables[variables.index(param.var) - 1]
+            inner = ir.For(span, param.var, _options(w, param, user), (inner,))
         lines += ir.Assign(span, variables[0], who), inner
     return *lines, ir.Return(w.span, found)
 

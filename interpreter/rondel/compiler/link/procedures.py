@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from rondel.base.source import Span
 from rondel.compiler.ir import Routine
-from rondel.compiler.link import firing, forms, hooks, tags
+from rondel.compiler.link import firing, forms, giving, hooks, tags
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import FRACTION
@@ -57,8 +57,7 @@ def _asking(
 ) -> Routine:
     def build(w: Builder) -> ir.Block:
         w.refuse = lambda span, reason: ir.Return(span, refused or reason)
-        order = procedure.running_order
-        return *order.opening, *order.conditions, ir.Return(procedure.span, allowed)
+        return *procedure.running_order.head, ir.Return(procedure.span, allowed)
 
     return _routine(linker, procedure, purpose, build, pure=True)
 
@@ -130,23 +129,25 @@ def _procedure(w: Builder, procedure: sym.Procedure) -> ir.Block:
     def ending(answer: ir.Expr) -> ir.Block:
         steps = (_cleanup(w.linker, procedure, step, carried) for step in order.cleanup)
         cleanup = (ir.Do(span, forms.call(step, carried)) for step in steps)
-        return *cleanup, *tags.end_grants(w), *tags.expire(w, "after", procedure), ir.Return(span, answer)
+        return *cleanup, *giving.end_action(w), *giving.expire(w, "after", procedure), ir.Return(span, answer)
 
-    w.refuse, w.leave = refuse, lambda: ending(procedure.if_cancelled or ir.NO_VALUE)
-    answer = ir.Var("answer", procedure.result)
+    def returning(at: Span, value: ir.Expr) -> ir.Block:
+        answer = ir.Var("answer", procedure.result)
+        gives = ir.NO_VALUE if value is ir.NO_VALUE else answer
+        return *order.closing, ir.Assign(at, answer, value), *ending(gives)
+
+    w.refuse, w.leave, w.cancel = refuse, returning, lambda: ending(procedure.if_cancelled or ir.NO_VALUE)
     return (
-        *order.opening,
-        *order.conditions,
-        *tags.start_grants(w),
-        *tags.expire(w, "before", procedure),
+        *order.head,
+        *giving.start_action(w),
+        *giving.expire(w, "before", procedure),
         *order.body,
-        ir.Assign(span, answer, procedure.answer or ir.NO_VALUE),
-        *ending(answer if procedure.answer else ir.NO_VALUE),
+        *returning(span, procedure.answer or ir.NO_VALUE),
     )
 
 
 def _seen_by_cleanup(w: Builder, procedure: sym.Procedure) -> tuple[ir.Var, ...]:
-    head = procedure.running_order.opening + procedure.running_order.conditions
+    head = procedure.running_order.head
     return (
         *(param.var for param in procedure.params),
         *(line.site.var for line in head if isinstance(line, ir.SetValue) and line.site.sort == "value"),
@@ -161,8 +162,8 @@ def _cleanup(
     def build(w: Builder) -> ir.Block:
         if carried != _seen_by_cleanup(w, procedure):
             return ()  # The caller has since been linked again, and calls another.
-        w.leave = lambda: (*tags.end_grants(w), ir.Return(step.span, ir.NO_VALUE))
-        return *tags.start_grants(w), step, *w.leave()
+        w.cancel = lambda: (*giving.end_action(w), ir.Return(step.span, ir.NO_VALUE))
+        return *giving.start_action(w), step, *w.cancel()
 
     return _routine(
         linker, procedure, (step.span, carried), build, pure=False, params=carried, is_helper=True

@@ -1,0 +1,154 @@
+"""Dice as they are written, a game's own dice, and rolling them."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rondel.base import limits
+from rondel.base.diagnostics import Fault
+from rondel.base.source import Span
+from rondel.check import expressions
+from rondel.check.checker import Checker, Mistake, an, fail
+from rondel.check.expressions import names
+from rondel.check.scope import Scope
+from rondel.check.typing import NOT_A_FACE, noun
+from rondel.dice import terms
+from rondel.dice.notation import parse_dice
+from rondel.model import ir
+from rondel.model import symbols as sym
+from rondel.model.types import DICE, NUMBER, Type
+from rondel.syntax import ast
+
+_WRITTEN_OUT = "The faces of a die are written out."
+
+
+def literal(node: ast.DiceLiteral, scope: Scope) -> ir.Expr:
+    if node.number and node.text[0].isdigit():
+        fail("bad-dice", node.span, "These dice are counted twice.", "Write `(n)d6`, or `2d6`.")
+    text = ast.hole(node.number.span) + node.text if node.number else node.text
+    die = _in_braces(node, scope) if node.faces else None
+    own, of = (die.value.terms[0], die.type) if die else (None, DICE)
+    try:
+        dice = ir.Const(parse_dice(text, own), of)
+    except Fault as fault:
+        raise Mistake(fault.at(node.span)) from None
+    numbers = [expressions.typed(each, scope, NUMBER) for each in (node.number, *node.holes) if each]
+    if node.holes:
+        return ir.op("worked_out", ir.Const(text), ir.Const(own), *numbers, type=of)
+    return ir.op("with_number", dice, *numbers, type=of) if numbers else dice
+
+
+def _in_braces(node: ast.DiceLiteral, scope: Scope) -> ir.Const:
+    if len(node.faces) == 1 and (named := die_named(node.faces[0], scope)):
+        return named
+    name = ",".join(" ".join(face.span.text.split()) for face in node.faces)
+    return _die(name, node.faces, node.span, scope)
+
+
+def die_named(node: ast.Expr | ast.Path, scope: Scope) -> ir.Const | None:
+    die = names.declared(node, sym.Die, scope)
+    return None if die is None else value_of(die, node.span, scope.checker)
+
+
+def value_of(die: sym.Die, span: Span, checker: Checker) -> ir.Const:
+    checker.need(die, span)
+    return checker.unfinished(die, span) if die.value is ir.NO_VALUE else die.value
+
+
+def check_die(checker: Checker, die: sym.Die) -> None:
+    def declared(node: ast.Die, scope: Scope) -> ir.Const:
+        faces = tuple(face for face in node.faces if not isinstance(face, ast.Text))
+        return _die(die.name, faces, node.name.span, scope)
+
+    die.docs = ast.docs_of(die.node.faces) or ast.docs_of(die.original.faces)
+    value = declared(die.node, Scope(checker, die))
+    if die.changes and (first := declared(die.original, Scope(checker, die, die.pack))).type != value.type:
+        message = f"The rules that roll `{die.name}` need each face to be {noun(first.type.face)}."
+        fail("wrong-type", die.node.name.span, message)
+    die.value = value
+
+
+def _die(name: str, faces: tuple[ast.Expr, ...], span: Span, scope: Scope) -> ir.Const:
+    if not faces:
+        fail("bad-dice", span, "This die has no faces.", "List them, as in `0, 0, 1, 2`.")
+    inside = scope.purely(_WRITTEN_OUT)
+    inside.rolling = False
+    # A name that only one enum has says which enum the other faces mean.
+    clearest = min(faces, key=lambda face: len(scope.checker.names["members"].get(face.span.text, ())) != 1)
+    of = expressions.expression(clearest, inside).type
+    if not is_face(of):
+        fail("wrong-type", clearest.span, f"A die cannot show {noun(of)}.", NOT_A_FACE)
+    if len(faces) * (len(of.record.fields) if of.form == "record" else 1) > limits.OWN_FACES:
+        raise Mistake(limits.exceeded("faces, and fields of faces, on one die", limits.OWN_FACES).at(span))
+    shown = [_constant(expressions.typed(face, inside, of), face.span, scope) for face in faces]
+    return ir.Const(terms.Dice((terms.own(name, shown, of != NUMBER),)), of.unrolled)
+
+
+def is_face(of: Type) -> bool:
+    fields = [field.type for field in of.record.fields.values()] if of.form == "record" else []
+    return of.form in ("number", "enum", "record") and all(
+        f.form in ("number", "enum", "flag") for f in fields
+    )
+
+
+def _constant(value: ir.Expr, span: Span, scope: Scope) -> Any:
+    match value:
+        case ir.Const(int(number)) if abs(number) > limits.FACE:
+            raise Mistake(limits.exceeded("for a number on a die", limits.FACE).at(span))
+        case ir.Const(constant):
+            return constant
+        case ir.Op("tuple", fields):
+            return tuple(_constant(field, span, scope) for field in fields)
+        case ir.Op("default", (ir.Const(record), ir.Const(at))):
+            scope.checker.need(record, span)
+            return _constant(sym.default_of(record, at), span, scope)
+    hint = "For a die whose size changes, write `d(sides)`."
+    fail("bad-dice", span, f"{_WRITTEN_OUT[:-1]}, not worked out.", hint if value.type == NUMBER else None)
+
+
+# ---------------------------------------------------------------- rolling
+
+
+def roll(node: ast.Unary, scope: Scope) -> ir.Expr:
+    scope.effect(node.span, "roll")
+    if table := names.table_named(node.operand, scope):
+        if table.dice is None:
+            hint = f"Look a row up with `{table.name}[...]`, or declare it `by d6`."
+            fail("wrong-type", node.operand.span, f"The table `{table.name}` has no dice to roll.", hint)
+        return ir.Call(table, (ir.op("roll", table.dice, type=NUMBER),), table.result)
+    was_rolling, scope.rolling = scope.rolling, isinstance(node.operand, ast.Unary)
+    try:
+        value = expressions.present(node.operand, scope)
+    finally:
+        scope.rolling = was_rolling
+    if value.type.is_dice:
+        return ir.op("roll", value, type=value.type.rolled)
+    value = _as_one_roll(value)
+    if not any(isinstance(part, ir.Op) and part.name == "roll" for part in ir.walk(value)):
+        hint = "To roll dice again, use `reroll`." if value.type.is_pool else "Write dice, as in `roll 2d6`."
+        fail("wrong-type", node.operand.span, f"`{node.operand.span.text}` is {noun(value.type)}.", hint)
+    return value
+
+
+def _as_one_roll(value: ir.Expr) -> ir.Expr:
+    """`roll (d4 + d8 + 1)` is the same roll as that of a value which holds those dice."""
+    if isinstance(value, ir.Op) and value.name in ("join", "shift_pool"):
+        match value.name, *map(_as_one_roll, value.args):
+            case "join", ir.Op("roll", (left,)), ir.Op("roll", (right,)):
+                return ir.op("roll", ir.op("add_dice", left, right, type=left.type), type=value.type)
+            case "shift_pool", ir.Op("roll", (left,)), ir.Const() as flat:
+                return ir.op("roll", ir.op("shift_dice", left, flat, type=DICE), type=value.type)
+    return value
+
+
+def added_up(faces: ir.Expr, span: Span) -> ir.Expr:
+    """How many of these faces show each member, or the total of each of their fields."""
+    face = faces.type.item
+    if face.form == "enum":
+        counts = Type("per", NUMBER, face.enum)
+        return ir.op("add_up_members", faces, ir.Const(len(face.enum.members)), type=counts)
+    for field in face.record.fields.values():
+        if field.type != NUMBER:
+            hint = f"Total one field, as in `sum(face.NAME for face in {span.text})`."
+            fail("wrong-type", span, f"The `{field.name}` of {an(face)} is not a number to add up.", hint)
+    return ir.op("add_up_records", faces, ir.Const(len(face.record.fields)), type=face)
