@@ -41,7 +41,8 @@ def _must_be_short(span: Span) -> None:
 def _dice_pieces(span: Span) -> Iterator[tuple[str, Span | None]]:
     """Each stretch of notation, and what stands after it: in brackets or braces, or a name at the end."""
     source, start, opened, depth = span.source, span.start, span.start, 0
-    for sign in _DICE_PIECE.finditer(source.text, span.start, span.end):
+    # Not from the first letter, since in `a=d6` that follows a sign too.
+    for sign in _DICE_PIECE.finditer(source.text, span.start + 1, span.end):
         if not depth:
             opened = sign.start()
         depth += bool(sign[1]) - bool(sign[2])
