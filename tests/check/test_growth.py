@@ -37,6 +37,12 @@ LINKS = {
     + TEST
     + "    picks T{n} = true\n",
     "idle actions": "action a{n}(who: unit):\n    who.hp += 1\n",
+    "unchosen actions": "action a{n}(who: unit):\n    who.hp += 1\n"
+    "procedure p{n}(who: unit, plans: list of action):\n    who may choose next from plans\n",
+    "noted tags": "tag T{n} on unit:\n    left: number = 1\n    counts as T{last}\n"
+    "    after hit when who != bearer:\n        let dice = roll d6\n        dice -= 1\n"
+    "        repeat 2 times: reroll dice showing 1\n        give T{n} to who\n"
+    "        if left == 0: take T{n} from this\n",
     "items within items": "kind k{n}:\n    active held: list of k{last}\n"
     "procedure p{n}(k{n}):\n    value v = 1\ntag T{n} on k{n}:\n    p{n}.v += 1\n",
 }

@@ -89,3 +89,9 @@ def test_it_ends_although_a_check_is_still_due(start_editor, tmp_path):
     leaving.type(tmp_path / "late.rules", "setting size = missing\n")
     leaving.close(tmp_path / "late.rules")
     assert leaving.stop() == 0
+
+
+def test_a_note_is_information(editor, folder):
+    editor.type(folder / "a.rules", "scenario Try:\n    let dice = roll 2d6\n    dice -= 1\n")
+    (problem,) = editor.problems(folder / "a.rules", until=bool)
+    assert (problem["code"], problem["severity"]) == ("changes-total", 3)

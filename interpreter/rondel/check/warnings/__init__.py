@@ -1,15 +1,29 @@
-"""Warnings: rules that are sound but cannot do what they seem to.
+"""Warnings and notes: rules that are sound, but cannot or may not do what they seem to.
 
 They are looked for only in the pack being checked, and only once it has no errors, since a line that
 could not be checked may be the very one that uses, does or ranks something.
 
 `idle` compares what is declared with what the check saw used. `conditions` looks for tests that can never
 pass. `order` groups rules by site and turn, and reports a pair whose footprints do not commute when nothing
-ranks them. Last, `waivers` drops those that an `# allow:` comment covers.
+ranks them. Each of the others looks for one misreading of the language, and takes the author's own text for
+its hints from `written`. Last, `waivers` drops those that an `# allow:` comment covers.
 """
 
 from rondel.check.checker import Checker
-from rondel.check.warnings import conditions, idle, order, waivers
+from rondel.check.warnings import (
+    auras,
+    carriers,
+    conditions,
+    copies,
+    durations,
+    idle,
+    menus,
+    order,
+    rerolls,
+    totals,
+    waivers,
+)
+from rondel.check.warnings.written import Written
 
 
 def warn_all(checker: Checker) -> None:
@@ -17,4 +31,8 @@ def warn_all(checker: Checker) -> None:
         idle.warn(checker)
         conditions.warn(checker)
         order.warn(checker)
+        menus.warn(checker)
+        written = Written(checker)
+        for misreading in (auras, carriers, copies, durations, rerolls, totals):
+            misreading.warn(checker, written)
     waivers.apply(checker)

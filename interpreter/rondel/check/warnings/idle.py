@@ -15,16 +15,20 @@ def warn(checker: Checker) -> None:
     for tag in tags:
         if tag.home is program.pack and not tag.disabled:
             _tag(checker, tag, has_rules=bool(tag.hooks) or tag in aliasing)
-    # With no scenario, test or menu, the pack is a library and its users will do its actions.
-    is_played = checker.usage.has_menu or bool(program.every(sym.Scenario))
+    played = is_played(checker)
     procedures = program.every(sym.Procedure)
     example = next((each for each in procedures if each.sort == "action kind"), None)
     for procedure in procedures:
         if procedure.home is program.pack:
             _parameters(checker, procedure)
         _values(checker, procedure)
-        if is_played and not _happens(checker, procedure):
+        if played and not happens(checker, procedure):
             _never_done(checker, procedure, example)
+
+
+def is_played(checker: Checker) -> bool:
+    """With no scenario, test or menu, the pack is a library and its users will do its actions."""
+    return checker.usage.has_menu or bool(checker.program.every(sym.Scenario))
 
 
 def _tag(checker: Checker, tag: sym.Tag, has_rules: bool) -> None:
@@ -54,7 +58,7 @@ def _is_event(procedure: sym.Procedure) -> bool:
 def _parameters(checker: Checker, procedure: sym.Procedure) -> None:
     if procedure.changes or procedure.sort == "action kind" or _is_event(procedure):
         return
-    for param in procedure.params[len(procedure.family.params) if procedure.family else 0 :]:
+    for param in procedure.declared_params[len(procedure.family.params) if procedure.family else 0 :]:
         local = param.local
         # A thing is a role even if it is never named: its tags can fire.
         if local.span not in checker.usage.read and local.name not in procedure.roles:
@@ -70,7 +74,7 @@ def _values(checker: Checker, procedure: sym.Procedure) -> None:
                 checker.warn("never-fires", hook.span, message, None, Label(site.span, "declared here"))
 
 
-def _happens(checker: Checker, procedure: sym.Procedure) -> bool:
+def happens(checker: Checker, procedure: sym.Procedure) -> bool:
     usage = checker.usage
     return any(each in usage.in_menu or each in usage.callers for each in (procedure, *procedure.members))
 

@@ -13,10 +13,13 @@ from rondel.check.checker import Checker
 from rondel.syntax.cache import parse_cached
 
 WAIVABLE = (
-    "empty-tag", "hides-name", "idle-ranking", "impossible-roll", "never-done", "never-fires", "unranked",
-    "unused-parameter",
+    "empty-tag", "endless-loop", "hides-name", "idle-ranking", "impossible-roll", "never-done", "never-fires",
+    "unranked", "unused-parameter",
 )  # fmt: skip
-NOTES: tuple[str, ...] = ()
+NOTES = (
+    "changes-total", "compares-total", "counted-copy", "every-copy", "idle-carrier", "never-chosen",
+    "never-counted", "older-copy", "same-bearer", "spent-reroll",
+)  # fmt: skip
 
 _WAIVER = re.compile(
     r"""^(?:[^"“”„`\#\n]|["“”„](?:[^"“”\\\n]|\\.)*+["“”]|`[^`\n]*+`)*+

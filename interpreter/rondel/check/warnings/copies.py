@@ -1,0 +1,97 @@
+"""Lines that seem to be about one copy of a tag, and reach another, all of them, or none."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from rondel.base.diagnostics import Label
+from rondel.check.checker import Checker
+from rondel.check.declarations.declare import lines_of
+from rondel.check.warnings.auras import twins
+from rondel.check.warnings.written import Written, blocks_in, lines_in, on_one_line, words_in
+from rondel.model import symbols as sym
+from rondel.syntax import ast
+
+
+def warn(checker: Checker, written: Written) -> None:
+    given: set[sym.Symbol | None] = set()
+    for symbol, node in written.saying("give "):
+        gives = [line for line in lines_in(node) if isinstance(line, ast.Give)]
+        uses = (part for line in gives for part in ast.walk(line.tag) if isinstance(part, ast.TagUse))
+        given.update(written.named.get(use.name.span) for use in uses)
+        if "]." in node.span.text:
+            _set_after_giving(checker, written, node, is_fresh=isinstance(symbol, sym.Scenario))
+    endings = cache(lambda tag: list(_endings(written, tag)))
+    for tag in checker.program.every(sym.Tag):
+        if tag.state and (tag.adds_up or (tag in given and (tag.params or tag.giver))):
+            for line, conditions in endings(tag):
+                if isinstance(line, ast.Take) and not words_in(conditions).isdisjoint(tag.state):
+                    message = f"When one copy of {tag.name} runs out, this takes the others too."
+                    checker.note(
+                        "every-copy", line.span, message, "To end only that one, write `take this tag`."
+                    )
+        for alias in tag.counted_by:
+            for line, _ in endings(tag)[:1] if checker.is_own(alias.span) else ():
+                message = f"{tag.name} ends itself, but here it cannot: it lasts as long as {alias.tag.name}."
+                checker.note(
+                    "counted-copy", alias.span, message, None, Label(line.span, "this cannot end it")
+                )
+
+
+def _endings(written: Written, tag: sym.Tag) -> Iterator[tuple[Any, tuple[object, ...]]]:
+    """The lines with which a tag takes itself from its carrier, each with the conditions that it is under."""
+
+    def search(line: Any, own: set[str], conditions: tuple[object, ...]) -> Iterator[Any]:
+        if isinstance(line, ast.TakeThis):
+            yield line, conditions
+        elif isinstance(line, ast.Take):
+            if line.bearer.span.text in own and written.named.get(line.tag.name.span) is tag:
+                yield line, conditions
+        elif isinstance(line, ast.If | ast.Hook):
+            conditions += (line.condition if isinstance(line, ast.If) else line.guard.when,)
+        for block in blocks_in(line):
+            for inner in block:
+                yield from search(inner, own, conditions)
+
+    hooks = {hook.position: hook for hook in tag.hooks}
+    for at, (_, line) in enumerate(() if tag.disabled else lines_of(tag)):
+        roles = [role.name for word, _, role in twins(hooks[at]) if word == "this"] if at in hooks else []
+        yield from search(line, {"this", "bearer", *roles}, ())
+
+
+def _set_after_giving(checker: Checker, written: Written, node: Any, is_fresh: bool) -> None:
+    """A scenario makes its own things, so there the first copy given is taken to be the only one."""
+    times: dict[tuple[str, str], int] = {}
+    minded: set[str] = set()
+    for part in ast.walk(node):
+        match part:
+            case ast.Take(tag=use) | ast.Binary(op=ast.Word(_, "has" | "has no"), right=ast.TagUse() as use):
+                minded.add(use.name.text)
+
+    def search(block: ast.Block, repeats: bool) -> None:
+        latest: dict[tuple[str, str], ast.Give] = {}
+        for line in block:
+            match line:
+                case ast.Give(_, ast.TagUse(_, name), bearer) if name.text not in minded:
+                    key = name.text, bearer.span.text
+                    latest[key], times[key] = line, times.get(key, 0) + 1
+                case ast.Change(_, ast.Member(_, ast.Index(_, owner, ast.TagUse(_, name))), ast.Word(_, "=")):
+                    key = name.text, owner.span.text
+                    if key in latest and (repeats or times[key] > 1):
+                        _older_copy(checker, written.named.get(name.span), latest[key], line)
+            for inner in blocks_in(line):
+                search(inner, repeats or isinstance(line, ast.Loop))
+
+    search(blocks_in(node)[0], not is_fresh)
+
+
+def _older_copy(checker: Checker, tag: sym.Symbol | None, give: ast.Give, change: Any) -> None:
+    if isinstance(tag, sym.Tag) and (tag.adds_up or tag.params or tag.giver or give.duration):
+        rest = give.span.source.text[give.tag.span.end : give.span.end]
+        field, value = change.target.name.text, change.value.span.text
+        better = on_one_line(f"give ({give.tag.span.text} with {field} = {value}){rest}")
+        message = f"If `{give.bearer.span.text}` had {tag.name} already, this changes the older copy."
+        hint = f"Start the new copy with it instead: `{better}`."
+        checker.note("older-copy", change.target.span, message, hint, Label(give.span, "this adds another"))
