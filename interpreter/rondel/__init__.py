@@ -25,6 +25,7 @@ __all__ = [
     "Simulation",
     "TestResult",
     "Thing",
+    "Unfired",
     "UsageError",
     "load",
     "load_dice",
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from rondel.api import Rules, Run, Scenario, load, load_dice, loads, validate
     from rondel.base.diagnostics import Diagnostic, RondelError, UsageError
     from rondel.engine.testing import TestResult
+    from rondel.engine.witness import Unfired
     from rondel.lab.comparing import Comparison, Measured
     from rondel.lab.intervals import Estimate
     from rondel.lab.results import Result
@@ -64,6 +66,7 @@ else:
         "Simulation": "lab.sampling",
         "TestResult": "engine.testing",
         "Thing": "runtime.events",
+        "Unfired": "engine.witness",
     }
 
     def __getattr__(name):

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from fractions import Fraction
 
     from rondel.engine.testing import TestResult
+    from rondel.engine.witness import Unfired
     from rondel.lab.comparing import Comparison
     from rondel.lab.sampling import Progress, Simulation
     from rondel.lab.variants import Variant
@@ -67,17 +68,29 @@ class Scenario:
         chance: Chance | None = None,
         ask: Ask | None = None,
         on_event: Callable[[Event], None] | None = None,
+        on_unfired: Callable[[Unfired], None] | None = None,
     ) -> Run:
-        """Play it once. `number` picks one run of a simulation with that seed. Raises RondelError."""
+        """Play it once. `number` picks one run of a simulation with that seed. Raises RondelError.
+
+        At the end, even of a run that fails, `on_unfired` is told of each tag that never fired.
+        """
         from rondel.engine.interpreter import Interpreter
         from rondel.engine.tracer import Tracer
+        from rondel.engine.witness import Witness
         from rondel.runtime.chance import Seeded
 
         if chance is None:
             seed = fresh_seed() if seed is None else seed
             chance = Seeded(seed, number)
-        tracer = Tracer(ask, on_event)
-        results = Interpreter(self.rules.program).play(self.symbol, chance, tracer)
+        tracer, interpreter = Tracer(ask, on_event), Interpreter(self.rules.program)
+        if on_unfired:
+            interpreter.witness = Witness(interpreter, self.rules._checker.usage.asked)
+        try:
+            results = interpreter.play(self.symbol, chance, tracer)
+        finally:
+            if on_unfired and interpreter.witness:
+                for each in interpreter.witness.unfired():
+                    on_unfired(each)
         return Run(results, tuple(tracer.events), seed)
 
     def odds(
@@ -217,7 +230,7 @@ class Rules:
         self._must_be_sound()
         texts = [text.casefold() for text in _texts("matching", matching)] or [""]
         tests = [test for test in self._own("test") if any(text in test.name.casefold() for text in texts)]
-        return list(run_tests(self.program, tests, measure))
+        return list(run_tests(self.program, tests, measure, self._checker.usage.asked))
 
     def show(self, name: str | None = None, *, everything: bool = False) -> Overview:
         """Describe the pack's declarations, or those that `name` stands for. Raises UsageError.

@@ -1,16 +1,19 @@
-"""Prints how dice were read, and the lines of a trace."""
+"""Prints how dice were read, the lines of a trace, and the tags that never fired."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from rondel.base.suggest import listing
 from rondel.cli.terminal import Styled, columns, echo, glyph, paragraph, wants_colour, width
 
 if TYPE_CHECKING:
+    from rondel import Unfired
     from rondel.views.trace import Line, Role
 
 _PLACE_COLUMN = 68
+_MOST_UNFIRED = 15
 _STYLES: dict[Role, str] = {
     "plain": "",
     "action": "bold cyan",
@@ -27,6 +30,23 @@ _STYLES: dict[Role, str] = {
 def show_readings(readings: Mapping[str, str]) -> None:
     for dice, meaning in readings.items():
         paragraph(f"{meaning}.", Styled(f"{dice} is ", "dim"), "dim")
+
+
+def show_unfired(unfired: Sequence[Unfired], *, whole: bool = False) -> None:
+    """Tags that share their carriers and their reason share a line."""
+    grouped: dict[tuple[tuple[str, ...], str], list[str]] = {}
+    for each in unfired:
+        grouped.setdefault((each.carriers, each.reason), []).append(each.tag)
+    lines = [
+        f"{listing(tags, most=len(tags))} on {listing(dict.fromkeys(carriers), most=3)}: {reason}"
+        for (carriers, reason), tags in grouped.items()
+    ]
+    shown = lines if whole else lines[:_MOST_UNFIRED]
+    echo(Styled("Tags that never fired", "bold"), ":")
+    for line in shown:
+        paragraph(line, "  - ")
+    if more := len(lines) - len(shown):
+        echo(Styled(f"  and {more} more, which --json lists", "dim"))
 
 
 def line_printer(err: bool = False) -> Callable[[Line], None]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from rondel.cli.playing import line_printer
+from rondel.cli.playing import line_printer, show_unfired
 from rondel.cli.problems import show_problems
 from rondel.cli.terminal import Styled, echo, shorten
 from rondel.views.trace import Teller
@@ -33,6 +33,9 @@ def show_results(results: Sequence[TestResult], *, verbose: bool = False) -> Non
                 with Teller(line_printer(), why=True) as teller:
                     for event in events:
                         teller.hear(event)
+                echo()
+            if result.unfired:
+                show_unfired(result.unfired, whole=verbose)
                 echo()
 
 

@@ -27,11 +27,15 @@ def label(run: Interpreter, hook: sym.Hook, f: Frame) -> str:
 
 def fire(run: Interpreter, hook: sym.Hook, f: Frame, text: str) -> None:
     run.fire(hook.point)
+    if run.witness:
+        run.witness.fired(hook, f.get(hook.this))
     if not run.tracer.muted:
         run.tracer.tell(hook.span, "fire", text, rule=label(run, hook, f))
 
 
 def skip(run: Interpreter, hook: sym.Hook, f: Frame, why: str) -> None:
+    if run.witness:
+        run.witness.passed_over(hook, f.get(hook.this), why)
     if not run.tracer.muted:
         run.tracer.tell(hook.span, "skip", why, rule=label(run, hook, f))
 
@@ -41,7 +45,8 @@ def whenever(run: Interpreter, procedure: sym.Procedure, hook: sym.Hook, action:
     tag, attempt = hook.owner, _attempt(run, procedure, hook, action)
     if not isinstance(tag, sym.Tag):
         return lambda f: attempt(f, set(), None)
-    stacked = _stacked(run, hook, tag, attempt)
+    witness = run.witness
+    stacked = _stacked(run, hook, tag, witness.for_copies(hook, attempt) if witness else attempt)
     if hook.role is None:
         listed = [
             ((values, NO_ONE, FOR_GOOD, 0), None, None) for each, values in procedure.tags if each is tag
@@ -56,12 +61,14 @@ def whenever(run: Interpreter, procedure: sym.Procedure, hook: sym.Hook, action:
         if not is_carried():
             return None
         everyone = things_in(bearers(f))
+        if witness:
+            witness.filled(hook, everyone)
         for group in [everyone] if is_one_group else zip(everyone):
             if (leaving := stacked(f, copies_of(group))) is not None:
                 return leaving
         return unused_items(f)
 
-    return for_each_bearer
+    return witness.at_place(hook, tag, for_each_bearer) if witness else for_each_bearer
 
 
 def _copies(run: Interpreter, hook: sym.Hook, tag: sym.Tag) -> Callable[[Iterable[int]], Iterable[Any]]:
@@ -115,7 +122,8 @@ def _unused_items(run: Interpreter, hook: sym.Hook, tag: sym.Tag) -> Code:
         for item in () if run.tracer.muted else carriers(f[user.value]):
             for copy in run.columns[tag.column].get(item, ()) if item != used_item(f) else ():
                 f[hook.copy] = copy
-                skip(run, hook, f, f"{run.names[item]} is not the one used")
+                why = f"{run.names[item]} is not the one used"
+                run.tracer.tell(hook.span, "skip", why, rule=label(run, hook, f))
 
     return tell
 
@@ -133,7 +141,11 @@ def _attempt(run: Interpreter, procedure: sym.Procedure, hook: sym.Hook, action:
             if is_a_roll:
                 counted.add(alike)
             if not holds(f):
-                return None if run.tracer.muted else skip(run, hook, f, why_not(f))
+                if not run.tracer.muted:
+                    return skip(run, hook, f, why_not(f))
+                if run.witness:
+                    run.witness.weighed(hook, f, why_not)
+                return None
         counted.add(alike)
         return action(f)
 

@@ -81,6 +81,8 @@ def _attach(
     run: Interpreter, tag: sym.Tag, bearer: int, arguments: Entries, giver: int, expiry: Entries
 ) -> Any:
     run.meter.pay(5 + len(tag.state))
+    if run.witness:
+        run.witness.carries(tag, bearer)
     held = run.columns[tag.column].get(bearer, ())
     copy = run.operations["new_copy"](held, arguments, giver, expiry, tag.adds_up or expiry == THIS_ACTION)
     # State is cleared here, not when a copy goes, so that a rule can take its tag and still read it.

@@ -11,6 +11,7 @@ from rondel.base.diagnostics import Fault, RondelError
 from rondel.base.source import Span
 from rondel.engine import expressions, statements
 from rondel.engine.tracer import Tracer
+from rondel.engine.witness import Witness
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.program import NOWHERE, Program
@@ -30,6 +31,8 @@ class Interpreter:
 
     chance: Chance
     tracer: Tracer
+    witness: Witness | None = None
+    """Set it before the first run, since the closures are built for it."""
 
     # The ways to turn checked code into closures.
     expression, several, located = expressions.expression, expressions.several, expressions.located

@@ -38,7 +38,10 @@ def _with_aliases(run: Interpreter, tag: sym.Tag) -> Code:
 
         def each_copy(thing: int) -> Iterator[tuple[Entries, Any]]:
             for copy in source(thing):
-                if holds(f := {alias.tag.this: thing, alias.tag.copy: copy}):
+                applies = holds(f := {alias.tag.this: thing, alias.tag.copy: copy})
+                if run.witness:
+                    run.witness.aliased(alias, tag, thing, applies)
+                if applies:
                     run.fire(alias.point)
                     yield copy, arguments(f)
 

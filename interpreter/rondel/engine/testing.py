@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from math import prod
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from rondel.base.diagnostics import Diagnostic, RondelError
 from rondel.base.source import Span
 from rondel.engine.interpreter import Interpreter
 from rondel.engine.script import Script
+from rondel.engine.witness import Unfired, Witness
 from rondel.model import symbols as sym
 from rondel.model.program import Program
 from rondel.runtime.events import Event
@@ -23,6 +25,8 @@ class TestResult(NamedTuple):
     events: tuple[Event, ...]
     """The trace of a test that failed."""
     reached: frozenset[sym.Point]
+    unfired: tuple[Unfired, ...] = ()
+    """For a test that failed: the tags in it that never fired."""
 
     @property
     def passed(self) -> bool:
@@ -30,9 +34,15 @@ class TestResult(NamedTuple):
 
 
 def run_tests(
-    program: Program, tests: Sequence[sym.Scenario], measure: Callable[[sym.Scenario], Sequence[Fraction]]
+    program: Program,
+    tests: Sequence[sym.Scenario],
+    measure: Callable[[sym.Scenario], Sequence[Fraction]],
+    asked: Collection[sym.Symbol] = (),
 ) -> Iterator[TestResult]:
-    """`measure` gives the answer to each `mean` and `chance` of a test, or raises RondelError."""
+    """`measure` gives the answer to each `mean` and `chance` of a test, or raises RondelError.
+
+    `asked` is for the `Witness`, who watches a test that has failed as it is played again.
+    """
     interpreter = Interpreter(program, covering=True)
     for test in tests:
         script = Script()
@@ -45,9 +55,17 @@ def run_tests(
         except RondelError as error:
             problems = error.diagnostics
         events = tuple(script.events) if problems else ()
-        yield TestResult(
-            test.name, test.span, problems, events, frozenset(script.reached.union(script.fired))
-        )
+        reached = frozenset(script.reached.union(script.fired))
+        unfired = _unfired(program, test, asked) if problems and not test.measures else ()
+        yield TestResult(test.name, test.span, problems, events, reached, unfired)
+
+
+def _unfired(program: Program, test: sym.Scenario, asked: Collection[sym.Symbol]) -> tuple[Unfired, ...]:
+    interpreter, script = Interpreter(program), Script()
+    witness = interpreter.witness = Witness(interpreter, asked)
+    with suppress(RondelError):
+        interpreter.play(test, script, script)
+    return witness.unfired()
 
 
 def _check_claims(program: Program, test: sym.Scenario, answers: Sequence[Fraction]) -> None:

@@ -12,6 +12,7 @@ from rondel.base.diagnostics import Diagnostic, place_json
 
 if TYPE_CHECKING:
     from rondel.engine.testing import TestResult
+    from rondel.engine.witness import Unfired
     from rondel.runtime.events import Event
 
 FORMAT = 1
@@ -51,6 +52,15 @@ def events_json(events: Iterable[Event]) -> list[dict[str, object]]:
     ]
 
 
+def unfired_json(unfired: Iterable[Unfired]) -> dict[str, object]:
+    return {
+        "unfired": [
+            {"tag": tag, "carriers": carriers, "reason": reason, **place_json(span)}
+            for tag, carriers, reason, span in unfired
+        ]
+    }
+
+
 def run_json(
     name: str, seed: int | None, results: Mapping[str, object], events: Iterable[Event]
 ) -> dict[str, object]:
@@ -71,6 +81,7 @@ def tests_json(results: Sequence[TestResult]) -> dict[str, object]:
             **place_json(result.span),
             **diagnostics_json(result.problems),
             "events": events_json(result.events),
+            **unfired_json(result.unfired),
         }
         for result in results
     ]

@@ -10,7 +10,7 @@ from rondel.cli.documents import print_json
 from rondel.cli.options import json_option, seed_option, set_option, target_argument
 from rondel.cli.terminal import Styled, echo, paragraph
 from rondel.views.commands import TARGET_HELP
-from rondel.views.documents import run_json
+from rondel.views.documents import run_json, unfired_json
 
 
 @click.command(epilog=TARGET_HELP)
@@ -20,7 +20,7 @@ from rondel.views.documents import run_json
 @click.option(
     "--number", type=click.IntRange(0), metavar="N", help="Replay run N of the `sim` with this seed."
 )
-@click.option("--why", is_flag=True, help="Add the rules that did not fire, and why.")
+@click.option("--why", is_flag=True, help="Add the rules that did not fire, and the tags that never did.")
 @click.option("--brief", is_flag=True, help="Tell only the actions, what the rules say, and the results.")
 @click.option("--ask", is_flag=True, help="Make the choices yourself, and type in real dice and cards.")
 @json_option
@@ -35,11 +35,11 @@ def command(
     as_json: bool,
 ) -> None:
     """Play a scenario once, and tell what happens."""
-    from rondel import Seeded
+    from rondel import Seeded, Unfired
     from rondel.api import fresh_seed
     from rondel.api.targets import find_scenario
     from rondel.cli import asking
-    from rondel.cli.playing import line_printer, show_readings
+    from rondel.cli.playing import line_printer, show_readings, show_unfired
     from rondel.views.readings import readings
     from rondel.views.trace import Teller, action_places
 
@@ -53,22 +53,33 @@ def command(
         show_readings(readings(scenario.symbol))
         echo()
     actions = action_places(scenario.rules.program)
-    with Teller(line_printer(err=as_json), actions, why=why, brief=brief) as teller, gc_paused(for_good=True):
-        dice = Seeded(seed, number or 0)
-        if ask:
-            paragraph(asking.INSTRUCTIONS, style="dim", err=True)
-            player = asking.Player(dice, teller.set_scene)
-            run = scenario.run(seed, chance=player, ask=player.choose, on_event=teller.hear)
-            if player.unused_faces:
-                paragraph(f"You typed more dice than were rolled: {' '.join(player.unused_faces)}.", err=True)
-        elif as_json:
-            run = scenario.run(seed, chance=dice)
-        else:
-            run = scenario.run(seed, chance=dice, on_event=teller.hear)
+    teller, dice = Teller(line_printer(err=as_json), actions, why=why, brief=brief), Seeded(seed, number or 0)
+    player = asking.Player(dice, teller.set_scene) if ask else None
+    unfired: list[Unfired] = []
+    if ask:
+        paragraph(asking.INSTRUCTIONS, style="dim", err=True)
+    try:
+        with teller, gc_paused(for_good=True):
+            run = scenario.run(
+                seed,
+                chance=player or dice,
+                ask=player.choose if player else None,
+                on_event=teller.hear if ask or not as_json else None,
+                on_unfired=unfired.append if why else None,
+            )
+    finally:
+        if unfired and not as_json:
+            echo()
+            show_unfired(unfired)
+    if player and player.unused_faces:
+        paragraph(f"You typed more dice than were rolled: {' '.join(player.unused_faces)}.", err=True)
     if as_json:
-        print_json(run_json(scenario.name, run.seed, run.results, run.events))
+        print_json(
+            run_json(scenario.name, run.seed, run.results, run.events)
+            | (unfired_json(unfired) if why else {})
+        )
         return
-    if run.results and teller.has_spoken:
+    if run.results and (teller.has_spoken or unfired):
         echo()
     for name, value in run.results.items():
         echo(f"{name}: ", Styled(in_words(value), "bold"))
