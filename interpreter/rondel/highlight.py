@@ -27,6 +27,7 @@ _STYLES = {
     "UNKNOWN": Text,
 }
 _OPERANDS = frozenset({"NAME", "TITLE", "LETTER", "TEXT", "DICE", "NUMBER"})
+_HELD = re.compile(r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)|\{.*?\}|(?<=[<>=])[^\W\d]\w*")
 _TEXT_PIECE = re.compile(r"(\\.)|(\{[^{}]*\})|[^\\{]+|.")
 
 
@@ -44,7 +45,7 @@ class RondelLexer(Lexer):
 def styled(source: Source) -> Iterator[tuple[int, _TokenType, str]]:
     """The offset, style and text of every piece of a source."""
     text = source.text
-    tokens = list(shared_parser(USER_CACHE).lexer.tokens(source))
+    tokens = list(_tokens(source))
     keywords, declared = _keywords(source, tokens), _declared(source)
     end = 0
     for token in tokens:
@@ -61,10 +62,25 @@ def styled(source: Source) -> Iterator[tuple[int, _TokenType, str]]:
         elif token.type == "NAME":
             style = declared.get(token.start, Name)
         else:
-            style = _STYLES.get(token.type, Punctuation if token.text in "()[],.:" else Operator)
+            style = _STYLES.get(token.type, Punctuation if token.text in "()[]{},.:" else Operator)
         yield token.start, style, text[token.start : end]
     if end < len(text):
         yield end, Text.Whitespace, text[end:]
+
+
+def _tokens(source: Source, start: int = 0, end: int | None = None) -> Iterator[Token]:
+    """Dice come in pieces, so that what their brackets and braces hold is coloured like any other value."""
+    for token in shared_parser(USER_CACHE).lexer.tokens(source, start, end):
+        if token.type != "DICE":
+            yield token
+            continue
+        at = token.start
+        for held in _HELD.finditer(source.text, token.start, token.end):
+            yield Token("DICE", source.text[at : held.start()], at, held.start())
+            yield from _tokens(source, *held.span())
+            at = held.end()
+        if at < token.end:
+            yield Token("DICE", source.text[at : token.end], at, token.end)
 
 
 def _keywords(source: Source, tokens: list[Token]) -> set[Token]:

@@ -14,7 +14,12 @@ from rondel.syntax.parser import parse, shared_parser
 
 ROOT = Path(__file__).parents[2]
 EXTENSION = ROOT / "editors" / "vscode"
-BUNDLED = "\n".join(p.read_text(encoding="utf-8") for p in sorted((ROOT / "stdlib_rules").rglob("*.rules")))
+FORMS = "auras", "several_kinds", "granted_actions", "durations", "returning", "worked_out_dice", "own_dice"
+FILES = [
+    *(ROOT / "stdlib_rules").rglob("*.rules"),
+    *(ROOT / f"tests/language/{name}.rules" for name in FORMS),
+]
+BUNDLED = "\n".join(path.read_text(encoding="utf-8") for path in sorted(FILES))
 
 needs_node = pytest.mark.skipif(
     not (shutil.which("node") and (EXTENSION / "node_modules").is_dir()),
@@ -35,6 +40,11 @@ def test_pygments_tells_a_keyword_from_a_name():
     assert [style for piece, style in found if piece == "roll"] == [Name, Keyword, Name]
     expected = {("Two Hands", Name.Class), ("2d6", Number.Other), ("# why", Comment.Single)}
     assert {*expected, ("{roll}", String.Interpol)} <= set(found)
+
+
+def test_pygments_colours_what_dice_hold():
+    found = styles("function f(n: number) = 2d(n)!kh(1 if n > 1 else 2) + d{boost}")
+    assert {("2d", Number.Other), ("!kh", Number.Other), ("else", Keyword), ("boost", Name)} <= set(found)
 
 
 def test_pygments_colours_lines_out_of_their_block():

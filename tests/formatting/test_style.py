@@ -15,6 +15,20 @@ def formatted(text):
         ("let x=a . b [ 1 ]+f ( 1 ,- 2 )*- y", "let x = a.b[1] + f(1, -2) * -y"),
         ("let x : yes / no=a/b>1", "let x: yes/no = a / b > 1"),
         ("let x = roll( n ) d6 -1", "let x = roll (n)d6 - 1"),
+        ("let x = 3d{ 0, 0 ,-1,2 }+( n )d{ boost }", "let x = 3d{0,0,-1,2} + (n)d{boost}"),
+        ("let x = (n)d( a+1 )!!kh(max( 1,n-1 ))*10", "let x = (n)d(a + 1)!!kh(max(1, n - 1)) * 10"),
+        (
+            "let x = 4d6cs>=need+d{face(a=1,b=2), face( )}",
+            "let x = 4d6cs>=need + d{face(a = 1, b = 2),face()}",
+        ),
+        (
+            "give(Cut 2 with at=spot)to a for(n+1)turns of b",
+            "give (Cut 2 with at = spot) to a for (n + 1) turns of b",
+        ),
+        ("step wound when a>1 :return -1", "step wound when a > 1: return -1"),
+        ("action go ( who:unit )is deed", "action go(who: unit) is deed"),
+        ("a.b-=X as  any  unit when(c)", "a.b -= X as any unit when (c)"),
+        ("a may remove(n)of b showing -1", "a may remove (n) of b showing -1"),
         ("tags Block + 5(2) ,Two   Handed", "tags Block +5 (2), Two Handed"),
         ("if not(a)and[1]==b:stop", "if not (a) and [1] == b: stop"),
         ("say “a  {x+1}  b”", 'say "a  {x+1}  b"'),
@@ -24,6 +38,14 @@ def formatted(text):
 )
 def test_spacing(written, expected):
     assert formatted(f"rule Aa:\n\t{written}") == f"rule Aa:\n    {expected}\n"
+
+
+def test_dice_and_durations_are_laid_out():
+    written = "die a:-1,0 ,+1\ndie b :\n  1,2\n  3\nduration turn ( who:unit ):\n  counts  after x\n"
+    expected = (
+        "die a: -1, 0, +1\n\ndie b:\n    1, 2\n    3\n\nduration turn(who: unit):\n    counts after x\n"
+    )
+    assert formatted(written) == formatted(expected) == expected
 
 
 def test_blank_lines():

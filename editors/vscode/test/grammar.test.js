@@ -9,6 +9,9 @@ const CASES = [
   ["    expect 3d6!=4", { "3d6": "constant.numeric.dice", "!=": "keyword.operator" }],
   ['    say "# {Épée} \\{"', { "# ": "string", Épée: "entity.name.type", "\\{": "constant.character.escape" }],
   ['    say "never {closed\nkind boat', { kind: "storage" }],
+  ["    let x = (n)d(sides)!kh(best)", { d: "constant.numeric.dice", sides: "variable", "!kh": "constant.numeric.dice", best: "variable" }],
+  ["    let x = 3d{boost}cs>=need + 5d10!!kh3", { "3d": "constant.numeric.dice", boost: "variable", "cs>=": "constant.numeric.dice", need: "variable", "5d10!!kh3": "constant.numeric.dice" }],
+  ["    let x = d(y) + again", { d: "entity.name.function", again: "variable" }],
   ["weapon `Lay on Hands`", { "`Lay on Hands`": "entity.name.type" }],
 ];
 

@@ -10,7 +10,10 @@ from rondel.rulebook.book import plural
 from rondel.rulebook.entries import Entry, Outline, Place
 from rondel.rulebook.overview import PLAYED, Overview
 
-_DESCRIBED = ("action kind", "action", "procedure", "tag", "rule", "setting", "table", "tactic", "scenario")
+_DESCRIBED = (
+    "action kind", "action", "procedure", "tag", "rule", "setting", "table", "die", "duration", "tactic",
+    "scenario",
+)  # fmt: skip
 _NAMED = ("kind", "thing", "function", "enum", "record", "state")
 # Moments that every procedure has. They are only worth a line when a rule is there.
 _MOMENTS = ("on a menu", "ignoring", "added requirements", "start", "end")

@@ -7,9 +7,12 @@ is parsed again, and is refused unless its tree and its comments are the same.
 
 from __future__ import annotations
 
+import re
+
 from rondel.base.diagnostics import Diagnostic, RondelError
 from rondel.base.source import Source, Span
 from rondel.formatting.lines import laid_out
+from rondel.syntax import ast
 from rondel.syntax.parser import parse, shared_parser
 
 __all__ = ["format_source"]
@@ -34,6 +37,10 @@ def _content(source: Source) -> object:
 
 
 def _without_spans(node: object) -> object:
+    if isinstance(node, ast.DiceLiteral):
+        node = node._replace(
+            text=re.sub(r"\(.*?\)|\{.*\}", "()", node.text)
+        )  # Its parts say what those hold.
     if not isinstance(node, tuple):
         return type(node), node
     return type(node), *(_without_spans(part) for part in node if not isinstance(part, Span))

@@ -11,7 +11,7 @@ from rondel.base.source import Source
 from rondel.formatting.spacing import Spacing
 from rondel.syntax import layout
 from rondel.syntax.lexer import Token
-from rondel.syntax.parser import parse, shared_parser
+from rondel.syntax.parser import shared_parser
 
 INDENT = 4
 COMMENT_COLUMN = 80
@@ -48,7 +48,7 @@ def laid_out(source: Source) -> str:
 
 
 def _code_rows(source: Source, lines: list[layout.Line]) -> Iterator[_Row]:
-    spacing = Spacing(parse(source).declarations)
+    spacing = Spacing(source)
     after_block = False
     for declaration in layout.declarations(lines):
         has_block = len(declaration) > 1

@@ -4,18 +4,21 @@ from __future__ import annotations
 
 from itertools import pairwise
 
+from rondel.base.source import Source
 from rondel.syntax import ast
 from rondel.syntax.lexer import Token, plain_title
+from rondel.syntax.parser import parse, shared_parser
 
 
 class Spacing:
     """The tree tells `roll(x)` from `roll (x)`, a sign from a sum, and `yes/no` from a division."""
 
-    def __init__(self, declarations: tuple[ast.Declaration, ...]) -> None:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._dice: dict[int, ast.DiceLiteral] = {}
         self._operators: set[int] = set()
         self._ends_before_bracket: set[int] = set()
-        self._ends_of_counted_dice: set[int] = set()
-        for node in ast.walk(declarations):
+        for node in ast.walk(parse(source).declarations):
             match node:
                 case ast.Binary(op=op):
                     self._operators.add(op.span.start)
@@ -26,12 +29,23 @@ class Spacing:
                     | ast.Duration(name=before)
                 ):
                     self._ends_before_bracket.add(before.span.end)
-                case ast.DiceLiteral() if node.number:
-                    self._ends_of_counted_dice.add(node.span.end)
+                case ast.DiceLiteral():
+                    self._dice[node.span.end] = node
 
     def spell(self, row: list[Token]) -> str:
-        rest = (("" if self._touch(a, b) else " ") + _spelling(b) for a, b in pairwise(row))
-        return _spelling(row[0]) + "".join(rest)
+        rest = (("" if self._touch(a, b) else " ") + self._token(b) for a, b in pairwise(row))
+        return self._token(row[0]) + "".join(rest)
+
+    def _token(self, token: Token) -> str:
+        """What dice hold is spaced like any expression, but nothing stands between their faces."""
+        if token.type != "DICE":
+            return _spelling(token)
+        dice, text, at = self._dice[token.end], "", token.start
+        for inner in sorted((*dice.faces, *dice.holes), key=lambda inner: inner.span.start):
+            text += "".join(self._source.text[at : inner.span.start].split())
+            text += self.spell(list(shared_parser().lexer.tokens(*inner.span)))
+            at = inner.span.end
+        return text + "".join(self._source.text[at : token.end].split())
 
     def _touch(self, left: Token, right: Token) -> bool:
         return (
@@ -40,7 +54,7 @@ class Spacing:
             or (left.text in ("+", "-", "/") and left.start not in self._operators)
             or (right.text == "/" and right.start not in self._operators)
             or (right.text in ("(", "[") and left.end in self._ends_before_bracket)
-            or (right.type == "DICE" and right.end in self._ends_of_counted_dice)
+            or (right.type == "DICE" and self._dice[right.end].number is not None)
         )
 
 

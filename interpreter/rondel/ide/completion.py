@@ -26,20 +26,21 @@ from rondel.syntax.parser import parse, shared_parser
 
 # The grammar lets any line stand in any block, so it cannot say which are of use where.
 _WORKING = ["let", "if", "else", "for", "while", "repeat", "stop"]
-_PLAYING = [*_WORKING, "do", "give", "take", "reroll", "say", "cancel", "expect"]
+_PLAYING = [*_WORKING, "do", "give", "take", "reroll", "remove", "say", "cancel", "expect"]
 _RANKS = ["precedes", "follows"]
 _RULES = ["before", "after", "instead of", *_RANKS]
 _HEAD = ["value", "role", "requires", "step", "always step", "tags", *_PLAYING]
 _LINE_WORDS = {
     "kind": ["active", "stacks", "tags"],
     "thing": ["tags"],
-    "tag": [*_RULES, "prefer", "avoid", "stacks", "counts as", "ignores", "tags"],
+    "tag": [*_RULES, "prefer", "avoid", "stacks", "counts as", "ignores", "tags", "action"],
     "rule": _RULES,
     "tactic": ["prefer", "avoid", *_RANKS],
     "function": [*_WORKING, "return"],
     "procedure": [*_HEAD, "return"],
-    "action": _HEAD,
+    "action": [*_HEAD, "return"],
     "action kind": _HEAD,
+    "duration": ["counts before", "counts after", "counts from", "ends before", "ends after"],
     "scenario": ["input", "report", *_PLAYING],
     "test": ["rolls", "draws", "picks", "play", *_PLAYING],
 }
@@ -101,7 +102,9 @@ def _items(view: View, cursor: Cursor) -> Iterator[Item]:
         checker, around = found
         if starts_line and cursor.start > cursor.line_start:
             keywords = _line_words(around)
-        if checker.candidates:
+        if fields := around.copy_fields():
+            yield from (_item(around, name, field) for name, field in fields.items())
+        elif checker.candidates:
             yield from _names(around, *checker.candidates, cursor, starts_line)
         elif placeholder == TITLE and isinstance(around.nodes[-1], ast.Give | ast.Take):
             yield from _titles(around, around.visible("titles"))
@@ -122,11 +125,12 @@ def _probe(view: View, cursor: Cursor, placeholder: str) -> tuple[_Probe, Surrou
 
 
 def _line_words(around: Surroundings) -> list[str]:
-    node = around.declaration
-    sort = ast.sort_of(node)
-    if len(around.nodes) <= 2 or sort == "table":
+    sort = ast.sort_of(around.nodes[0])
+    if len(around.nodes) <= 2 or sort in ("table", "die"):
         return _LINE_WORDS.get(sort, [])
-    return _LINE_WORDS[sort] if sort in ("function", "test") else _PLAYING
+    if sort in ("function", "test"):
+        return _LINE_WORDS[sort]
+    return [*_PLAYING, *["return"] * (sort in ("procedure", "action"))]
 
 
 def _names(
@@ -136,7 +140,15 @@ def _names(
     if around.span.text == TITLE:
         yield from _titles(around, {name: titles[name] for name in known if name in titles})
         return
+    if expected == "durations":
+        durations, plural = around.visible("durations"), "s" * (cursor.previous not in ("1", "duration"))
+        yield from (_item(around, name + plural, durations[name]) for name in known if name in durations)
+        return
     meanings = around.meanings()
+    if cursor.closers == "}":
+        faces = (name for name in known if isinstance(meanings.get(name), sym.Die | sym.Member))
+        yield from (_item(around, name, meanings[name]) for name in faces)
+        return
     if expected == "types":
         meanings |= around.visible("types")
     doing = cursor.previous in ("do", "can")
@@ -144,28 +156,38 @@ def _names(
         symbol = meanings.get(name)
         if expected == "expression" and name in ("true", "false", "none"):
             continue
-        if cursor.previous == "on" and isinstance(symbol, sym.Enum | sym.Record):
+        if (cursor.previous == "on" or isinstance(around.nodes[-1], ast.Tag)) and isinstance(
+            symbol, sym.Enum | sym.Record
+        ):
             continue
         if doing and getattr(symbol, "sort", None) not in ("action", "procedure"):
             continue
         if not (starts_line and expected == "expression" and isinstance(symbol, sym.Member | sym.Table)):
-            yield _item(name, symbol)
+            yield _item(around, name, symbol)
     if doing:
         plans = (local for local in around.locals.values() if type_of(local).present.form == "plan")
-        yield from (_item(local.name, local) for local in plans)
+        yield from (_item(around, local.name, local) for local in plans)
     elif expected == "expression" and not starts_line and cursor.previous != ".":
-        yield from (_item(name, symbol) for name, symbol in around.visible("calls").items())
+        yield from (_item(around, name, symbol) for name, symbol in around.visible("calls").items())
         yield from (
             Item(name, "function", FUNCTIONS[name].usage, describe_builtin(name)) for name in FUNCTIONS
         )
         if isinstance(around.nodes[-1], ast.Let | ast.WithFields):
-            yield from (_item(n, s) for n, s in around.visible("types").items() if isinstance(s, sym.Kind))
+            yield from (
+                _item(around, n, s) for n, s in around.visible("types").items() if isinstance(s, sym.Kind)
+            )
         yield from _titles(around, {n: s for n, s in titles.items() if isinstance(s, sym.Tag | sym.Thing)})
 
 
 def _titles(around: Surroundings, titles: dict[str, sym.Symbol]) -> Iterator[Item]:
-    return (_item(title_spelling(name), symbol) for name, symbol in titles.items() if around.fits(symbol))
+    return (
+        _item(around, title_spelling(name), symbol) for name, symbol in titles.items() if around.fits(symbol)
+    )
 
 
-def _item(label: str, symbol: sym.Symbol | None) -> Item:
-    return Item(label, symbol.sort, summary(symbol), describe(symbol)) if symbol else Item(label, "name")
+def _item(around: Surroundings, label: str, symbol: sym.Symbol | None) -> Item:
+    return (
+        Item(label, symbol.sort, summary(symbol), describe(around.prose, symbol))
+        if symbol
+        else Item(label, "name")
+    )

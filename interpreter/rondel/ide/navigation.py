@@ -18,8 +18,14 @@ Key: TypeAlias = tuple[str, int]
 
 def named_at(program: Program, source: Source, offset: int) -> list[Reference]:
     """Usually one; but in `reach(weapon)` a word is both a parameter and a kind."""
-    near = (r for r in program.references if r.span.source is source and r.span.start <= offset <= r.span.end)
-    return _written(near)
+    here = (each for each in program.references if each.span.source is source)
+    return _written(each for each in here if each.span.start <= offset <= _end(each))
+
+
+def _end(reference: Reference) -> int:
+    """A duration's final s is no part of its name, so a rename leaves it."""
+    (source, _, end), symbol = reference
+    return end + (isinstance(symbol, sym.Duration) and source.text.startswith("s", end))
 
 
 def definitions(references: list[Reference]) -> list[Span]:

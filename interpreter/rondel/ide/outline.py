@@ -40,3 +40,5 @@ def _parts(node: Any) -> Iterator[Entry]:
                 yield Entry(part.text, "enum member", part.span, part.span, [])
             case ast.Field() | ast.Value() | ast.Step() | ast.Role() | ast.Let(form="input" | "report"):
                 yield _entry(part)
+            case ast.Procedure():
+                yield _entry(part)._replace(parts=list(_parts(part)))

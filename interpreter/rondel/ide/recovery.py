@@ -28,6 +28,7 @@ _ENDINGS = (
     " times" + _BLOCK,
     ": 0",
     " Xx",
+    " x",
 )
 
 
@@ -38,7 +39,8 @@ class Cursor(NamedTuple):
     offset: int
     before: list[Token]
     """The tokens of its line up to `start`."""
-    in_text: bool
+    closers: str = ""
+    """What would close the braces of a text, or the brackets or braces of dice, that it is in."""
 
     @property
     def line_start(self) -> int:
@@ -65,12 +67,15 @@ def cursor_at(source: Source, offset: int, titles: set[str]) -> Cursor | None:
     tokens = list(lexer.tokens(source, text.rfind("\n", 0, offset) + 1, offset))
     opener = next((t for t in tokens if t.type == "UNKNOWN" and t.text in '"“”„`'), None)
     if opener and opener.text == "`":
-        return Cursor(source, opener.start, offset, tokens[: tokens.index(opener)], False)
+        return Cursor(source, opener.start, offset, tokens[: tokens.index(opener)])
+    closers = ""
     if opener:
         brace = re.compile(r"(?<!\\)\{[^{}]*$").search(text, opener.end, offset)
         if not brace:
             return None
-        tokens = list(lexer.tokens(source, brace.start() + 1, offset))
+        tokens, closers = list(lexer.tokens(source, brace.start() + 1, offset)), '}"'
+    elif hole := _open_hole(source, offset):
+        tokens, closers = list(lexer.tokens(source, hole[0], offset)), hole[1]
     start = offset
     if tokens and (tokens[-1].end == offset or tokens[-1].type == "COMMENT"):
         if tokens[-1].type in ("COMMENT", "NUMBER", "DECIMAL", "DICE", "TEXT"):
@@ -81,12 +86,22 @@ def cursor_at(source: Source, offset: int, titles: set[str]) -> Cursor | None:
     for token in [token for token in tokens if token.type == "TITLE"][-1:]:
         if any(title.startswith(text[token.start : offset]) for title in titles):
             start = token.start
-    return Cursor(source, start, offset, [token for token in tokens if token.end <= start], bool(opener))
+    return Cursor(source, start, offset, [token for token in tokens if token.end <= start], closers)
+
+
+def _open_hole(source: Source, offset: int) -> tuple[int, str] | None:
+    """Where the innermost bracket or brace starts, and what closes it, if the cursor is inside dice."""
+    line = source.text[source.text.rfind("\n", 0, offset) + 1 : offset]
+    for closers in ("}", ")", "))", ")}", ")kh"):
+        tokens = list(shared_parser().lexer.tokens(Source("", line + WORD + closers)))
+        if tokens[-1].type == "DICE" and tokens[-1].start < len(line):
+            return offset - len(line) + max(map(line.rfind, "({")) + 1, closers
+    return None
 
 
 def could_follow(cursor: Cursor) -> tuple[set[str], bool]:
     """The terminals that the grammar allows at the cursor, and whether a logical line starts there."""
-    if cursor.in_text:
+    if cursor.closers:
         return {"NAME"}, False
     parser = shared_parser()
     source = Source(cursor.source.path, cursor.source.text[cursor.declaration().start : cursor.start] + WORD)
@@ -106,7 +121,11 @@ def recovered(cursor: Cursor, placeholder: str) -> Iterator[Source]:
     head = text[start : cursor.start] + placeholder
     rest = re.sub(r"^\w*`?|\s*#[^\"]*$", "", text[cursor.offset : line_end])
     indent = re.sub(r"\S.*", "", text[cursor.line_start : cursor.start])
-    ends = [rest, "}" + rest, '}"'] if cursor.in_text else [rest, "", ", 0"]
+    ends = (
+        [rest, cursor.closers[0] + rest, cursor.closers]
+        if cursor.closers
+        else [rest, "", ", 0", " = 0" + rest]
+    )
     # If a later line of the declaration is broken too, do without the later lines.
     for tail in dict.fromkeys([text[line_end:end], "\n"]):
         for line in dict.fromkeys(head + each for each in ends):

@@ -6,6 +6,7 @@ from typing import Any
 
 from rondel.base.source import Span
 from rondel.check.checker import Checker, Space
+from rondel.check.prose import Prose
 from rondel.ide.hover import type_of
 from rondel.ide.navigation import nodes_at
 from rondel.model import symbols as sym
@@ -20,12 +21,15 @@ _SEE_THROUGH = (ast.Word, ast.Title, ast.Path, ast.TagUse, ast.ListLiteral)
 class Surroundings:
     def __init__(self, checker: Checker, span: Span) -> None:
         self.checker = checker
+        self.prose = Prose(checker.program)
         self.span = span
         nodes: list[Any] = nodes_at(parse(span.source).declarations, span)
         self.nodes = [node for node in nodes if not isinstance(node, (*_SEE_THROUGH, ast.Replace))]
-        self.declaration = self.nodes[0]
-        references = [each for each in checker.program.references if self.declaration.span.holds(each.span)]
-        name = getattr(self.declaration, "name", self.declaration)
+        references = [each for each in checker.program.references if self.nodes[0].span.holds(each.span)]
+        # An action in a tag is a declaration of its own.
+        if any(isinstance(node, ast.Procedure) for node in self.nodes[1:2]):
+            del self.nodes[0]
+        name = getattr(self.nodes[0], "name", self.nodes[0])
         self.holder = next((symbol for place, symbol in references if name.span.holds(place)), None)
         line = self.nodes[:2][-1].span
         hooked = [s for place, s in references if isinstance(s, sym.Procedure) and line.holds(place)][:1]
@@ -37,7 +41,11 @@ class Surroundings:
             for name, local in view.names.items()
         }
         own = [s for place, s in references if isinstance(s, sym.Local) and place.start <= span.start]
-        self.locals: dict[str, sym.Symbol] = {**public, **{local.name: local for local in own}}
+        tag = getattr(self.holder, "granted_by", None) or self.holder
+        parts = (
+            {**tag.state, **{each.name: each for each, _ in tag.params}} if isinstance(tag, sym.Tag) else {}
+        )
+        self.locals: dict[str, sym.Symbol] = {**public, **parts, **{local.name: local for local in own}}
 
     def visible(self, space: Space) -> dict[str, sym.Symbol]:
         return {symbol.name: symbol for symbol in self.checker.visible(space, self.checker.program.pack)}
@@ -57,6 +65,8 @@ class Surroundings:
                 owners.append(owner)
             case ast.Init(target=target) | ast.Change(target=target) if target.span == self.span:
                 found |= self._fields(self._being_filled())
+            case _ if any(isinstance(node, ast.Text) for node in self.nodes):
+                found |= self._fields(type_of(self.holder))
         for owner in owners:
             named = self.visible("calls").get(owner.span.text)
             if isinstance(named, sym.Procedure) and owner.span.text not in self.locals:
@@ -65,6 +75,16 @@ class Surroundings:
                 found |= {param.local.name: param.local for param in named.params}
             found |= self._fields(self._type(owner))
         return found
+
+    def copy_fields(self) -> dict[str, sym.Field]:
+        """A tag's fields, in `give (Tag with ...)`, where the checker needs the rest of the line first."""
+        match self.nodes[-2:]:
+            case [ast.WithFields(base=ast.TagUse(name=name)), ast.Init(target=target)] if (
+                target.span == self.span
+            ):
+                tag = self.visible("titles").get(name.text)
+                return tag.state if isinstance(tag, sym.Tag) else {}
+        return {}
 
     def fits(self, symbol: sym.Symbol) -> bool:
         """Could this tag or thing stand here? Where that cannot be told, it could."""
@@ -119,7 +139,11 @@ class Surroundings:
         """Read from the names alone, because the checker gave up on this line at the placeholder."""
         match node:
             case ast.Word(_, name):
-                return type_of(self.locals.get(name) or self.visible("values").get(name))
+                return type_of(
+                    self.locals.get(name)
+                    or self.visible("values").get(name)
+                    or self.visible("types").get(name)
+                )
             case ast.Member(_, ast.Word(_, root), name) if root not in self.locals:
                 site = getattr(self.visible("calls").get(root), "sites", {}).get(name.text)
                 return site.var.type if site else UNKNOWN

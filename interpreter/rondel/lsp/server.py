@@ -37,7 +37,7 @@ _TYPING_PAUSE = 0.25
 
 _ICONS = {
     "Class": ("kind", "thing", "action kind"),
-    "Struct": ("record", "table"),
+    "Struct": ("record", "table", "die"),
     "Enum": ("enum",),
     "EnumMember": ("enum member",),
     "Field": ("field",),
@@ -45,7 +45,7 @@ _ICONS = {
     "Constant": ("setting",),
     "Function": ("function", "procedure", "action"),
     "Method": ("step", "test", "scenario"),
-    "Event": ("tag", "rule", "tactic", "choice", "disable"),
+    "Event": ("tag", "rule", "tactic", "choice", "disable", "duration"),
     "Module": ("pack",),
     "Keyword": ("keyword",),
 }

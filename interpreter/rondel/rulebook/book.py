@@ -7,16 +7,18 @@ Each chapter in turn takes the entries that belong in it, and what is left is th
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import Literal
 
+from rondel.base.phrase import Phrase, words
+from rondel.check.prose import block_of, is_blank
 from rondel.model import symbols as sym
 from rondel.model.pack import Pack
-from rondel.rulebook import things, wording
+from rondel.rulebook import wording
 from rondel.rulebook.describe import describe
-from rondel.rulebook.entries import Entry, Phrase
-from rondel.rulebook.index import Index, capitalised, pack_title, words
+from rondel.rulebook.entries import Entry
+from rondel.rulebook.index import Index, capitalised, granted, pack_title
 from rondel.syntax import ast
 
 Layout = Literal["entries", "rows", "changes"]
@@ -33,7 +35,7 @@ class Group:
     def columns(self) -> list[str]:
         """The figures that are not blank all the way down."""
         stats = (item for entry in self.entries for item in entry.stats.items())
-        filled = {label for label, value in stats if not things.is_blank(value)}
+        filled = {label for label, value in stats if not is_blank(value)}
         return [label for label in self.entries[0].stats if label in filled] if self.entries else []
 
 
@@ -119,6 +121,7 @@ def make_book(index: Index, *, everything: bool = False) -> Book:
         explained = symbol.sort in ("procedure", "function") and bool(symbol.docs)
         return symbol.sort == "rule" or (explained and symbol not in index.advisers)
 
+    tags = _tag_groups(entries)
     gear = grouped(of_kinds(index.gear_kinds), _kind)
     # An author's files are their topics, and each is written in an order that can be followed.
     rules = sorted(grouped(is_rule, _topic), key=lambda group: group.title)
@@ -131,7 +134,9 @@ def make_book(index: Index, *, everything: bool = False) -> Book:
         Chapter("gear", "Gear", gear, "rows"),
         Chapter("characters", "Characters", grouped(of_kinds(index.acting_kinds), _kind)),
         Chapter("things", "Other things", grouped(of_sort("thing"), _kind), "rows"),
-        Chapter("tags", "Tags", grouped(of_sort("tag"), _carrier)),
+        Chapter("tags", "Tags", tags),
+        Chapter("durations", "Durations", grouped(of_sort("duration"), lambda _: "")),
+        Chapter("dice", "Dice", grouped(of_sort("die"), lambda _: "")),
         Chapter("tables", "Tables", grouped(of_sort("table"), lambda _: "")),
         Chapter("settings", "Settings", grouped(of_sort("setting"), lambda _: "")),
         Chapter("terms", "Terms", grouped(of_sort("enum"), lambda _: "")),
@@ -160,7 +165,7 @@ def make_book(index: Index, *, everything: bool = False) -> Book:
 
 
 def plural(sort: str) -> str:
-    return capitalised(sort if sort == "state" else f"{sort}s")
+    return capitalised({"state": "state", "die": "dice"}.get(sort, f"{sort}s"))
 
 
 def _topic(symbol: sym.Symbol) -> str:
@@ -175,13 +180,21 @@ def _family(symbol: sym.Symbol) -> sym.Symbol | str:
     return getattr(symbol, "family", None) or "Other actions"
 
 
-def _carrier(symbol: sym.Symbol) -> str:
-    carrier = " or ".join(on.words[-1].text for on in symbol.node.on)
-    return "Marks on other tags" if carrier == "tag" else f"{capitalised(words(carrier))} tags"
+def _tag_groups(entries: dict[sym.Symbol, Entry]) -> list[Group]:
+    """Take each tag out of the entries, with its actions, and list them under every kind that it goes on."""
+    groups: dict[str, list[Entry]] = {}
+    for tag in [symbol for symbol in entries if isinstance(symbol, sym.Tag)]:
+        found = [entries.pop(symbol) for symbol in (tag, *granted(tag))]
+        for at, carrier in enumerate(dict.fromkeys(on.words[-1].text for on in tag.node.on)):
+            title = "Marks on other tags" if carrier == "tag" else f"{capitalised(words(carrier))} tags"
+            # Links lead to the first listing.
+            listed = [replace(entry, id=f"{entry.id}--on-{at}") for entry in found] if at else found
+            groups.setdefault(title, []).extend(listed)
+    return [Group(*item) for item in sorted(groups.items(), key=lambda item: -len(item[1]))]
 
 
 def _contents(index: Index, everything: bool) -> list[sym.Symbol]:
-    """The pack's own declarations, those that it changes, and the tags and things that those rely on."""
+    """The pack's own declarations, those that it changes, and what players need to follow those."""
     pack = index.program.pack
     chosen = [
         symbol
@@ -192,11 +205,13 @@ def _contents(index: Index, everything: bool) -> list[sym.Symbol]:
     ]
     seen = set(chosen)
     for symbol in chosen:
-        if isinstance(symbol, sym.Owner | sym.Thing):
-            for _, named in index.named_by(symbol):
-                if isinstance(named, sym.Tag | sym.Thing) and named not in seen:
-                    seen.add(named)
-                    chosen.append(named)
+        granter = getattr(symbol, "granted_by", None)
+        named = (each.symbol for each in index.named_by(symbol))
+        relied_on: list[sym.Symbol] = [*granted(symbol), *filter(None, [granter])]
+        if granter or isinstance(symbol, sym.Owner | sym.Thing):
+            relied_on += (each for each in named if each.sort in ("tag", "thing", "die", "duration"))
+        chosen += (each for each in dict.fromkeys(relied_on) if each not in seen)
+        seen.update(relied_on)
     return sorted(chosen, key=lambda symbol: (symbol.name.casefold(), symbol.qualified))
 
 
@@ -213,14 +228,16 @@ def changes(index: Index) -> Iterator[Change]:
             continue
         subject, base = Phrase.of(index.link(symbol)), pack_title(symbol.pack)
         for node in (node for by, node in symbol.changes if by is pack):
-            before = _summary(index, symbol.original)
+            before = _summary(index, symbol.original, None)
             if isinstance(node, ast.Disable):
                 yield Change("switches off", subject, base, before)
             else:
-                yield Change("replaces", subject, base, before, _summary(index, node))
+                yield Change("replaces", subject, base, before, _summary(index, node, symbol))
         added = [item for by, node in symbol.extensions if by is pack for item in node.items]
         if added:
-            yield Change("extends", subject, base, after=Phrase.joined(_additions(index, added), "; "))
+            yield Change(
+                "extends", subject, base, after=Phrase.joined(_additions(index, added, symbol), "; ")
+            )
         if isinstance(symbol, sym.Procedure) and symbol.pack in games:
             owners = (hook.owner for hook in symbol.all_hooks() if hook.owner.sort == "rule")
             for owner in dict.fromkeys(owner for owner in owners if owner.pack is pack):
@@ -230,25 +247,32 @@ def changes(index: Index) -> Iterator[Change]:
 
 
 def _named(index: Index, symbol: sym.Symbol) -> Phrase:
-    return Phrase.joined(filter(None, [index.link(symbol), wording.description(index, symbol)]), ": ")
+    return Phrase.joined(filter(None, [index.link(symbol), index.prose.description(symbol)]), ": ")
 
 
-def _summary(
-    index: Index, node: ast.Global | ast.Table | ast.Procedure | ast.Tag | ast.Rule | ast.Thing
-) -> Phrase:
-    if isinstance(node, ast.Global):
-        return wording.value(index, node.value)
-    return wording.text(index, node.rows if isinstance(node, ast.Table) else node.body)
+def _summary(index: Index, node: ast.Declaration, holder: sym.Symbol | None) -> Phrase:
+    match node:
+        case ast.Global():
+            return index.prose.value(node.value)
+        case ast.Die():
+            return wording.faces(index, node)
+    return index.prose.text(block_of(node), holder)
 
 
-def _additions(index: Index, items: Iterable[ast.Line | ast.Row | ast.Word]) -> Iterator[str | Phrase]:
+def _additions(
+    index: Index, items: Iterable[ast.Line | ast.Row | ast.Word], holder: sym.Symbol
+) -> Iterator[str | Phrase]:
     for item in items:
         match item:
             case ast.Field():
-                docs = ast.docs_of(item.docs).rstrip(".")
+                docs = str(index.prose.text(item.docs, holder)).rstrip(".")
                 yield f"Adds {words(item.name.text)}" + (f" ({docs})" if docs else "")
-            case ast.Text() | ast.Word():
-                yield wording.value(index, item)
+            case ast.Text():
+                yield index.prose.text([item], holder)
+            case ast.Procedure() if action := index.at(item.name.span):
+                yield Phrase.of("Grants the action ", _named(index, action))
+            case ast.Word():
+                yield index.prose.value(item)
             case ast.Row():
                 yield item.span.text
             case _:

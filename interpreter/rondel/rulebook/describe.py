@@ -8,12 +8,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from rondel.base.phrase import Link, Phrase, words
 from rondel.base.source import Span
+from rondel.check.declarations.declare import lines_of
+from rondel.check.prose import is_blank, nodes_of
 from rondel.model import fit
 from rondel.model import symbols as sym
 from rondel.rulebook import things, wording
-from rondel.rulebook.entries import Entry, Excerpt, Fact, Grid, Link, Phrase, Readers, Usage
-from rondel.rulebook.index import Index, nodes_of, pack_title, words
+from rondel.rulebook.entries import Entry, Excerpt, Fact, Grid, Readers, Usage
+from rondel.rulebook.index import Index, granted, pack_title, written
 from rondel.rulebook.outline import outline
 from rondel.rulebook.tables import table_grid
 from rondel.syntax import ast
@@ -34,7 +37,7 @@ def describe(index: Index, symbol: sym.Symbol) -> Entry:
         sort=symbol.sort,
         pack=symbol.pack.name,
         heading=wording.opening(symbol.node),
-        text=wording.description(index, symbol),
+        text=index.prose.description(symbol),
         sources=[_excerpt(index, node.span) for _, node in nodes_of(symbol)],
     )
     describer = _Describer(index, entry)
@@ -52,7 +55,11 @@ def describe(index: Index, symbol: sym.Symbol) -> Entry:
         case sym.Enum():
             describer.fact("One of", map(words, symbol.members))
         case sym.Global():
-            describer.fact("Value", [wording.value(index, symbol.node.value)])
+            describer.fact("Value", [index.prose.value(symbol.node.value)])
+        case sym.Die():
+            describer.fact("Faces", [wording.faces(index, symbol.node)])
+        case sym.Duration():
+            describer.duration(symbol)
         case sym.Scenario():
             describer.scenario(symbol)
     describer.context(symbol)
@@ -88,7 +95,7 @@ class _Describer:
     def context(self, symbol: sym.Symbol) -> None:
         """Who names it, and what other packs have done to it."""
         users = self.index.users[symbol]
-        if isinstance(symbol, sym.Table | sym.Global):
+        if isinstance(symbol, sym.Table | sym.Global | sym.Die | sym.Duration):
             self.links("Used in", (user for user in users if user not in self.index.advisers))
         elif not isinstance(symbol, sym.Kind):  # Nearly everything names a kind.
             self.links("Named in", users, readers="authors")
@@ -104,7 +111,7 @@ class _Describer:
             self.fact("Switched off by", map(pack_title, packs))
 
     def _relies_on(self, symbol: sym.Symbol) -> None:
-        """Its tables and settings, and those of its helpers that have no description to send a player to."""
+        """Its tables, dice and settings, and those of helpers with no description to send a player to."""
         named = [symbol]
         for user in named:
             is_helper = user.sort == "function" and not user.docs and user.pack is symbol.pack
@@ -112,8 +119,9 @@ class _Describer:
                 found = dict.fromkeys(each.symbol for each in self.index.named_by(user))
                 named += [each for each in found if each not in named]
         self.links("Tables", (each for each in named if each.sort == "table"))
+        self.links("Dice", (each for each in named if each.sort == "die"))
         settings = (
-            Phrase.of(self.index.link(each), ": ", wording.value(self.index, each.node.value))
+            Phrase.of(self.index.link(each), ": ", self.index.prose.value(each.node.value))
             for each in named
             if each.sort == "setting"
         )
@@ -128,6 +136,14 @@ class _Describer:
     def _tag(self, tag: sym.Tag) -> None:
         index = self.index
         self.entry.tags = wording.carried(index, [tag])
+        if len(tag.kinds) > 1:
+            self.fact("Goes on", (words(kind.name) for kind in tag.kinds), between=" or ")
+        self.links("Grants", granted(tag))
+        auras = [hook for hook in tag.hooks if hook.is_aura]
+        reaches = (
+            f"acts from {words(hook.role.name)} that has it, whoever is acting" for hook in auras if hook.role
+        )
+        self.fact("Aura", reaches, between=" · ")
         variants: dict[str, tuple[Usage, list[Link]]] = {}
         carriers: list[sym.Symbol] = []
         givers: list[sym.Symbol] = []
@@ -142,7 +158,10 @@ class _Describer:
             usage, links = variants[name]
             usage.carriers = Phrase.joined(dict.fromkeys(links))
             self.entry.variants.append(usage)
-        self.fact("Copies", [_STACKING[tag.stacking]], readers="all" if tag.own_stacking else "authors")
+        among = "" if not auras else ", among all who have it" if tag.own_stacking else ", on each who has it"
+        self.fact(
+            "Copies", [_STACKING[tag.stacking] + among], readers="all" if tag.own_stacking else "authors"
+        )
         if not variants or {index.link(user) for user in carriers} - {
             link for _, links in variants.values() for link in links
         }:
@@ -153,7 +172,7 @@ class _Describer:
         is_member = isinstance(node, ast.Word) and any(
             node.text in enum.members for enum in self.index.program.every(sym.Enum)
         )
-        return is_member or wording.is_fixed(self.index, node)
+        return is_member or self.index.prose.is_fixed(node)
 
     def _uses(self, line: object, tag: sym.Tag) -> list[ast.TagUse]:
         """Where a line puts the tag on something, rather than asking about it."""
@@ -173,6 +192,8 @@ class _Describer:
         entry.outline = outline(index, procedure)
         related = [each for each in (procedure.family, procedure) if each]
         entry.tags = wording.carried(index, list(related))
+        if tag := procedure.granted_by:
+            self.fact("Granted by", [Phrase.of(index.link(tag), ", which is switched off" * tag.disabled)])
         if procedure.family:
             self._figures(related)
         requirements = (line for line in procedure.node.body if isinstance(line, ast.Requires))
@@ -185,12 +206,13 @@ class _Describer:
             (each for each in named if each is not procedure and {each.name, each.qualified} & next_ones),
             readers="players",
         )
-        hooks = [hook for hook in procedure.all_hooks() if hook.form != "prefer"]
+        hooks = [hook for hook in written(procedure.all_hooks()) if hook.form != "prefer"]
         self.links(
             "Changed by",
             sorted((hook.owner for hook in hooks), key=lambda owner: owner.name),
             readers="players",
         )
+        self.links("Durations", (tick.duration for each in related for tick in each.ticks), readers="players")
         self.links("Actions", procedure.members, readers="authors")
 
     def _figures(self, related: list[sym.Procedure]) -> None:
@@ -210,13 +232,13 @@ class _Describer:
 
     def _fixed(self, node: ast.Expr, own: sym.Site | None) -> Phrase:
         """A plain start, with the tags and rules that change it for this action alone."""
-        start = wording.value(self.index, node)
+        start = self.index.prose.value(node)
         hooks = own.hooks if own and own.inherited else []
         owners = dict.fromkeys(self.index.link(hook.owner) for hook in hooks if not hook.owner.disabled)
         if not owners:
             return start
         changers = Phrase.joined(owners, " or ")
-        if things.is_blank(start):
+        if is_blank(start):
             return Phrase.of("set by ", changers, ", otherwise ", start)
         return Phrase.of(start, ", unless changed by ", changers)
 
@@ -236,10 +258,10 @@ class _Describer:
             [
                 Phrase.of(name),
                 Phrase.of("active " * field.active, str(field.type)),
-                things.value_of(index, shape, field)
+                index.prose.starting(shape, field)
                 if isinstance(shape, sym.Kind)
-                else things.default(index, field),
-                Phrase.of(field.docs),
+                else index.prose.default(field),
+                index.prose.text(field.node.docs, shape),
             ]
             for name, field in fields.items()
             if field.node
@@ -255,9 +277,19 @@ class _Describer:
                 readers="authors",
             )
 
+    def duration(self, duration: sym.Duration) -> None:
+        ticks = [line for _, line in lines_of(duration) if isinstance(line, ast.Tick)]
+        for verb in "Counts", "Ends":
+            lines = (line for line in ticks if line.how.text.startswith(verb.lower()))
+            self.fact(verb, (wording.tick(self.index, line) for line in lines), between=" · ")
+
     def scenario(self, scenario: sym.Scenario) -> None:
         rows = [
-            [Phrase.of(name), Phrase.of(local.node.value.span.text), Phrase.of(local.docs)]
+            [
+                Phrase.of(name),
+                Phrase.of(local.node.value.span.text),
+                self.index.prose.text(local.node.docs, scenario),
+            ]
             for name, local in scenario.inputs.items()
         ]
         self.entry.grid = Grid(["Input", "Default", "Meaning"], rows) if rows else None

@@ -8,10 +8,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from pygments.token import STANDARD_TYPES, Comment, Keyword, Number, String, is_token_subtype
 
+from rondel.base.phrase import Link, Phrase
+from rondel.check.prose import is_blank
 from rondel.highlight import RondelLexer
-from rondel.rulebook import readme, things
+from rondel.rulebook import readme
 from rondel.rulebook.book import Book
-from rondel.rulebook.entries import Link, Phrase
 from rondel.rulebook.index import capitalised
 
 _COLOURED = (Comment, Keyword, Number, String)
@@ -32,7 +33,7 @@ def pages(book: Book, *, unfolded: bool) -> dict[str, str]:
         "prose": _prose,
         "capitalised": capitalised,
     }
-    environment.tests["blank"] = things.is_blank
+    environment.tests["blank"] = is_blank
     environment.tests["prose"] = lambda chapter: isinstance(chapter, readme.Prose)
     context = {"book": book, "unfolded": unfolded, "contents": readme.contents(book)}
     return {name: environment.get_template(name).render(context) for name in ("index.html", "cards.html")}

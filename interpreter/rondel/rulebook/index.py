@@ -14,16 +14,16 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import takewhile
 from pathlib import PurePath
-from typing import Any
 
 from rondel.base.diagnostics import Diagnostic, UsageError
+from rondel.base.phrase import Link, Phrase, words
 from rondel.base.source import Source, Span
 from rondel.base.suggest import closest, did_you_mean
 from rondel.check import check_pack
+from rondel.check.prose import Prose, given_fields, nodes_of
 from rondel.model import symbols as sym
 from rondel.model.pack import Pack
 from rondel.model.program import Program, Reference
-from rondel.rulebook.entries import Link, Phrase
 from rondel.syntax import ast
 
 _WORD = re.compile(r"(?:[A-Z]\.){2,}|[^\W\d_]{2,}")
@@ -51,27 +51,24 @@ def pack_title(pack: Pack) -> str:
     return pack.title or capitalised(words(pack.name))
 
 
-def words(name: str) -> str:
-    return name.replace("_", " ").strip() or name
-
-
 def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def nodes_of(symbol: sym.Symbol) -> list[tuple[Pack, Any]]:
-    """The declaration in force and its extensions, each with the pack that wrote it."""
-    return [(symbol.home, symbol.node), *symbol.extensions]
+def written(hooks: list[sym.Hook]) -> list[sym.Hook]:
+    return [hook for hook in hooks if not hook.grants]
 
 
-def given_fields(thing: sym.Template) -> set[sym.Field]:
-    templates = thing.lineage()
-    return {field for each in templates for field in (*each.values, *(entry[0] for entry in each.entries))}
+def granted(symbol: sym.Symbol) -> list[sym.Procedure]:
+    """A tag's actions, in the order that they are written."""
+    actions = symbol.actions if isinstance(symbol, sym.Tag) else []
+    return sorted(actions, key=lambda action: (action.span.source.path, action.span.start))
 
 
 class Index:
     def __init__(self, program: Program) -> None:
         self.program = program
+        self.prose = Prose(program, self.link)
         self.symbols = [symbol for symbol in program.symbols if symbol.sort != "test"]
         self.files = {
             source: f"{pack.name}/{name}"
@@ -135,7 +132,7 @@ class Index:
         """What each tag, rule or tactic attaches to."""
         found: dict[sym.Owner, list[sym.Procedure]] = defaultdict(list)
         for procedure in self.program.every(sym.Procedure):
-            for hook in procedure.all_hooks():
+            for hook in written(procedure.all_hooks()):
                 found[hook.owner].append(procedure)
         return found
 
@@ -170,7 +167,9 @@ class Index:
         return [each for each in known[first:last] if span.holds(each.span)]
 
     def named_by(self, symbol: sym.Symbol) -> list[Reference]:
-        return [each for _, node in nodes_of(symbol) for each in self.within(node.span)]
+        """What a tag's actions name is theirs, not the tag's."""
+        inner = {each for action in granted(symbol) for each in self.within(action.original.span)}
+        return [each for _, node in nodes_of(symbol) for each in self.within(node.span) if each not in inner]
 
     def at(self, span: Span) -> sym.Symbol | None:
         """The declaration that a written name stands for."""
@@ -231,6 +230,8 @@ def _parts(symbol: sym.Symbol) -> list[str]:
             return list(symbol.fields)
         case sym.Enum():
             return list(symbol.members)
+        case sym.Duration():
+            return [f"{symbol.name}s"]
     return []
 
 

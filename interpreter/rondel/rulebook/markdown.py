@@ -8,9 +8,11 @@ from urllib.parse import quote
 from markdown_it.tree import SyntaxTreeNode
 
 from rondel.base.markdown import escape, fenced, ticks_around
-from rondel.rulebook import readme, things
+from rondel.base.phrase import Phrase
+from rondel.check.prose import is_blank
+from rondel.rulebook import readme
 from rondel.rulebook.book import Book, Group
-from rondel.rulebook.entries import Entry, Phrase
+from rondel.rulebook.entries import Entry
 from rondel.rulebook.index import capitalised
 
 _WRAPPERS = {"em": "*", "strong": "**", "s": "~~"}
@@ -107,7 +109,7 @@ class _Writer:
         items = [
             (escape(label), self.say(value))
             for label, value in entry.stats.items()
-            if entry.outline or not things.is_blank(value)
+            if entry.outline or not is_blank(value)
         ]
         items += [(self.say(tag.name), self.say(tag.text)) for tag in entry.tags]
         items += [

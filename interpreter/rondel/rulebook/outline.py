@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
+from rondel.base.source import Span
 from rondel.check.declarations.declare import lines_of
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import Type
 from rondel.rulebook.entries import Attached, Outline, Place, Role
-from rondel.rulebook.index import Index
+from rondel.rulebook.index import Index, written
 from rondel.rulebook.wording import opening
 from rondel.syntax import ast
 
@@ -22,6 +23,7 @@ _ON_THE_WHOLE = {
     "before": ("start", 'before {}: say "..."'),
     "after": ("end", 'after {}: say "..."'),
 }
+_EFFECTS = {"begin": "begins", "finish": "is counted", "count": "is counted", "end": "runs out"}
 _CHOICES = {
     "one": "one {}",
     "maybe": "one {} or none",
@@ -54,7 +56,18 @@ def _change(name: str, of: Type) -> str:
 
 
 def _is_chance(node: object) -> bool:
-    return isinstance(node, ast.Draw | ast.Reroll) or (isinstance(node, ast.Unary) and node.op == "roll")
+    match node:
+        case ast.Draw() | ast.Reroll(removes=False) | ast.Unary(_, "roll"):
+            return True
+    return False
+
+
+def _step_code(step: ast.Step) -> str:
+    """Its condition, and all that it does if it is written on one line."""
+    first = step.body[0]
+    is_short = first.span.line == step.span.line and not (step.outputs or isinstance(first, ast.Text))
+    parts = [f"when {step.when.span.text}" if step.when else "", f"does {opening(first)}" * is_short]
+    return ", ".join(filter(None, parts))
 
 
 class _Outliner:
@@ -91,13 +104,16 @@ class _Outliner:
         procedure, name, order = self.procedure, self.name, self.procedure.running_order
         if procedure.sort != "procedure":
             yield self._whole("prefer")
-        yield from self._block((*order.head[len(procedure.admission[:1]) :], *order.body, *order.closing))
+        yield from self._block(order.head[len(procedure.admission[:1]) :])
+        yield from self._ticks("before")
+        yield from self._block((*order.body, *order.closing))
         if procedure.answer is not None:
-            answer = procedure.node.body[-1].span.text
+            answer = [line for line in self.lines if isinstance(line, ast.Command)][-1].span.text
             yield Place(
                 "answer", name, str(procedure.result), answer, goes_on_to=self._calls(procedure.answer)
             )
         yield from self._block(order.cleanup)
+        yield from self._ticks("after")
         for choice in [*(self.family.choices if self.family else ()), *procedure.choices]:
             if isinstance(choice.owner, sym.Owner):
                 yield self._choice(choice, choice.owner.name)
@@ -117,20 +133,21 @@ class _Outliner:
                 hook.span.line,
             )
             for form in forms
-            for hook in self.procedure.rules_at(place, form)
+            for hook in written(self.procedure.rules_at(place, form))
         ]
 
     def _at(self, site: sym.Site) -> Place:
-        sites = self.procedure.sites_for(site)
         name = f"{self.name}.{site.name}"
-        text = next((each.docs for each in reversed(sites) if each.docs), "")
-        return Place(site.sort, name, text=text, rules=self._rules(site, *_MOMENTS))
+        return Place(site.sort, name, rules=self._rules(site, *_MOMENTS))
+
+    def _text(self, lines: Iterable[object]) -> str:
+        return str(self.index.prose.text(lines, self.procedure))
 
     def _parameter(self, site: sym.Site) -> Place:
-        written = next(each for each in self.procedure.node.params if each.name.text == site.name)
+        param = next(each for each in self.procedure.node.params if each.name.text == site.name)
         place = self._at(site)
         place.type, place.example = str(site.var.type), _change(place.name, site.var.type)
-        clauses = ("from", written.options), ("=", written.default)
+        clauses = ("from", param.options), ("=", param.default)
         place.code = " ".join(f"{word} {node.span.text}" for word, node in clauses if node)
         return place
 
@@ -144,6 +161,28 @@ class _Outliner:
             for part in ir.walk(statement):
                 if isinstance(part, ir.Choose):
                     yield self._choice(part.choice, origin)
+                elif isinstance(part, ir.Leave):
+                    yield self._leaving(part.span)
+
+    def _leaving(self, span: Span) -> Place:
+        """An early `return`, with the tests that lead to it."""
+        tests = [
+            node.condition.span.text
+            if node.then[-1].span.end >= span.end
+            else f"not ({node.condition.span.text})"
+            for node in ast.walk(self.procedure.node)
+            if isinstance(node, ast.If) and node.span.holds(span)
+        ]
+        return Place("early end", "", code=f"if {', if '.join(tests)}: " * bool(tests) + span.text)
+
+    def _ticks(self, timing: str) -> Iterator[Place]:
+        """What it does to the tags that were given for a time."""
+        for tick in (*(self.family.ticks if self.family else ()), *self.procedure.ticks):
+            if tick.timing == timing:
+                when = next(line.when for _, line in lines_of(tick.duration) if line.span == tick.span)
+                whose = f" for {self.procedure.params[0].local.name}" if tick.is_personal else ""
+                code = _EFFECTS[tick.effect] + whose + (f" when {when.span.text}" if when else "")
+                yield Place("duration", self.index.spelling(tick.duration), code=code)
 
     def _statement(self, statement: ir.Statement) -> Place | None:
         match statement:
@@ -157,7 +196,7 @@ class _Outliner:
                 )
                 place = self._at(site)
                 place.sort = "always step" if site.always else "step"
-                place.code = f"when {step.when.span.text}" if step.when else ""
+                place.code, place.text = _step_code(step), self._text(step.body)
                 place.outputs = {output.name: str(output.value.type) for output in site.outputs}
                 place.rolls = [each.span.text for each in ast.walk(step) if _is_chance(each)]
                 place.goes_on_to = self._calls(statement)
@@ -175,7 +214,7 @@ class _Outliner:
         ]
         bounds = [f"{bound.op.text} {bound.value.span.text}" for each in versions for bound in each.bounds]
         place.code = ", ".join([f"= {versions[-1].value.span.text}", *bounds])
-        place.text = ast.docs_of(versions[-1].docs) or place.text
+        place.text = self._text(versions[-1].docs or versions[0].docs)
         place.type, place.example = str(site.var.type), _change(place.name, site.var.type)
         place.goes_on_to = self._calls(site.base)
         return place

@@ -26,4 +26,5 @@ def lay_out(book: Book, *, unfolded: bool) -> Rulebook:
     pages = html.pages(book, unfolded=unfolded) | {"rulebook.md": markdown.page(book, unfolded=unfolded)}
     files = {name: _UNSEEN.sub("\ufffd", page).rstrip("\n") + "\n" for name, page in pages.items()}
     cards = sum(len(group.entries) for group in book.cards)
-    return Rulebook(book.pack.name, book.title, files, len(list(book.entries())), cards)
+    declared = {(entry.pack, entry.sort, entry.name) for entry in book.entries()}
+    return Rulebook(book.pack.name, book.title, files, len(declared), cards)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from rondel.base.phrase import Phrase, words
+from rondel.check.prose import nodes_of
 from rondel.model import symbols as sym
-from rondel.rulebook import things, wording
-from rondel.rulebook.entries import Grid, Phrase
-from rondel.rulebook.index import Index, nodes_of, words
+from rondel.rulebook.entries import Grid
+from rondel.rulebook.index import Index
 from rondel.syntax import ast
 
 _Stretch = tuple[int | None, int | None]
@@ -33,7 +34,7 @@ def table_grid(index: Index, table: sym.Table) -> Grid:
     rows = [
         [
             Phrase.joined(_keys(table, *stretch) for stretch in sorted(stretches, key=_start)),
-            *(_fields(index, row.value, record) if record else [wording.value(index, row.value)]),
+            *(_fields(index, row.value, record) if record else [index.prose.value(row.value)]),
         ]
         for row, stretches in ordered
     ]
@@ -45,11 +46,11 @@ def table_grid(index: Index, table: sym.Table) -> Grid:
 def _fields(index: Index, made: ast.Expr, record: sym.Record) -> list[Phrase]:
     """A record fills one column for each of its fields."""
     assert isinstance(made, ast.Call)
-    cells = {name: things.default(index, field) for name, field in record.fields.items()}
+    cells = {name: index.prose.default(field) for name, field in record.fields.items()}
     for name, given in zip(record.fields, made.arguments, strict=False):
         if isinstance(given, ast.Init):
             name, given = given.target.span.text, given.value
-        cells[name] = wording.value(index, given)
+        cells[name] = index.prose.value(given)
     return list(cells.values())
 
 
