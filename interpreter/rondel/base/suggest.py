@@ -28,6 +28,10 @@ def closest(wrong: str, names: Iterable[str]) -> str | None:
     return min(ranked)[2] if ranked else None
 
 
+def same_but_for_case(wrong: str, names: Iterable[str]) -> str | None:
+    return min((name for name in names if _plain(name) == _plain(wrong)), default=None)
+
+
 def did_you_mean(*meant: str | None, quote: str = "`") -> str | None:
     """The hint that offers these names, or none if there are none. Paths and versions go unquoted."""
     names = [f"{quote}{name}{quote}" for name in meant if name]

@@ -11,7 +11,7 @@ from rondel.base import limits
 from rondel.base.diagnostics import Diagnostic, Label, in_order
 from rondel.base.source import Span
 from rondel.base.suggest import choose_from, closest, did_you_mean, listing
-from rondel.check import bundled
+from rondel.check import bundled, spelling
 from rondel.check.usage import Usage
 from rondel.model.pack import Pack
 from rondel.model.program import BUILT_IN, Program, Reference
@@ -37,6 +37,11 @@ class Abandoned(Exception):
 
 def fail(code: str, span: Span, message: str, hint: str | None = None, *labels: Label) -> NoReturn:
     raise Mistake(Diagnostic(code, message, span, hint, labels))
+
+
+def refuse(code: str, span: Span, message: str, fix: str) -> NoReturn:
+    """Like `fail`, where the right text for `span` is known."""
+    raise Mistake(Diagnostic(code, message, span, f"Write `{fix}`.", fix=fix))
 
 
 def an(noun: object) -> str:
@@ -109,7 +114,7 @@ class Checker:
         return Attempt(self)
 
     def report(self, *errors: Diagnostic) -> None:
-        for error in errors:
+        for error in (spelling.reworded(each, self.names["titles"], self.names["values"]) for each in errors):
             self.program.diagnostics.append(error)
             self._errors.add((error.span, error.message))
             if len(self._errors) >= limits.ERRORS:
@@ -151,9 +156,17 @@ class Checker:
         if name in self.unreadable or closest(name, self.unreadable):
             raise Mistake
         meant = closest(name, names)
-        hint = did_you_mean(meant) or hint or (choose_from(names) if len(names) <= 12 else None)
-        fix = span.text.replace(name, meant) if meant and span.text.endswith(name) else None
+        if not meant and not hint and expected != "expression" and len(names) <= 12:
+            hint = choose_from([self.spelt(each) for each in names])
+        ending = next((each for each in (name, f"`{name}`") if span.text.endswith(each)), None)
+        fix = span.text.removesuffix(ending) + self.spelt(meant) if meant and ending else None
+        hint = did_you_mean(meant) or hint
+        if meant and self.spelt(meant) != meant:
+            hint = f"{hint} It is written with the backticks."
         raise Mistake(Diagnostic("unknown-name", f"There is no {what} `{name}`.", span, hint, fix=fix))
+
+    def spelt(self, name: str) -> str:
+        return spelling.spelt(name) if name in self.names["titles"] else name
 
     def run_deferred(self) -> None:
         while self.deferred:
@@ -232,8 +245,9 @@ class Checker:
         spaces: tuple[Space, ...] = (space, "members") if space == "values" else (space,)
         packs = [symbol.pack.name for each in spaces for symbol in self.names[each].get(name.text, ())]
         in_use = {pack.name for pack in self.program.packs}
+        own = {*self.names["types"], *self.names["durations" if space == "durations" else "types"]}
         packs = packs or [
-            p for p in bundled.declaring(self.program.pack, space, name.text) if p not in in_use
+            p for p in bundled.declaring(self.program.pack, space, name.text, own) if p not in in_use
         ]
         try:
             if self._suggested.intersection(packs) and not closest(name.text, names):
@@ -244,8 +258,9 @@ class Checker:
                 self._suggested.update(packs)
                 lines = listing((f"`use {pack}`" for pack in dict.fromkeys(packs)), "or")
                 advice = f"A pack that is not used here has one: add the line {lines}."
+                is_useful = problem.fix or expected == "durations"
                 mistake.diagnostic = problem._replace(
-                    hint=f"{problem.hint} {advice}" if problem.fix else advice
+                    hint=f"{problem.hint} {advice}" if is_useful else advice
                 )
             raise
 

@@ -9,11 +9,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import partial
 
-from rondel.base.diagnostics import RondelError, UsageError
+from rondel.base.diagnostics import Diagnostic, RondelError, UsageError
 from rondel.base.source import Source, Span, normalise
 from rondel.base.suggest import listing
 from rondel.check import expressions
-from rondel.check.checker import Abandoned, Checker, fail
+from rondel.check.checker import Abandoned, Checker, Mistake, fail
 from rondel.check.declarations import bodies, scenarios
 from rondel.check.scope import FIXED, Scope
 from rondel.check.typing import noun
@@ -79,7 +79,7 @@ def _value(span: Span, scope: Scope, wanted: Type) -> ir.Expr:
     try:
         nodes = _parse(span)
     except RondelError as error:
-        raise UsageError(*error.diagnostics) from None
+        raise Mistake(error.diagnostics[0]) from None
     whole = isinstance(nodes[0], ast.ListLiteral | ast.Query | ast.Every | ast.Binary)
     if is_list and not (whole and len(nodes) == 1):
         return expressions.typed(ast.ListLiteral(span, nodes), scope, wanted)
@@ -91,7 +91,23 @@ def _value(span: Span, scope: Scope, wanted: Type) -> ir.Expr:
 def dice_scenario(checked: Checker, text: str) -> sym.Scenario:
     """A scenario that rolls an expression and reports it as `total`. Raises RondelError."""
     source = Source("<dice>", text)
-    span = Span(source, 0, len(source.text))
+    try:
+        return _rolling(checked, Span(source, 0, len(source.text)))
+    except RondelError as error:
+        raise RondelError(*map(_without_names, error.diagnostics)) from None
+
+
+def _without_names(error: Diagnostic) -> Diagnostic:
+    """No name is declared here, so no other spelling of one would help."""
+    name = error.span.text if error.span else ""
+    is_unknown = error.code == "unknown-name" and not error.fix and not error.hint
+    if name.isidentifier() and (is_unknown or error.fix == name.lower()):
+        hint = "Write only dice and numbers, as in `2d6 + 3`, or `2d20kh1` for the higher of two."
+        return Diagnostic("unknown-name", f"`{name}` has no value here.", error.span, hint)
+    return error
+
+
+def _rolling(checked: Checker, span: Span) -> sym.Scenario:
     nodes = _parse(span)
     scenario = sym.Scenario(
         span.text, span, checked.program.pack, ast.Scenario(span, ast.Title(span, span.text, None), ())

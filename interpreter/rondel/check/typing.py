@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from rondel.base.source import Span
 from rondel.check.checker import Checker, Mistake, an, fail
 from rondel.dice.pools import EMPTY
@@ -158,33 +160,40 @@ def convert(value: ir.Expr, wanted: Type) -> ir.Expr | None:
     return None
 
 
-def fit(value: ir.Expr, wanted: Type, span: Span, lenient: bool = False) -> ir.Expr:
+def rolled(dice: str) -> str:
+    return f"roll {dice}" if re.fullmatch(r"[^-][^ ]*", dice) else f"roll ({dice})"
+
+
+def fit(value: ir.Expr, wanted: Type, span: Span, lenient: bool = False, pure: str | None = None) -> ir.Expr:
+    """`pure` is why nothing may be rolled here, if so."""
     if (fitted := convert(value, wanted)) is not None:
         return fitted
     found, text = value.type, span.text
     if found.form == "optional" and convert(ir.Op("same", (value,), found.item), wanted) is not None:
         may_be_none(span, lenient)
     hint = None
-    if found.form == "fraction":
+    if found.form == "fraction" and wanted.present.form in NUMERIC:
         hint = f"Round it: `floor({text})`, `ceil({text})` or `round({text})`."
     elif (found == DICE and wanted.present.form in NUMERIC) or (found.is_dice and wanted == found.rolled):
-        hint = f"Write `roll {text}`." if " " not in text else f"Write `roll ({text})`."
+        hint = pure or f"Write `{rolled(text)}`."
+    elif wanted == FLAG and isinstance(value, ir.Const):
+        hint = "Write `true` or `false`." if text in ("0", "1") else None
     elif wanted == FLAG and found.form in NUMERIC:
         hint = f"Compare it, as in `{text} > 0`."
     elif found.form == "per" and is_subtype(found.item, wanted):
         hint = f"Say which one, as in `{text}[{next(iter(found.enum.members))}]`."
     elif wanted == FLAG and found.form == "enum":
-        hint = f"Write each comparison in full, as in `... == {text}`, or use `in [a, b]`."
+        hint = f"Compare it, as in `{text} == {next(iter(found.enum.members))}`."
     elif wanted == FLAG and found.form == "optional":
         hint = f"Write `{text} != none`."
     elif wanted.form in ("list", "deck") and is_subtype(found, wanted.item):
         hint = f"For a list of one, write `[{text}]`."
     elif found.form == wanted.form == "tag":
         fail("wrong-kind", span, f"`{text}` goes on {an(found.kind.name)}, not on {an(wanted.kind.name)}.")
-    elif found.form == wanted.form == "thing" and wanted.kind.is_a(found.kind):
+    elif found.form == wanted.present.form == "thing" and wanted.present.kind.is_a(found.kind):
         if lenient:
             raise Mistake
-        hint = f"Test it first: `{text} is {wanted.kind.name}`."
+        hint = f"Test it first: `{text} is {wanted.present.kind.name}`."
     fail("wrong-type", span, f"Expected {noun(wanted)}, but `{text}` is {noun(found)}.", hint)
 
 
@@ -223,11 +232,11 @@ def common_type(a: Type, b: Type) -> Type | None:
     return None
 
 
-def storable(value: ir.Expr, span: Span) -> Type:
-    """The type of a name that is declared from this value alone."""
+def storable(value: ir.Expr, span: Span, lead: str) -> Type:
+    """The type of a name that is declared from this value alone. `lead` would come before a written one."""
     if value.type.innermost.form in ("none", "nothing"):
         example = "number or none" if value.type.form == "none" else "list of number"
-        hint = f"Give the name a type, as in `name: {example} = {span.text}`."
+        hint = f"Give it a type, as in `{lead} {example}`."
         fail("needs-type", span, f"`{span.text}` does not say what will be kept here.", hint)
     family = getattr(value.type.symbol, "family", None)
     return family.plan_type if family else value.type

@@ -43,7 +43,7 @@ def parse_dice(text: str, own: Term | None = None, numbers: Sequence[int] | None
     sides = own.sides if own else {"%": 100, "f": 3}.get(size) or _number(size, holes, limits.SIDES)
     term = plain(number, sides).terms[0]._replace(fudge=size == "f")
     term = own._replace(number=number) if own else term
-    for modifier in _modifiers(text, head.end()):
+    for modifier in _modifiers(text, head.end(), sides):
         if numbers is not None or "(" not in modifier[3] or term.symbols:
             term = _modified(term, modifier, holes, is_written_out="(" not in size + modifier[3])
     return Dice((term,))
@@ -69,7 +69,7 @@ def _respelt(modifier: re.Match[str], spelling: str) -> str:
     return f"`{_brief(text.replace('df', 'dF', 1))}`"
 
 
-def _modifiers(text: str, start: int) -> list[re.Match[str]]:
+def _modifiers(text: str, start: int, sides: int) -> list[re.Match[str]]:
     found: dict[int, re.Match[str]] = {}
     position = start
     while position < len(text):
@@ -82,17 +82,21 @@ def _modifiers(text: str, start: int) -> list[re.Match[str]]:
         name = modifier[1]
         if name == "x" and not modifier[2] and modifier[3] and modifier.end() == len(text):
             times = f"`{_brief(text[: modifier.start()])} * {modifier[3]}`"
-            hint = f"Write {times} to multiply, or {_respelt(modifier, '!')} for dice that explode."
-            raise bad_dice("Dice tools disagree on what `x` means.", hint)
+            hint = f"Write {times} to multiply"
+            # Whoever means an explosion names a face that the die has.
+            if _whole(modifier[3]) <= sides if modifier[3].isdigit() else True:
+                hint += f", or {_respelt(modifier, '!' + modifier[3])} for dice that explode"
+            raise bad_dice("Dice tools disagree on what `x` means.", f"{hint}.")
         if name in _AMBIGUOUS:
             rest = modifier[0][len(name) :] or ("1" if name == "r" else "")
             offers = (f"{_respelt(modifier, right + rest)} {why}" for right, why in _AMBIGUOUS[name])
             raise bad_dice(f"Dice tools disagree on what `{name}` means.", f"Write {', or '.join(offers)}.")
         stage = _STAGE_OF[name]
         if stage in found:
+            several = f"Use one; it can cover several faces, as `{name}{'>=5' if stage else '<=2'}` does."
             raise bad_dice(
                 f"`{_brief(found[stage][0])}` and `{_brief(modifier[0])}` both say how to {_STAGES[stage]}.",
-                "Use one of them." if stage == 2 else "Use one; it can cover several faces, as `<=2` does.",
+                "Use one of them." if stage == 2 else several,
             )
         found[stage] = modifier
         position = modifier.end()
@@ -133,7 +137,9 @@ def _modified(term: Term, modifier: re.Match[str], holes: Iterator[int], is_writ
         what = "is rerolled" if name == "rr" else "explodes"
         raise bad_dice(
             f"Every face of this {term.die} {what}, so the roll would never end.",
-            "Use `ro` to reroll once." if name == "rr" else "Leave at least one face that stops it.",
+            f"Write {_respelt(modifier, 'ro' + modifier[0][2:])} to reroll once."
+            if name == "rr"
+            else "Leave at least one face that stops it.",
         )
     if name[0] == "!":
         return term._replace(explode=faces, compounds=name == "!!")

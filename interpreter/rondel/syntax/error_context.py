@@ -44,8 +44,10 @@ class ErrorContext:
 
     def parses_with(self, start: int, end: int, text: str) -> bool:
         """Would the line be read if `text` stood in place of these tokens?"""
-        new = [*self.line[:start], *self.lexer.tokens(Source("", text)), *self.line[end:]]
-        new.append(Token("$END", "", 0, 0))
+        added = (
+            each for each in self.lexer.tokens(Source("", text)) if each.type not in ("NEWLINE", "COMMENT")
+        )
+        new = [*self.line[:start], *added, *self.line[end:], Token("$END", "", 0, 0)]
         return self.table.through(self._before, new)[1] == len(new) - 1
 
     def problem(self, message: str, hint: str | None = None, *, code: str = "syntax") -> Diagnostic:

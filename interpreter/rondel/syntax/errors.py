@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
+from fractions import Fraction
 
 from rondel.base.diagnostics import Diagnostic
 from rondel.base.source import Source, Span
@@ -55,7 +56,7 @@ def explain(context: ErrorContext) -> Diagnostic:
         return context.problem(
             found, "A line at the left margin starts a declaration, such as `tag`, `kind` or `test`."
         )
-    return context.problem(found, f"Expected {_describe(context)}.")
+    return context.problem(found, _expected(context))
 
 
 def _indentation(context: ErrorContext) -> Diagnostic | None:
@@ -96,7 +97,7 @@ def _quotes(context: ErrorContext) -> Diagnostic | None:
         hint = "Close it on the same line. Long text can go on in new quotes on the next line."
         return context.problem("This quote is never closed.", hint, code="unclosed")
     if context.token.type == "UNKNOWN" and context.token.text in "'‘’«»‚":
-        return context.problem(
+        return fixits.find(context) or context.problem(
             "This is not the quote that text takes.", 'Put text in double quotes: "like this".'
         )
     return None
@@ -137,8 +138,9 @@ def _reserved(context: ErrorContext) -> Diagnostic | None:
 def _unknown(context: ErrorContext) -> Diagnostic | None:
     text = context.token.text
     if context.token.type == "DECIMAL":
-        hint = "Write a fraction, such as 3/2, and round it with floor, ceil or round."
-        return context.problem("Numbers have no decimal point.", hint)
+        fix = f"({Fraction(text)})" if len(text) < 12 else None
+        hint = fix and f"Write it as a fraction: `{fix}`."
+        return context.problem("Numbers have no decimal point.", hint)._replace(fix=fix)
     if context.token.type != "UNKNOWN":
         return None
     if len(text) > 1:
@@ -152,18 +154,23 @@ def _unknown(context: ErrorContext) -> Diagnostic | None:
         hint = "It comes with text that is copied from a terminal. Copy the text again without its colours."
         return context.problem("This is the start of a terminal's colour code.", hint)
     name = unicodedata.name(text, f"U+{ord(text):04X}").lower()
-    advice = {"%": "Write `mod(a, b)`, or a fraction.", "{": "A block starts with a colon, and is indented."}
-    return context.problem(f"This character ({name}) has no meaning here.", advice.get(text))
+    hint = "A block starts with a colon, and is indented."
+    opens_block = text == "{" and context.token == context.words[-1]
+    return context.problem(f"This character ({name}) has no meaning here.", hint if opens_block else None)
 
 
-def _describe(context: ErrorContext) -> str:
+def _expected(context: ErrorContext) -> str | None:
     if {"NUMBER", "LSQB"} <= context.expected:
-        return "a value"
+        return "Expected a value."
     words, expected = context.keywords_at(context.at), context.expected
-    if "DOT" in expected:
-        # Whatever could only carry on the value before is not what was left out.
+    # Whatever could only carry on the value or the tag before is not what was left out.
+    if "OTHERWISE" in expected or {"OR", "HAS"} <= expected:
         words -= {"and", "or", "if", "in", "is", "has", "not", "to", "otherwise"}
+    if "DOT" in expected:
         expected = expected - {"LPAR"}
+    if "TRUE" in expected:
+        words -= {"true", "false", "none"}
+        expected = expected - {"NAME", "LETTER", "NUMBER", "DICE", "LPAR"}
     options = [f"`{word}`" for word in sorted(words)]
     options += [text for name, text in _DESCRIPTIONS.items() if name in expected]
-    return listing(options, "or") or "an operator"
+    return f"Expected {listing(options, 'or')}." if options else None

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from rondel.base.diagnostics import Diagnostic
 from rondel.base.suggest import closest, did_you_mean
+from rondel.syntax import idioms
 from rondel.syntax.error_context import ErrorContext
 
 _OTHER_SPELLINGS = {
@@ -14,17 +15,30 @@ _OTHER_SPELLINGS = {
     "=!": "!=", "===": "==", "!==": "!=", "++": "+= 1", "--": "-= 1", "+ =": "+=", "- =": "-=",
     "> =": ">=", "< =": "<=", "..": "to", "->": "gives", ";": ",", "x": "*", "and": ",",
     "elif": "else if", "elseif": "else if", "otherwise": "else", "then": ":", "if": "when", "when": "if",
-    "unless": "when not", "equals": "==", "have": "has", "has not": "has no", "not has": "has no",
+    "equals": "==", "have": "has", "has not": "has no", "not has": "has no",
     "instead": "instead of", "break": "stop", "def": "function", "var": "let", "import": "use",
-    "for each": "for", "print": "say", "assert": "expect", "remove": "take", "to": "from",
+    "for each": "for", "print": "say", "assert": "expect", "to": "from",
 }  # fmt: skip
+_LOWER_CASE = ("action", "procedure", "function", "table", "enum", "die", "duration", "setting", "state")
 _COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
+_QUOTES = '"“”'
 _NEARBY = 12
 """How many tokens before the refused one may hold the real error."""
 
 
 def find(context: ErrorContext) -> Diagnostic | None:
-    guesses = (_whole_line, _equals, _other_spelling, _keyword, _odd_title, _letter_case, _left_out)
+    guesses = (
+        _declaration,
+        _whole_line,
+        _other_spelling,
+        _keyword,
+        idioms.find,
+        _equals,
+        _lower_case_word,
+        _letter_case,
+        _odd_name,
+        _left_out,
+    )
     return next((problem for guess in guesses for problem in guess(context)), None)
 
 
@@ -38,7 +52,35 @@ def _rewrite(
     context: ErrorContext, start: int, end: int, fix: str, message: str, code: str = "syntax"
 ) -> Iterator[Diagnostic]:
     if context.parses_with(start, end, fix):
-        yield Diagnostic(code, message, context.span(start, end), f"Write `{fix}`.", fix=fix)
+        span = context.span(start, end)
+        # A word in place of a sign must not run into its neighbours.
+        before, after = (
+            span.source.text[span.start - 1 : span.start],
+            span.source.text[span.end : span.end + 1],
+        )
+        gaps = [" " * bool(re.fullmatch(r"\w\w", pair)) for pair in (before + fix[0], fix[-1] + after)]
+        yield Diagnostic(code, message, span, f"Write `{fix}`.", fix=fix.join(gaps))
+
+
+def _declaration(context: ErrorContext) -> Iterator[Diagnostic]:
+    first, second, third, *_ = [*(token.text for token in context.words), "", "", ""]
+    if not context.is_header:
+        if first in _LOWER_CASE and context.at == 1 and context.token.type == "NAME" and third in ("(", ":"):
+            message = f"`{first}` starts a declaration of its own."
+            yield Diagnostic("syntax", message, context.span(0), "Move it to the left margin.")
+    elif first == "extend" and second in ("die", "action", "procedure", "function", "setting"):
+        hint = f"Write `replace {second} {third}`, with the whole of the new one."
+        yield Diagnostic("syntax", f"`extend` cannot add to this {second}.", context.span(0), hint)
+    elif first in _LOWER_CASE and context.line[1].type == "TITLE":
+        fix = second.lower().replace(" ", "_")
+        yield from _rewrite(context, 1, 2, fix, "This name is written in lower case.")
+    elif first in ("tag", "replace") and (
+        kinds := re.search(r"(?<= on )\w+( ?(,|/|and|or) ?\b\w+)+", context.span(0, len(context.words)).text)
+    ):
+        start = next(at for at, token in enumerate(context.line) if token.text == "on") + 1
+        names = [name for name in re.findall(r"\w+", kinds[0]) if name not in ("and", "or")]
+        message = "The kinds of a tag are joined by `or`."
+        yield from _rewrite(context, start, start + 2 * len(names) - 1, " or ".join(names), message)
 
 
 def _whole_line(context: ErrorContext) -> Iterator[Diagnostic]:
@@ -56,10 +98,6 @@ def _whole_line(context: ErrorContext) -> Iterator[Diagnostic]:
             f"({dice[1]}){dice[2]}",
             f"`{dice[0]}` reads as one name.",
             "bad-dice",
-        )
-    if context.is_header and context.token.text in ("and", ",") and texts[max(context.at - 2, 0)] == "on":
-        yield from _rewrite(
-            context, context.at, context.at + 1, "or", "The kinds of a tag are joined by `or`."
         )
     if context.is_header or count < 3:
         return
@@ -113,7 +151,8 @@ def _keyword(context: ErrorContext) -> Iterator[Diagnostic]:
         token = context.line[at]
         # A capital on a keyword joins it to the name after it.
         word, _, rest = token.text.partition(" ")
-        meant = token.type in ("NAME", "TITLE") and closest(word, context.keywords_at(at))
+        keywords = context.keywords_at(at) if token.type in ("NAME", "TITLE") else ()
+        meant = word not in keywords and closest(word, keywords)
         if meant and context.parses_with(at, at + 1, f"{meant} {rest}"):
             span = context.span(at)._replace(end=token.start + len(word))
             yield Diagnostic(
@@ -121,7 +160,7 @@ def _keyword(context: ErrorContext) -> Iterator[Diagnostic]:
             )
 
 
-def _odd_title(context: ErrorContext) -> Iterator[Diagnostic]:
+def _lower_case_word(context: ErrorContext) -> Iterator[Diagnostic]:
     """`Hold A Door` or `Lay on Hands`: a name that has more in it than Capitalised Words."""
     for start in range(max(context.at - 3, 0), context.at + 1):
         for end in range(max(start + 2, context.at + 1), min(start + 5, len(context.words)) + 1):
@@ -135,6 +174,27 @@ def _odd_title(context: ErrorContext) -> Iterator[Diagnostic]:
                     yield Diagnostic("syntax", f"This name has {odd} in it.", name, hint, fix=fix)
 
 
+def _odd_name(context: ErrorContext) -> Iterator[Diagnostic]:
+    """`Sword +1` or `2 vs 2`, where it is declared."""
+    texts = [token.text for token in context.words]
+    start = 2 if texts[:1] in (["replace"], ["extend"]) else 1
+    if (
+        not context.is_header
+        or context.at < start
+        or texts[start - 1] in (*_LOWER_CASE, "kind", "record", "use")
+    ):
+        return
+    for end in range(context.at + 1, min(start + _NEARBY, len(texts)) + 1):
+        name = context.span(start, end)
+        if {":", "=", "is", "on"}.isdisjoint(texts[start:end]) and context.parses_with(
+            start, end, fix := f"`{name.text.strip(_QUOTES)}`"
+        ):
+            hint = f"Put it between backticks wherever it is written: {fix}."
+            yield Diagnostic(
+                "syntax", "This name has more in it than Capitalised Words.", name, hint, fix=fix
+            )
+
+
 def _letter_case(context: ErrorContext) -> Iterator[Diagnostic]:
     at, token = context.at, context.token
     if token.type == "LETTER" and context.parses_with(at, at + 1, fix := f"`{token.text}`"):
@@ -142,9 +202,12 @@ def _letter_case(context: ErrorContext) -> Iterator[Diagnostic]:
         yield Diagnostic(
             "syntax", message, context.here(), "Choose a longer name, or put it between backticks.", fix=fix
         )
-    if token.type in ("TITLE", "LETTER"):
-        fix = token.text.lower().replace(" ", "_")
+    if token.text in (".", "[") and at and context.line[at - 1].type == "TITLE":
+        at -= 1
+    if context.line[at].type in ("TITLE", "LETTER"):
+        fix = context.line[at].text.lower().replace(" ", "_")
         yield from _rewrite(context, at, at + 1, fix, "This name is written in lower case.")
+    at = context.at
     for start in (at, at - 1) if at else ():
         for end in range(at + 1, min(at + 4, len(context.words)) + 1):
             if all(each.type in ("NAME", "TITLE") for each in context.line[start:end]) and start > 0:
@@ -164,19 +227,27 @@ def _letter_case(context: ErrorContext) -> Iterator[Diagnostic]:
 def _left_out(context: ErrorContext) -> Iterator[Diagnostic]:
     if (
         context.token.text
-        and context.at
+        and (context.at > 1 or context.line[0].text == "else")
         and context.parses_with(context.at, context.at, ":")
         and context.line[0].text in context.keywords_at(0)
     ):
         yield missing_colon(context, context.at - 1)
-    if context.token.text and context.at and context.parses_with(context.at, context.at, ","):
+    is_in_a_file = context.line[-1].type != "$END"
+    if (
+        is_in_a_file
+        and context.token.text
+        and context.at
+        and context.parses_with(context.at, context.at, ",")
+    ):
         last = context.span(context.at - 1)
         yield Diagnostic("syntax", "A comma may be missing here.", last, fix=f"{last.text},")
     if context.parses_with(context.at, context.at, 'else ""'):
         yield context.problem("A requirement needs a reason to give.", 'Add `else "Why it is refused."`')
     if context.is_header and context.parses_with(context.at, context.at, "on a"):
         yield context.problem("A tag says what it goes on.", "Add `on KIND` after its name and letters.")
-    if context.is_header and context.parses_with(context.at, context.at, "()"):
+    if context.line[0].text in ("replace", *_LOWER_CASE) and context.parses_with(
+        context.at, context.at, "()"
+    ):
         yield context.problem("The parameters are missing.", "List them in brackets, or write `()` for none.")
 
 

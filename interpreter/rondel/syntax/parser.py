@@ -150,6 +150,13 @@ class Parser:
             else:
                 problems.append(problem)
                 unreadable.update(_declared_names(chunk))
+                if (
+                    problem.fix
+                    and problem.span
+                    and problem.span.start < chunk[0].tokens[-1].end
+                    and not problem.fix.islower()
+                ):
+                    unreadable.add(plain_title(problem.fix.strip("`")))
             in_flat_block = bool(stray) or problem.code == "indentation"
             if len(problems) > limits.ERRORS:
                 break
@@ -221,6 +228,9 @@ def parse_values(span: Span) -> tuple[ast.Expr, ...]:
 def _declared_names(chunk: list[layout.Line]) -> Iterator[str]:
     """The names that a broken declaration may have been meant to declare, in either letter case."""
     header = chunk[0].tokens
+    yield from (
+        line.tokens[1].text for line in chunk[1:] if line.tokens[0].text == "action" and line.tokens[1:]
+    )
     opening = [token.text.lower() for token in header[:3]]
     if opening[0] in ("test", "replace"):
         return

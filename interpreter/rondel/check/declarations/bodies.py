@@ -99,9 +99,13 @@ def _template(checker: Checker, template: sym.Template) -> None:
                 case ast.Field():
                     hint = f"Write `{line.name.text} = ...`. New fields are declared in the kind."
                     fail("misplaced", line.span, "A thing gives its fields values with `=`.", hint)
+                case ast.Change(target=ast.Word(text=name)) if name in template.all_fields():
+                    hint = f"Write out what it comes to: `{name} = ...`."
+                    fail("misplaced", line.span, f"A {template.sort} gives its fields values with `=`.", hint)
                 case ast.Change() | ast.Hook() | ast.Requires() | ast.Prefer() | ast.Procedure():
-                    hint = "Declare a tag that holds the rule, and list it after `tags`."
-                    fail("misplaced", line.span.first_line, f"A {template.sort} holds no rules.", hint)
+                    what = "action" if isinstance(line, ast.Procedure) else "rule"
+                    hint = f"Declare a tag that holds the {what}, and list it after `tags`."
+                    fail("misplaced", line.span.first_line, f"A {template.sort} holds no {what}s.", hint)
                 case _:
                     statements.misplaced(line, template.sort)
 

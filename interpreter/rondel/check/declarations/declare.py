@@ -7,7 +7,7 @@ from operator import not_
 from typing import Any
 
 from rondel.base import limits
-from rondel.base.diagnostics import Label
+from rondel.base.diagnostics import Diagnostic, Label
 from rondel.base.source import Span
 from rondel.base.suggest import listing
 from rondel.check.checker import Abandoned, Checker, Space, an, fail
@@ -41,7 +41,7 @@ _BUILT_IN_TYPES = ("number", "fraction", "text", "dice", "pool", "action", "thin
 
 def declare_all(checker: Checker) -> None:
     changes: list[tuple[Pack, Any]] = []
-    words = 0
+    words, unread = 0, list[Diagnostic]()
     for pack in checker.program.packs:
         nodes: list[ast.Declaration] = []
         for source in pack.sources:
@@ -49,7 +49,7 @@ def declare_all(checker: Checker) -> None:
             if (words := words + parsed.words) > limits.WORDS:
                 checker.report(limits.exceeded("words and signs", limits.WORDS).at(Span(source, 0, 0)))
                 raise Abandoned
-            checker.report(*parsed.diagnostics)
+            unread += parsed.diagnostics
             checker.unreadable |= parsed.unreadable
             nodes += parsed.declarations
         declared: list[sym.Symbol] = []
@@ -62,6 +62,7 @@ def declare_all(checker: Checker) -> None:
         _distinct_tests(checker, declared)
         for symbol in sorted(declared, key=lambda symbol: (symbol.name, symbol.sort)):
             checker.program.add(symbol)
+    checker.report(*unread)  # Only now, since the names may show what was meant.
     # Which actions a tag grants is known only once its version is, and they can be replaced in their turn.
     titled = [isinstance(getattr(node, "new", node).name, ast.Title) for _, node in changes]
     _apply(checker, list(compress(changes, titled)))
@@ -125,7 +126,10 @@ def _declare(checker: Checker, pack: Pack, node: Any) -> sym.Symbol:
                 )
             if other.pack in checker.reach[pack] and sort != "scenario":
                 message = f"This hides the {other.sort} `{name}` of {other.pack.name} without changing it."
-                hint = "To change that one, start with `replace` or `extend`. Otherwise choose another name."
+                hint = "Choose another name."
+                if other.sort == sort and sort not in ("record", "state", "action kind"):
+                    word = "extend" if sort in ("kind", "enum") else "replace"
+                    hint = f"To change that one, start with `{word}`. Otherwise choose another name."
                 checker.warn("hides-name", symbol.span, message, hint, there)
     for space in spaces:
         checker.names[space].setdefault(name, []).append(symbol)
@@ -175,7 +179,8 @@ def _replace(checker: Checker, symbol: sym.Symbol, versions: list[tuple[Pack, An
     if len(last) > 1 and not all(isinstance(node, ast.Disable) for _, node in last):
         packs = list(dict.fromkeys(pack.name for pack, _ in last))
         labels = [Label(node.name.span, f"{pack.name} changes it here") for pack, node in last[:-1]]
-        hint = f"Settle it in a pack that uses both: `replace` or `disable` {symbol.name} there."
+        ways = "`replace` or `disable`" if isinstance(symbol, sym.Owner) else "`replace`"
+        hint = f"Settle it in a pack that uses both: {ways} {symbol.name} there."
         message = f"`{symbol.name}` is replaced more than once, by {listing(packs)}."
         fail("clash", last[-1][1].name.span, message, hint if len(packs) > 1 else "Keep only one.", *labels)
     pack, node = last[0]

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from rondel.base.diagnostics import Label
 from rondel.base.source import Span
+from rondel.base.suggest import listing
 from rondel.check import expressions
-from rondel.check.checker import Checker, Mistake, an, fail
+from rondel.check.checker import Checker, Mistake, an, fail, refuse
 from rondel.check.declarations.declare import lines_of
 from rondel.check.expressions import operators, things
 from rondel.check.scope import Scope
@@ -75,6 +76,16 @@ def _until(node: ast.Until, scope: Scope) -> ir.Until:
         if not scope.procedure:
             fail("misplaced", node.span, "This is not inside an action or procedure.")
         return ir.Until(node.timing, None, None)
+    # `until end of turn` reads as the event `end`, done by `turn`.
+    joined = node.whose and f"{node.event.span.text}_of_{node.whose.span.text}"
+    if (
+        node.whose
+        and joined in scope.checker.names["calls"]
+        and node.event.span.text not in scope.checker.names["calls"]
+    ):
+        refuse(
+            "unknown-name", node.event.span.through(node.whose.span), "This name is one word.", str(joined)
+        )
     event, whose = _event(node.event, scope), node.whose and expressions.thing(node.whose, scope)
     if node.whose and whose is not None and not _is_done_by(event, whose.type):
         hint = "`of` names the first parameter of what happens."
@@ -83,6 +94,9 @@ def _until(node: ast.Until, scope: Scope) -> ir.Until:
 
 
 def _counted(node: ast.Counted, bearer: Type, scope: Scope) -> ir.Counted:
+    if node.number.span.text == "this":
+        hint = f"Write `until after EVENT`, with whatever ends the {node.unit.span.text}."
+        fail("wrong-type", node.span, "Only `action` follows `for this`.", hint)
     number, duration = expressions.typed(node.number, scope, NUMBER), _unit(node.unit, scope)
     if duration.whose is None:
         if node.whose:
@@ -108,7 +122,12 @@ def _unit(name: ast.Path, scope: Scope) -> sym.Duration:
     if text.endswith("s") and text not in checker.names["durations"]:
         singular = ast.Word(Span(span.source, span.start, span.end - 1), text[:-1])
         name = name._replace(words=(*name.words[:-1], singular))
-    if not checker.names["durations"]:
-        hint = f"Say once what one is: `duration {name.words[-1].text}:`, and under it `counts after EVENT`."
-        checker.unknown("duration called", name.words[-1].text, name.words[-1].span, (), hint, "durations")
+    unit = name.words[-1]
+    if len(name.words) == 1 and not checker.lookup("durations", unit.text, unit.span, scope.pack):
+        known = sorted(each.name for each in checker.visible("durations", scope.pack))
+        hint = f"Say once what one is: `duration {unit.text}:`, and under it `counts after EVENT`."
+        hint = (
+            f"Count in {listing((f'`{each}s`' for each in known), 'or')}. Or s{hint[1:]}" if known else hint
+        )
+        checker.missing("durations", "duration called", unit, known, hint)
     return checker.find("durations", sym.Duration, "duration", name, scope.pack)

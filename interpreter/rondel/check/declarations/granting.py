@@ -53,6 +53,8 @@ def admit(action: sym.Procedure, tag: sym.Tag, scope: Scope) -> None:
             kinds = (holder for kind in tag.kinds for holder in [*kind.holders, kind])
             hint = f"Start with whoever bears the tag, as in `{action.name}(who: {next(kinds).name})`."
             message = f"The first parameter of `{action.name}` never has {an(tag.place)} with {tag.name}."
+            if not action.declared_params:
+                message = f"`{action.name}` does not say who does it."
             fail("wrong-kind", span, message, hint)
         return
     actor, holder = action.params[0].var, action.params[at].var

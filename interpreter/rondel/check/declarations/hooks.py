@@ -11,7 +11,7 @@ from rondel.check.checker import Mistake, an, fail
 from rondel.check.declarations import procedures, roles
 from rondel.check.expressions import names, operators
 from rondel.check.scope import Scope
-from rondel.check.statements import choices
+from rondel.check.statements import choices, lvalues
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import NUMBER, UNKNOWN, Type
@@ -66,6 +66,9 @@ def _target(node: ast.Expr | ast.Path, scope: Scope) -> _Target:
     if not path:
         fail("misplaced", node.span, "A rule starts with the action that it is about.", loose)
     words = path.words
+    for letter, of in scope.owner.params if isinstance(scope.owner, sym.Tag) else ():
+        if letter.name == path.span.text:
+            lvalues.fixed_letter(words[0], letter.name, of)
     qualified = len(words) > 1 and not checker.lookup("calls", words[0].text, words[0].span, scope.pack)
     named = 2 if qualified and checker.pack_named(words[0].text, scope.pack) else 1
     if named == 1 and not checker.lookup("calls", words[0].text, words[0].span, scope.pack):
@@ -73,6 +76,8 @@ def _target(node: ast.Expr | ast.Path, scope: Scope) -> _Target:
         having = [f"{p.name}.{words[-1].text}" for p in known if words[-1].text in p.sites]
         hint = did_you_mean(*having) or loose
         candidates = [each.name for each in (*known, *(checker.reach[scope.pack] if qualified else ()))]
+        if words[0].text in ("this", "bearer", *getattr(scope.owner, "state", ())):
+            fail("misplaced", path.span, "A rule starts with the action that it is about.", loose)
         checker.missing("calls", "action or function called", words[0], candidates, hint)
     if len(words) > named + 1:
         fail("misplaced", path.span, "A rule names an action and one of its values or steps.", loose)

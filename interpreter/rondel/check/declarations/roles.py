@@ -108,13 +108,21 @@ def _named_role(
     else:
         is_kind = isinstance(checker.lookup("types", written.text, written.span, scope.pack), sym.Kind)
         hint = f"Its roles are {listing(procedure.roles)}. " * bool(procedure.roles)
-        hint += f"For an aura, write `as any {written.text if is_kind else 'KIND'}`."
+        usual = [*tag.kinds[0].holders, tag.kinds[0]][0].name
+        hint += f"For an aura, write `as any {written.text if is_kind else usual}`."
         checker.unknown(
             f"role in `{procedure.name}` called", written.text, written.span, procedure.roles, hint
         )
     if not may_bear(_filler(role).kind, tag):
         message = f"`{written.span.text}` is {an(_filler(role))}, which never has an active {tag.place}."
-        fail("wrong-kind", written.span, message, "Mark the field that holds such items `active`.")
+        fields = _filler(role).kind.all_fields().values()
+        held = [
+            f"`{f.name}`"
+            for f in fields
+            if f.type.innermost.form == "thing" and may_be_on(tag, f.type.innermost.kind)
+        ]
+        hint = f"For the tags in {listing(held, 'or')} to act, mark that field `active`."
+        fail("wrong-kind", written.span, message, hint if held else None)
     return role
 
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 from rondel.base import limits
 from rondel.base.diagnostics import Diagnostic, Label
 from rondel.base.suggest import closest
-from rondel.check.checker import Checker, Mistake, an, fail
+from rondel.check.checker import Checker, Mistake, an, fail, refuse
 from rondel.check.declarations.declare import lines_of
 from rondel.check.typing import NAMED, orderable, resolve_type
 from rondel.model import ir
@@ -102,7 +102,7 @@ def _must_be_a_thing(checker: Checker, node: ast.Thing, pack: Pack) -> None:
             [fix, *(line.name.text for line in node.body if isinstance(line, ast.Field))]
         )
         message = f"The name after `{word.text}` is written in lower case."
-        raise Mistake(Diagnostic("syntax", message, node.name.span, f"Write `{fix}`.", fix=fix))
+        refuse("syntax", node.name.span, message, fix)
     if word.text in ("tags", "follows", "precedes", "ignores", "prefer", "avoid", "play"):
         hint = "Indent it under the declaration that it belongs to."
         fail("indentation", word.span, "This line cannot stand at the left margin.", hint)
@@ -125,6 +125,12 @@ def _fields(checker: Checker, holder: sym.Kind | sym.Record | sym.Tag) -> None:
         if not isinstance(line, ast.Field):
             continue
         with checker.attempt():
+            if (
+                line.name.text == "stacks"
+                and (way := line.type.span.text) in ("once", "highest")
+                and not checker.lookup("types", way, line.span, pack)
+            ):
+                refuse("syntax", line.span, "`stacks` is written without a colon.", f"stacks {way}")
             existing = holder.all_fields() if isinstance(holder, sym.Kind) else fields
             _must_be_new(line.name, existing.get(line.name.text), holder)
             field = fields[line.name.text] = sym.Field(line.name.text, line.name.span, pack, line)
@@ -166,6 +172,8 @@ def _tag_header(checker: Checker, tag: sym.Tag) -> None:
     node = tag.node
     with checker.attempt():
         if len(node.on) > 1:
+            if other := next((on for on in node.on if on.span.text in ("action", "tag")), None):
+                fail("wrong-sort", other.span, "Only kinds are joined by `or`.", "Declare a tag for each.")
             tag.kinds = list(
                 dict.fromkeys(checker.find("types", sym.Kind, "kind", on, tag.home) for on in node.on)
             )
@@ -238,7 +246,7 @@ def _param_type(checker: Checker, param: ast.Param, pack: Pack) -> Type:
         param.type or param.name.text in NAMED or checker.lookup("types", param.name.text, name.span, pack)
     ):
         known = (symbol.name for symbol in checker.visible("types", pack))
-        hint = f"Say what it is, as in `{param.name.text}: number`."
+        hint = f"Say what it is, with its kind or with a type such as `number`: `{param.name.text}: ...`."
         checker.missing("types", "type called", param.name, [*known, *NAMED], hint)
     return resolve_type(checker, param.type or ast.TypeExpr(name.span, "named", None, name), pack)
 

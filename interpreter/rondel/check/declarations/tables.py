@@ -74,7 +74,7 @@ def _infer(checker: Checker, table: sym.Table) -> None:
     first = expressions.expression(cells[0], scope)
     values = [(expressions.expression(cell, scope, first.type), cell.span) for cell in cells]
     fitted, shared = expressions.unify(values, scope, None)
-    table.result = storable(ir.Op("same", (fitted[0],), shared), cells[0].span)
+    table.result = storable(ir.Op("same", (fitted[0],), shared), cells[0].span, "gives")
 
 
 def _ends(key: ast.RowKey, table: sym.Table, scope: Scope) -> tuple[int | None, int | None]:

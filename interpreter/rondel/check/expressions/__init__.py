@@ -21,7 +21,7 @@ from rondel.syntax import ast
 
 
 def typed(node: ast.Expr, scope: Scope, wanted: Type) -> ir.Expr:
-    return fit(expression(node, scope, wanted), wanted, node.span, scope.lenient)
+    return fit(expression(node, scope, wanted), wanted, node.span, scope.lenient, scope.pure)
 
 
 def present(node: ast.Expr, scope: Scope, wanted: Type | None = None) -> ir.Expr:
@@ -42,7 +42,9 @@ def sequence(node: ast.Expr, scope: Scope, item: Type | None = None) -> ir.Expr:
     if value.type.is_pool:
         return fit(value, list_of(value.type.face), node.span)
     if value.type.form not in SEQUENCES:
-        hint = "For a stretch of numbers write `1 to 6`." if value.type == NUMBER else None
+        hint = f"For the numbers up to it, write `1 to {node.span.text}`." if value.type == NUMBER else None
+        if value.type.is_dice:
+            fit(value, value.type.rolled, node.span, pure=scope.pure)
         fail("wrong-type", node.span, f"Expected a list, but `{node.span.text}` is {noun(value.type)}.", hint)
     return value
 

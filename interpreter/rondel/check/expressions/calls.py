@@ -8,7 +8,7 @@ from rondel.base.diagnostics import Label
 from rondel.base.source import Span
 from rondel.base.suggest import listing
 from rondel.check import expressions
-from rondel.check.checker import Mistake, an, fail
+from rondel.check.checker import Mistake, an, fail, refuse
 from rondel.check.declarations import granting
 from rondel.check.expressions import builtins, dice, names, things
 from rondel.check.scope import Scope
@@ -31,18 +31,21 @@ def _callee(node: ast.Call, scope: Scope) -> sym.Symbol | None:
     """None for a built-in function, which any pack's own name hides."""
     checker, path = scope.checker, names.as_path(node.callee)
     if not path:
+        if len(node.arguments) == 1 and not isinstance(node.arguments[0], ast.Init):
+            dice.must_be_unspaced(node.callee, "", node.arguments[0])
         fail("wrong-sort", node.callee.span, f"`{node.callee.span.text}` cannot be called.")
     first, name = path.words[0].text, path.words[-1]
-    hint: str | None
-    if len(path.words) > 1 and first in scope.names:
-        hint = f"Write `{name.text}({first}, ...)`."
-        fail("wrong-sort", node.callee.span, "A call does not follow a dot.", hint)
+    if isinstance(node.callee, ast.Member) and first in scope.names:
+        if name.text in builtins.FUNCTIONS or name.text in checker.names["calls"]:
+            arguments = ", ".join(each.span.text for each in (node.callee.owner, *node.arguments))
+            refuse("wrong-sort", node.span, "A call does not follow a dot.", f"{name.text}({arguments})")
+        fail("wrong-sort", node.callee.span, "A call does not follow a dot.")
     if len(path.words) == 1 and not checker.lookup("calls", name.text, name.span, scope.pack):
         if name.text in builtins.FUNCTIONS:
             return None
         known = [*builtins.FUNCTIONS, *(symbol.name for symbol in checker.visible("calls", scope.pack))]
         hint = None
-        if name.text in checker.names["values"]:
+        if names.declared(name, sym.Table, scope):
             hint = f"A table is read with square brackets: `{name.text}[...]`."
         checker.missing("calls", "function or action called", name, known, hint)
     return checker.find("calls", sym.Symbol, "function or action", path, scope.pack)
@@ -53,7 +56,9 @@ def _sides(node: ast.Call, scope: Scope) -> ast.Expr | None:
     if node.callee.span.text != "d" or scope.checker.lookup("calls", "d", node.callee.span, scope.pack):
         return None
     if len(node.arguments) != 1 or isinstance(node.arguments[0], ast.Init):
-        fail("bad-dice", node.span, "A die takes one number: its sides.", "For several, write `(n)d(sides)`.")
+        written = [each.span.text for each in node.arguments]
+        hint = f"For several, write `({written[0]})d({written[1]})`." if len(written) == 2 else None
+        fail("bad-dice", node.span, "A die takes one number: its sides.", hint)
     return node.arguments[0]
 
 

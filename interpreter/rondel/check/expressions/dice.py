@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from rondel.base import limits
 from rondel.base.diagnostics import Fault
 from rondel.base.source import Span
-from rondel.check import expressions
-from rondel.check.checker import Checker, Mistake, an, fail
+from rondel.base.suggest import closest
+from rondel.check import expressions, spelling
+from rondel.check.checker import Checker, Mistake, an, fail, refuse
 from rondel.check.expressions import names
 from rondel.check.scope import Scope
 from rondel.check.typing import NOT_A_FACE, noun
@@ -20,11 +22,30 @@ from rondel.model.types import DICE, NUMBER, Type
 from rondel.syntax import ast
 
 _WRITTEN_OUT = "The faces of a die are written out."
+_FIELDS = re.compile(r"(\.\w+)+")
+_NOT_WORKED_OUT = "The faces of a die are written out, not worked out."
+
+
+def must_be_unspaced(dice: ast.Expr, sign: str, number: ast.Expr) -> None:
+    """`4d6kh (n)` reads as a call, and `6d6cs >= 5` as a comparison."""
+    waiting = "cs|ro|rr" if sign else "cs|ro|rr|kh|kl|dh|dl"
+    if isinstance(dice, ast.Unary) and dice.op == "roll":
+        dice = dice.operand
+    if isinstance(dice, ast.DiceLiteral) and re.search(f"({waiting})$", dice.text):
+        fix = f"{dice.span.text}{sign.replace('==', '=')}{spelling.in_dice(number.span.text)}"
+        end = number.span.end if sign else number.span.source.text.index(")", number.span.end) + 1
+        refuse("bad-dice", dice.span._replace(end=end), "Dice are written without spaces.", fix)
 
 
 def literal(node: ast.DiceLiteral, scope: Scope) -> ir.Expr:
-    if node.number and node.text[0].isdigit():
-        fail("bad-dice", node.span, "These dice are counted twice.", "Write `(n)d6`, or `2d6`.")
+    if node.number and (count := re.match(r"\d+", node.text)):
+        fix = f"({count[0]} * {spelling.in_dice(node.number.span.text)}){node.text[count.end() :]}"
+        hint = f"For {count[0]} times as many, write `{fix}`."
+        fail("bad-dice", node.span, "These dice are counted twice.", hint)
+    for hole in node.holes[:1]:
+        if f"d({hole.span.text})" in node.span.text and names.declared(hole, sym.Die, scope):
+            fix = node.span.text.replace(f"d({hole.span.text})", f"d{{{hole.span.text}}}")
+            refuse("bad-dice", node.span, spelling.IN_BRACES, fix)
     text = ast.hole(node.number.span) + node.text if node.number else node.text
     die = _in_braces(node, scope) if node.faces else None
     own, of = (die.value.terms[0], die.type) if die else (None, DICE)
@@ -32,6 +53,10 @@ def literal(node: ast.DiceLiteral, scope: Scope) -> ir.Expr:
         dice = ir.Const(parse_dice(text, own), of)
     except Fault as fault:
         raise Mistake(fault.at(node.span)) from None
+    rest = _FIELDS.match(node.span.source.text, node.span.end)
+    if rest and node.holes and (last := node.holes[-1].span).end == node.span.end:
+        whole = last._replace(end=rest.end())
+        refuse("bad-dice", whole, "A number that is worked out goes in brackets.", f"({whole.text})")
     numbers = [expressions.typed(each, scope, NUMBER) for each in (node.number, *node.holes) if each]
     if node.holes:
         return ir.op("worked_out", ir.Const(text), ir.Const(own), *numbers, type=of)
@@ -70,17 +95,32 @@ def check_die(checker: Checker, die: sym.Die) -> None:
 
 def _die(name: str, faces: tuple[ast.Expr, ...], span: Span, scope: Scope) -> ir.Const:
     if not faces:
-        fail("bad-dice", span, "This die has no faces.", "List them, as in `0, 0, 1, 2`.")
+        fail("bad-dice", span, "This die has no faces: text only describes it.", NOT_A_FACE)
+    words = [face.text for face in faces if isinstance(face, ast.Word)]
+    declared = (*scope.names, *scope.checker.names["members"], *scope.checker.names["values"])
+    if len(set(words)) > 1 and not any(word in declared or closest(word, declared) for word in words):
+        hint = f"Declare them first: `enum face: {', '.join(dict.fromkeys(words))}`."
+        scope.checker.unknown("enum with the member", words[0], faces[0].span, (), hint)
     inside = scope.purely(_WRITTEN_OUT)
     inside.rolling = False
     # A name that only one enum has says which enum the other faces mean.
     clearest = min(faces, key=lambda face: len(scope.checker.names["members"].get(face.span.text, ())) != 1)
     of = expressions.expression(clearest, inside).type
     if not is_face(of):
-        fail("wrong-type", clearest.span, f"A die cannot show {noun(of)}.", NOT_A_FACE)
+        hint = "Write each face out, with commas between them." if of.form == "list" else NOT_A_FACE
+        fail("wrong-type", clearest.span, f"A die cannot show {noun(of)}.", hint)
     if len(faces) * (len(of.record.fields) if of.form == "record" else 1) > limits.OWN_FACES:
         raise Mistake(limits.exceeded("faces, and fields of faces, on one die", limits.OWN_FACES).at(span))
-    shown = [_constant(expressions.typed(face, inside, of), face.span, scope) for face in faces]
+    shown = []
+    for face in faces:
+        if (value := expressions.expression(face, inside, of)).type != of:
+            hint = "For faces that show several things, declare a record with a number for each."
+            message = f"`{face.span.text}` is {noun(value.type)}, but `{clearest.span.text}` is {noun(of)}."
+            fail("wrong-type", face.span, f"The faces of a die are all of one type. {message}", hint)
+        if len(faces) == 1 and of == NUMBER and not isinstance(value, ir.Const):
+            hint = f"For a die with that many sides, write `d({face.span.text})`."
+            fail("bad-dice", face.span, _NOT_WORKED_OUT, hint)
+        shown.append(_constant(value, face.span, scope))
     return ir.Const(terms.Dice((terms.own(name, shown, of != NUMBER),)), of.unrolled)
 
 
@@ -102,8 +142,7 @@ def _constant(value: ir.Expr, span: Span, scope: Scope) -> Any:
         case ir.Op("default", (ir.Const(record), ir.Const(at))):
             scope.checker.need(record, span)
             return _constant(sym.default_of(record, at), span, scope)
-    hint = "For a die whose size changes, write `d(sides)`."
-    fail("bad-dice", span, f"{_WRITTEN_OUT[:-1]}, not worked out.", hint if value.type == NUMBER else None)
+    fail("bad-dice", span, _NOT_WORKED_OUT)
 
 
 # ---------------------------------------------------------------- rolling
@@ -147,8 +186,13 @@ def added_up(faces: ir.Expr, span: Span) -> ir.Expr:
     if face.form == "enum":
         counts = Type("per", NUMBER, face.enum)
         return ir.op("add_up_members", faces, ir.Const(len(face.enum.members)), type=counts)
+    numbers = [field.name for field in face.record.fields.values() if field.type == NUMBER]
     for field in face.record.fields.values():
         if field.type != NUMBER:
-            hint = f"Total one field, as in `sum(face.NAME for face in {span.text})`."
+            hint = (
+                f"Total one field, as in `sum(face.{numbers[0]} for face in {span.text})`."
+                if numbers
+                else None
+            )
             fail("wrong-type", span, f"The `{field.name}` of {an(face)} is not a number to add up.", hint)
     return ir.op("add_up_records", faces, ir.Const(len(face.record.fields)), type=face)

@@ -6,12 +6,12 @@ import re
 from typing import NoReturn
 
 from rondel.base.diagnostics import Label
-from rondel.base.suggest import closest, listing
+from rondel.base.suggest import closest, listing, same_but_for_case
 from rondel.check import expressions
-from rondel.check.checker import Mistake, S, an, fail
+from rondel.check.checker import Mistake, S, an, fail, refuse
 from rondel.check.expressions import dice, things
 from rondel.check.scope import Scope
-from rondel.check.typing import fit, noun
+from rondel.check.typing import fit, is_subtype, noun
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.pack import Pack
@@ -24,6 +24,11 @@ _RULE_WORDS = {
     "giver": "Say who gives the tag in its first line: `tag Name on KIND from KIND:`.",
     "option": "`option` is known after `by` in a choice, and in a `prefer` or `avoid` about one.",
 }
+_SPOKEN = {
+    "yes": "true", "no": "false", "a": "1", "an": "1", "one": "1", "two": "2", "three": "3", "four": "4",
+    "five": "5", "six": "6",
+}  # fmt: skip
+_CONSTANTS = ("true", "false", "none")
 
 
 def as_path(node: ast.Expr) -> ast.Path | None:
@@ -55,7 +60,8 @@ def word(node: ast.Word, scope: Scope, wanted: Type | None, pack: Pack | None = 
     if isinstance(symbol, sym.Die):
         return dice.value_of(checker.refer(node.span, symbol), node.span, checker)
     if symbol:
-        hint = f"Write `{node.text}[...]` to look a row up, or `roll {node.text}`."
+        hint = f"Write `{node.text}[...]` to look a row up"
+        hint += f", or `roll {node.text}`." if isinstance(symbol.node.key, ast.DiceLiteral) else "."
         fail("wrong-sort", node.span, f"`{node.text}` is a table.", hint)
     values = [member.value for member in members if isinstance(member, sym.Member)]
     if len(values) > 1:
@@ -84,19 +90,34 @@ def _unknown_word(node: ast.Word, scope: Scope, pack: Pack, enum: sym.Enum | Non
             if name in [output.name for output in site.outputs] or (
                 site.name == name and site.sort != "step"
             ):
-                hint = "A rule sees what comes before the place it is attached to. Attach it later."
+                hint = _later_place(procedure, site) if scope.hook.form in ("before", "after") else None
                 message = f"`{name}` is not known yet at this point of `{procedure.name}`."
+                label = Label(site.span, "it is worked out here")
                 if is_last and procedure.first_return:
                     message = f"`{procedure.name}` may return before `{name}` is known."
-                    hint = "Attach the rule to a step that comes after it is."
-                    fail("not-yet-known", node.span, message, hint, Label(procedure.first_return, "here"))
-                fail("not-yet-known", node.span, message, hint, Label(site.span, "it is worked out here"))
+                    label = Label(procedure.first_return, "here")
+                fail("not-yet-known", node.span, message, hint, label)
     if sort := checker.lookup("types", name, node.span, pack):
         hint = f"Name one of its members, or list them with `every {name}`." if sort.sort == "enum" else None
-        if sort.sort == "kind":
-            hint = f"Make one first, with `let my_{name} = {name}`, and use `my_{name}` here."
+        if isinstance(sort, sym.Kind):
+            held = [
+                f"`{each}`"
+                for each, local in scope.names.items()
+                if local.value.type.form == "thing" and is_subtype(local.value.type, sort.type)
+            ]
+            hint = f"Say which one: {listing(held, 'or')}." if held else None
+            if not held and not scope.procedure and not scope.pure:
+                hint = f"Make one first, with `let my_{name} = {name}`, and use `my_{name}` here."
         fail("wrong-sort", node.span, f"`{name}` is {an(sort.sort)}, not a value.", hint)
-    nearby = [*scope.names, *(enum.members if enum else ()), "true", "false", "none"]
+    if name in _SPOKEN and not closest(name, (each for each in scope.names if len(each) > 1)):
+        refuse("unknown-name", node.span, f"There is no name `{name}`.", _SPOKEN[name])
+    counted = re.fullmatch(r"(\w+)(d\d+)", name)
+    if counted and (counted[1] in scope.names or counted[1] in checker.names["values"]):
+        refuse("unknown-name", node.span, f"`{name}` reads as one name.", f"({counted[1]}){counted[2]}")
+    nearby = [*scope.names, *(enum.members if enum else ())]
+    # `prone` is no misspelling of `none`.
+    nearby += [each for each in _CONSTANTS if each[0] == name[0] or closest(name, _CONSTANTS) != each]
+    nearby += filter(None, [same_but_for_case(name, (each.name for each in checker.visible("titles", pack)))])
     known = [*nearby, *(s.name for s in checker.visible("values", pack))]
     if not enum:
         known += [s.name for s in checker.visible("members", pack)]
@@ -107,21 +128,31 @@ def _unknown_word(node: ast.Word, scope: Scope, pack: Pack, enum: sym.Enum | Non
     if (nearest := closest(name, known + starters)) and name not in starters:
         known.append(nearest)
     hint = None
-    if name in ("yes", "no"):
-        hint = "Write `true` or `false`."
-    elif re.fullmatch(r"\w+d\d+", name):
-        hint = f"For a changing number of dice write `({name.rpartition('d')[0]})d{name.rpartition('d')[2]}`."
-    elif name in checker.names["calls"]:
-        hint = f"To use it, give its arguments: `{name}(...)`."
+    if name in checker.names["calls"]:
+        hint, known = f"To use it, give its arguments: `{name}(...)`.", []
     elif enum:
         hint = f"{an(enum.name).capitalize()} is {listing(enum.members, 'or')}."
     elif name in checker.program.pack.bundled():
         hint = f"To use that pack, add the line `use {name}`."
     elif scope.names:
         hint = f"The names here are {listing(scope.names, most=20)}."
-    if hint and name in (*checker.names["calls"], "yes", "no"):
-        known = []
     checker.missing("expression", "name", node, known, hint)
+
+
+def _later_place(procedure: sym.Procedure, site: sym.Site) -> str | None:
+    """The first place for a rule that sees what a value or step gives."""
+    sites = list(procedure.sites.values())
+    step = next(
+        (each for each in sites[sites.index(site) :] if each.sort == "step" and not each.always), None
+    )
+    if not step and procedure.first_return:
+        return None
+    place = (
+        f"{'after' if step is site else 'before'} {procedure.name}.{step.name}"
+        if step
+        else f"after {procedure.name}"
+    )
+    return f"Attach the rule later, as in `{place}`."
 
 
 def _is_value(root: ast.Word, scope: Scope) -> bool:
@@ -200,9 +231,12 @@ def _qualified(node: ast.Member, scope: Scope, wanted: Type | None) -> ir.Expr |
     if len(path.words) == 1 and root.text not in scope.names:
         if pack:
             return word(node.name, scope, wanted, pack)
-        if scope.hook and root.text in checker.names["calls"]:
-            hint = f"Inside a rule, its names stand alone: write `{node.name.text}`."
-            fail("wrong-sort", root.span, f"`{root.text}` is not a value.", hint)
+        if scope.hook and scope.procedure and root.text in checker.names["calls"]:
+            own = (each.name for each in (scope.procedure, scope.procedure.family) if each)
+            if root.text in own:
+                refuse("wrong-sort", node.span, "Inside a rule, its names stand alone.", node.name.text)
+            message = f"A rule on `{scope.procedure.name}` cannot see into `{root.text}`."
+            fail("wrong-sort", root.span, message)
     return None
 
 
@@ -279,8 +313,20 @@ def index(node: ast.Index, scope: Scope) -> ir.Expr:
     if table := table_named(node.owner, scope):
         return ir.Call(table, (expressions.typed(node.key, scope, table.key),), table.result)
     if isinstance(node.key, ast.TagUse):
-        hint = f"Write `{node.span.text}.X` for its argument, or `has` to ask whether it is there."
+        tag = things.find_tag(node.key.name, scope)
+        parts = [
+            f"`{node.span.text}.{part}`" for part in (*(each.name for each, _ in tag.params), *tag.state)
+        ]
+        hint = f"To ask whether it is there, write `{node.owner.span.text} has {node.key.span.text}`."
+        hint = f"Write {listing(parts, 'or')}. {hint}" if parts else hint
         fail("wrong-type", node.span, "Say which part of the tag you want.", hint)
+    is_label = isinstance(node.key, ast.Word) and not _is_value(node.key, scope)
+    if (
+        is_label
+        and isinstance(node.owner, ast.DiceLiteral | ast.Constant)
+        and not getattr(node.owner, "faces", ())
+    ):
+        refuse("wrong-type", node.span, "Dice and numbers carry no label.", node.owner.span.text)
     owner = expressions.sequence(node.owner, scope)
     if getattr(owner, "name", "") == "faces" and owner.type.item.form == "enum":
         owner = dice.added_up(owner, node.owner.span)

@@ -5,11 +5,10 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from rondel.base.diagnostics import Diagnostic
 from rondel.base.source import Span
-from rondel.check import expressions
-from rondel.check.checker import Mistake, an, fail
-from rondel.check.expressions import names, things
+from rondel.check import expressions, spelling
+from rondel.check.checker import an, fail, refuse
+from rondel.check.expressions import dice, names, things
 from rondel.check.scope import Known, Scope, common
 from rondel.check.typing import NUMERIC, common_type, convert, fit, is_subtype, noun, orderable, settled
 from rondel.model import ir
@@ -53,11 +52,20 @@ def _must_be_in_full(left: ast.Expr, word: str, right: ast.Expr, scope: Scope) -
     is_number = isinstance(right, ast.Constant) and type(right.value) is int
     is_member = _is_bare_member(right, scope) and right.span.text in scope.checker.names["members"]
     if isinstance(last, ast.Binary) and (is_number or is_member or isinstance(right, ast.TagUse)):
-        fix = f"{last.left.span.text} {last.op.text} {right.span.text}"
-        hint = f"Write it in full: `{last.span.text} {word} {fix}`."
-        raise Mistake(
-            Diagnostic("wrong-type", f"`{right.span.text}` alone is not a test.", right.span, hint, fix=fix)
+        sign, other = last.op.text, right.span.text
+        second = (
+            f"{other} {sign} {last.right.span.text}"
+            if sign in ("in", "not in")
+            else f"{last.left.span.text} {sign} {other}"
         )
+        # Said aloud, "is not 1 or 2" rules out both.
+        joint = (
+            "and" if sign in ("!=", "is not", "has no", "not in") else "or" if sign in ("==", "is") else word
+        )
+        fix = f"{last.span.text} {joint} {second}"
+        if isinstance(left, ast.Binary) and left.op.text == "and" and joint == "or":
+            fix = f"({fix})"
+        refuse("wrong-type", last.span.through(right.span), f"`{other}` alone is not a test.", fix)
 
 
 def _lessons(value: ir.Expr, scope: Scope) -> tuple[Known, Known]:
@@ -138,8 +146,13 @@ def _arithmetic(node: ast.Binary, scope: Scope, wanted: Type | None) -> ir.Expr:
     if sign == "*" and "dice" in forms and {"number", "pool"} & set(forms):
         return ir.op("scale_dice", settled(left), settled(right), type=DICE)
     if sign == "*" and any(form.startswith("own") for form in forms):
-        hint = "For several dice, write `3d{NAME}` or `(n)d{NAME}`."
-        fail("wrong-type", node.span, "These dice show no numbers to multiply.", hint)
+        die, number = (node.left, node.right) if forms[0].startswith("own") else (node.right, node.left)
+        message = "These dice show no numbers to multiply."
+        if "number" in forms and names.declared(die, sym.Die, scope):
+            refuse(
+                "wrong-type", node.span, message, spelling.several(number.span.text, f"{{{die.span.text}}}")
+            )
+        fail("wrong-type", node.span, message)
     if (
         forms[0].startswith("own")
         or (forms == ("pool", "pool") and sign == "+")
@@ -173,13 +186,13 @@ def combination(
     symbol = sign.text[0]
 
     def as_a(wanted: Type) -> ir.Expr:
-        return fit(value, wanted, span, scope.lenient)
+        return fit(value, wanted, span, scope.lenient, scope.pure)
 
     if rounding and not (kept == NUMBER and symbol in "*/"):
         fail("misplaced", rounding.span, "Only multiplying or dividing a number is rounded.")
     if kept == NUMBER and (rounding or symbol == "/" or (symbol == "*" and value.type == FRACTION)):
         if not rounding:
-            advice = "End the line with `rounded down` or `rounded up`."
+            advice = f"Write `{span.text} rounded down` or `{span.text} rounded up`."
             fail("wrong-type", span, "This may not give a whole number.", advice)
         factor = as_a(FRACTION) if symbol == "*" else ir.op("divide", ir.ONE, as_a(FRACTION), type=FRACTION)
         return rounding.text, factor
@@ -205,9 +218,10 @@ def combination(
             return "remove" if symbol == "-" else "merge" if kept.form == "deck" else "concat", entries
         case "optional", _:
             fail("may-be-none", sign.span, "What this changes may be none.", "Test it with `!= none` first.")
-    hint = "Keep it as a number: `let name: number = roll ...`." if kept == POOL else None
+    is_own = kept == POOL and not scope.hook
+    hint = "Keep their total instead, by giving the name a type: `: number`." if is_own else None
     hint = f"Change one entry, with `[{next(iter(kept.enum.members))}]`." if kept.form == "per" else hint
-    hint = "To take dice out, write `remove 1 of NAME`." if (kept.form, symbol) == ("own pool", "-") else hint
+    hint = "To take dice out, write `remove 1 of ...`." if (kept.form, symbol) == ("own pool", "-") else hint
     fail("wrong-type", sign.span, f"`{sign.text}` does not work on {noun(kept)}.", hint)
 
 
@@ -240,13 +254,18 @@ def _is_bare_member(node: ast.Expr, scope: Scope) -> bool:
 
 
 def _compare(node: ast.Binary, sign: str, scope: Scope) -> ir.Expr:
-    for side in (node.left, node.right):
+    if sign != "!=":
+        dice.must_be_unspaced(node.left, sign, node.right)
+    for side, other in ((node.left, node.right), (node.right, node.left)):
+        if sign in ("==", "!=") and things.is_template(side, scope) and not isinstance(other, ast.TagUse):
+            fix = f"{other.span.text} {'is' if sign == '==' else 'is not'} {side.span.text}"
+            refuse("new-thing", node.span, spelling.TEMPLATE.format(side.span.text.strip("`")), fix)
         things.must_exist(side, scope)
     left, right = _sides(node, scope)
     if NONE in (left.type, right.type) and sign in ("==", "!="):
         tested, side = (left, node.left) if right.type == NONE else (right, node.right)
         if tested.type.form != "optional" and getattr(tested, "name", "") != "same":
-            hint = "For a list, test `count(...) == 0`." if tested.type.form == "list" else None
+            hint = f"Write `count({side.span.text}) {sign} 0`." if tested.type.form == "list" else None
             fail("wrong-type", side.span, f"`{side.span.text}` is {noun(tested.type)}, and never none.", hint)
         return _negated(ir.op("is_none", tested, type=FLAG), sign == "!=")
     if "list" in (left.type.form, right.type.form):
@@ -264,11 +283,13 @@ def _compare(node: ast.Binary, sign: str, scope: Scope) -> ir.Expr:
             f"To explode on those faces, write `{written}`.",
         )
     if shared == DICE and (left.type != right.type or sign not in ("==", "!=")):
-        fit(*((left, NUMBER, node.left.span) if left.type == DICE else (right, NUMBER, node.right.span)))
+        unrolled, side = (left, node.left) if left.type == DICE else (right, node.right)
+        fit(unrolled, NUMBER, side.span, pure=scope.pure)
     if shared is None:
         message = f"This compares {noun(left.type)} with {noun(right.type)}."
-        is_face = left.type.form == "own pool" and left.type.face == right.type
-        hint = f"To look for a face, write `{node.right.span.text} in {node.left.span.text}`."
+        is_face = left.type.form == "own pool" and left.type.face == right.type and sign in ("==", "!=")
+        among = "not in" if sign == "!=" else "in"
+        hint = f"To look for a face, write `{node.right.span.text} {among} {node.left.span.text}`."
         fail("wrong-type", node.span, message, hint if is_face else None)
     if sign not in ("==", "!="):
         for value, side in ((left, node.left), (right, node.right)):
@@ -301,7 +322,8 @@ def _membership(node: ast.Binary, scope: Scope) -> ir.Expr:
         value = settled(expressions.expression(node.left, scope))
         among = expressions.sequence(node.right, scope, value.type.present)
     if any(isinstance(part, ir.New) for part in ir.walk(among)):
-        fail("new-thing", node.right.span, "This makes new things, which nothing else is among.", "Use `is`.")
+        hint = f"Ask about each with `is`, as in `{node.left.span.text} is ...`."
+        fail("new-thing", node.right.span, "This makes new things, which nothing else is among.", hint)
     if common_type(value.type, among.type.item) in (None, DICE) and value.type != among.type.item:
         fail("wrong-type", node.span, f"This looks for {noun(value.type)} in {noun(among.type)}.")
     found = ir.op(node.op.text, value, among, type=FLAG)
@@ -319,8 +341,8 @@ def _is(node: ast.Binary, scope: Scope) -> ir.Expr:
     if isinstance(node.right, ast.TagUse):
         title = node.right.name
         if isinstance(checker.lookup("titles", title.text, title.span, scope.pack), sym.Tag):
-            hint = f"Write `{node.left.span.text} has {'no ' * negate}{title.text}`."
-            fail("wrong-sort", node.op.span, f"{title.text} is a tag.", hint)
+            fix = f"{node.left.span.text} has {'no ' * negate}{node.right.span.text}"
+            refuse("wrong-sort", node.span, f"{title.text} is a tag.", fix)
         symbol: sym.Template | sym.Procedure = things.named_thing(node.right, scope)
     elif path and tested.form == "plan":
         symbol = checker.find("calls", sym.Procedure, "action", path, scope.pack)

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from rondel.base.diagnostics import Diagnostic, Label
 from rondel.base.source import Span
 from rondel.base.suggest import did_you_mean, listing
-from rondel.check import expressions
-from rondel.check.checker import Mistake, an, fail
+from rondel.check import expressions, spelling
+from rondel.check.checker import Mistake, an, fail, refuse
 from rondel.check.expressions import names
 from rondel.check.scope import Scope
 from rondel.check.typing import noun, zero_of
@@ -17,31 +17,31 @@ from rondel.check.usage import TagUse
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.fit import goes_on, may_be_on, may_have
-from rondel.model.types import FLAG, TEXT, UNKNOWN, Type, list_of
+from rondel.model.types import FLAG, NUMBER, TEXT, UNKNOWN, Type, list_of
 from rondel.syntax import ast
 
 # ---------------------------------------------------------------- things
 
 
-def _title(node: ast.TagUse, scope: Scope) -> sym.Symbol:
+def _title(node: ast.TagUse, scope: Scope, hint: str | None = None) -> sym.Symbol:
     name = node.name
     if dice := re.fullmatch(r"([A-Z])([dD]\d+\w*)", name.text):
-        fix = f"({dice[1]}){dice[2]}"
-        fail(
-            "bad-dice", name.span, f"`{name.text}` reads as one name.", f"For {dice[1]} dice, write `{fix}`."
-        )
+        refuse("bad-dice", name.span, f"`{name.text}` reads as one name.", f"({dice[1]}){dice[2]}")
+    if name.pack in scope.names and not scope.checker.pack_named(name.pack or "", scope.pack):
+        fix = name.span.text.lower().replace(" ", "_")
+        refuse("unknown-name", name.span, "The name of a field is written in lower case.", fix)
     checker = scope.checker
     if not name.pack and not checker.lookup("titles", name.text, name.span, scope.pack):
         known = [s.name for s in checker.visible("titles", scope.pack) if isinstance(s, sym.Tag | sym.Thing)]
         lower = [*scope.names, "true", "false", "none"]
         lower += [s.name for space in ("members", "values") for s in checker.visible(space, scope.pack)]
         known += [each for each in lower if each == name.text.lower().replace(" ", "_")]
-        checker.missing("titles", "tag or thing called", name, known)
+        checker.missing("titles", "tag or thing called", name, known, hint)
     return checker.find("titles", sym.Symbol, "tag or thing", name, scope.pack)
 
 
 def titled(node: ast.TagUse, scope: Scope, wanted: Type | None) -> ir.Expr:
-    symbol = _title(node, scope)
+    symbol = _title(node, scope, spelling.NOT_A_NUMBER if wanted == NUMBER else None)
     if isinstance(symbol, sym.Tag):
         kind = wanted.innermost.kind if wanted and wanted.innermost.form == "tag" else None
         return tag_value(node, scope, kind if kind and len(symbol.kinds) > 1 else None)
@@ -55,12 +55,16 @@ def named_thing(node: ast.TagUse, scope: Scope) -> sym.Thing:
     return found
 
 
+def is_template(node: ast.Expr, scope: Scope) -> bool:
+    return isinstance(node, ast.TagUse) and isinstance(_title(node, scope), sym.Thing)
+
+
 def must_exist(node: ast.Expr, scope: Scope) -> None:
     """Refuse a thing's name where the new thing that it makes would be of no use."""
-    if isinstance(node, ast.TagUse) and isinstance(_title(node, scope), sym.Thing):
-        name = node.name.text
-        hint = f"Make one first, with `let one = {name}`. To ask what something is, write `... is {name}`."
-        fail("new-thing", node.span, f"`{name}` is a template: each use of it makes a new thing.", hint)
+    if isinstance(node, ast.TagUse) and is_template(node, scope):
+        own = re.sub(r"\W+", "_", node.name.text.lower()).strip("_0123456789")
+        hint = f"Make one first, with `let {own} = {node.span.text}`, and use `{own}` here."
+        fail("new-thing", node.span, spelling.TEMPLATE.format(node.name.text), hint)
 
 
 def names_a_kind(node: ast.Expr, scope: Scope) -> bool:
@@ -83,7 +87,10 @@ def with_fields(node: ast.WithFields, scope: Scope) -> ir.Expr:
     if not path:
         fail("wrong-sort", node.base.span, "`with` follows the name of a kind or a thing.")
     if path.span.text in scope.names and path.span.text not in scope.checker.names["types"]:
-        hint = f"`with` makes a new thing. To change this one, write `{path.span.text}.field = ...`."
+        change = f"{path.span.text}.{node.inits[0].span.text}"
+        if node.inits[0].target.span.text == "tags":
+            change = f"give {node.inits[0].value.span.text} to {path.span.text}"
+        hint = f"`with` makes a new thing. To change this one, write `{change}`."
         fail("wrong-sort", path.span, f"`{path.span.text}` is not a kind.", hint)
     return new(scope.checker.find("types", sym.Kind, "kind", path, scope.pack), node.inits, node.span, scope)
 
@@ -205,9 +212,12 @@ def arguments(tag: sym.Tag, node: ast.TagUse, scope: Scope) -> tuple[ir.Expr, ..
         wanted = f"{len(tag.params) or 'no'} argument{'s' * (len(tag.params) != 1)}"
         hint = f"It is declared as `{usage}`."
         if len(node.arguments) > len(tag.params) == 1:
-            hint = (
-                f"For several, repeat it: `{', '.join(f'{tag.name} {a.span.text}' for a in node.arguments)}`."
-            )
+            rest = node.span._replace(start=node.name.span.end).text.strip()
+            if re.search(r". *[-+]", rest):
+                hint = f"For one that is worked out, write `{node.name.span.text} ({rest})`."
+            elif isinstance(scope.owner, sym.Template):
+                each = ", ".join(f"{node.name.span.text} {a.span.text}" for a in node.arguments)
+                hint = f"For several, repeat it: `{each}`."
         fail(
             "wrong-arguments",
             node.span,
@@ -217,7 +227,12 @@ def arguments(tag: sym.Tag, node: ast.TagUse, scope: Scope) -> tuple[ir.Expr, ..
         )
     if any(type_ == UNKNOWN for _, type_ in tag.params):
         raise Mistake
-    pairs = zip(node.arguments, tag.params, strict=True)
+    pairs = list(zip(node.arguments, tag.params, strict=True))
+    for argument, (letter, type_) in pairs:
+        if isinstance(argument, ast.DiceLiteral) and type_ == NUMBER and not scope.rolling:
+            hint = f"To keep them as dice, declare the tag with `{letter.name}: dice`."
+            hint += "" if scope.pure else f" To roll once, now, write `(roll {argument.span.text})`."
+            fail("wrong-type", argument.span, f"{tag.name} takes a number, not dice.", hint)
     return tuple(expressions.typed(argument, scope, type_) for argument, (_, type_) in pairs)
 
 
@@ -261,7 +276,7 @@ def must_not_mean_a_field(node: ast.Binary, subject: Type, scope: Scope) -> None
         else:
             continue
         message = f"There is no tag or kind called `{written}`, but there is a field for it."
-        raise Mistake(Diagnostic("unknown-name", message, node.span, f"Write `{fix}`.", fix=fix))
+        refuse("unknown-name", node.span, message, fix)
 
 
 def has(node: ast.Binary, scope: Scope) -> ir.Expr:
@@ -271,8 +286,10 @@ def has(node: ast.Binary, scope: Scope) -> ir.Expr:
     must_not_mean_a_field(node, owner.type, scope)
     if not isinstance(use, ast.TagUse):
         known = [s.name for s in scope.checker.visible("titles", scope.pack) if isinstance(s, sym.Tag)]
-        hint = "`has` asks about a tag. For an entry of a list, use `in`."
-        scope.checker.unknown("tag called", use.span.text, use.span, known, hint)
+        if owner.type.form in ("list", "deck") or owner.type.is_pool:
+            fix = f"{use.span.text} {'not in' if node.op.text == 'has no' else 'in'} {node.left.span.text}"
+            refuse("wrong-type", node.span, "`has` asks about a tag.", fix)
+        scope.checker.unknown("tag called", use.span.text, use.span, known)
     tag = find_tag(use.name, scope)
     if owner.type.form not in ("thing", "plan"):
         fail(

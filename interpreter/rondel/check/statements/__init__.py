@@ -116,7 +116,7 @@ def declared_value(node: ast.Let | ast.Value | ast.Global, var: ir.Var, scope: S
     if node.type:
         return expressions.typed(node.value, scope, var.type)
     value = expressions.expression(node.value, scope)
-    var.type = storable(value, node.value.span)
+    var.type = storable(value, node.value.span, f"{node.name.text}:")
     return value
 
 
@@ -205,12 +205,9 @@ def _command(line: ast.Command, scope: Scope) -> ir.Block:
             return (ir.Say(span, expressions.expression(line.values[0], scope)),)
         case "stop":
             if not scope.in_loop:
-                fail(
-                    "misplaced",
-                    span,
-                    "`stop` ends a loop, and this is in none.",
-                    "`cancel` ends a procedure.",
-                )
+                hint = "To leave early, write `return`." if scope.returns is not None else None
+                hint = "`cancel` ends the whole action." if scope.hook else hint
+                fail("misplaced", span, "`stop` ends a loop, and this is in none.", hint)
             scope.ended = True
             return (ir.Break(span),)
         case "cancel":

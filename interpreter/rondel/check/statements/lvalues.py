@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NoReturn
+
 from rondel.check import expressions
 from rondel.check.checker import Mistake, an, fail
 from rondel.check.expressions import operators
@@ -9,7 +11,7 @@ from rondel.check.scope import Scope
 from rondel.check.typing import fit, is_subtype, may_be_none, storable
 from rondel.model import ir
 from rondel.model import symbols as sym
-from rondel.model.types import UNKNOWN
+from rondel.model.types import UNKNOWN, Type
 from rondel.syntax import ast
 
 PARTS = ("item", "at", "nth", "same")
@@ -27,12 +29,32 @@ def root_word(node: ast.Expr) -> ast.Word | None:
     return node if isinstance(node, ast.Word) else None
 
 
-def place(node: ast.Expr, scope: Scope) -> ir.Expr:
+def place(node: ast.Expr, scope: Scope, line: ast.Change | None = None) -> ir.Expr:
+    word, procedure = root_word(node), scope.procedure
+    if word and procedure and word.text not in scope.names and isinstance(node, ast.Member):
+        _not_a_modifier(node, scope)
+    if line and word and procedure and scope.hook and (site := procedure.sites.get(word.text)):
+        local = scope.names.get(word.text)
+        is_meant = (
+            local.value is site.var
+            if local
+            else not scope.checker.lookup("values", word.text, word.span, scope.pack)
+        )
+        if site.sort != "step" and is_meant and word is (node.owner if isinstance(node, ast.Index) else node):
+            rule = f"`{procedure.name}.{line.span.text}`"
+            hint = f"Write {rule} directly in the {scope.owner.sort}, with any condition after `when`."
+            fail(
+                "not-changeable",
+                node.span,
+                f"`{site.name}` is {an(site.sort)}, which only a modifier changes.",
+                hint,
+            )
+    return changeable(node, expressions.expression(node, scope), scope)
+
+
+def changeable(node: ast.Expr, value: ir.Expr, scope: Scope) -> ir.Expr:
     word = root_word(node)
     local = scope.names.get(word.text) if word else None
-    if word and not local and scope.procedure and isinstance(node, ast.Member):
-        _not_a_modifier(node, scope)
-    value = expressions.expression(node, scope)
     root = root_of(value)
     if (isinstance(root, ir.Op) and root.name in ("field", "state")) or getattr(
         root, "reach", ""
@@ -45,15 +67,21 @@ def place(node: ast.Expr, scope: Scope) -> ir.Expr:
         return value
     if local and local.changeable and local.value is root:
         return value
-    if local and local.sort in ("value", "parameter") and scope.procedure and scope.hook:
-        hint = (
-            f"Write a line of its own in the {scope.owner.sort}: `{scope.procedure.name}.{local.name} += 1`."
-        )
-        fail(
-            "not-changeable", node.span, f"`{local.name}` is {an(local.sort)}, and is already settled.", hint
-        )
-    what = f"is {an(local.sort)}, and " if local and local.value is root else ""
-    fail("not-changeable", node.span, f"`{node.span.text}` {what}cannot be changed.", "Copy it with `let`.")
+    letter = node.name.text if isinstance(node, ast.Member) else node.span.text
+    if len(letter) == 1 and letter.isupper():
+        fixed_letter(node, letter, value.type)
+    if not local or local.value is not root:
+        fail("not-changeable", node.span, f"`{node.span.text}` cannot be changed.")
+    hint = f"Work on a copy: `let my_{local.name} = {local.name}`, and use `my_{local.name}` from there on."
+    can_copy = local.sort in ("value", "parameter", "input") and not scope.hook
+    message = f"`{node.span.text}` is {an(local.sort)}, and cannot be changed."
+    fail("not-changeable", node.span, message, hint if can_copy else None)
+
+
+def fixed_letter(node: ast.Expr, letter: str, of: Type) -> NoReturn:
+    hint = f"Give the tag a field that starts there, `left: {of} = {letter}`. "
+    hint += "Use `left` in its place, and change it under a rule such as `after ACTION:`."
+    fail("not-changeable", node.span, f"`{letter}` stays as the tag was given it.", hint)
 
 
 def _sets_up(scope: Scope) -> bool:
@@ -98,7 +126,7 @@ def change(node: ast.Change, scope: Scope) -> ir.Statement:
         fail("misplaced", node.span, "This is written like a modifier.", hint)
     if local and local in scope.unset and node.op.text == "=":
         return _first_value(node, local, scope)
-    target = place(node.target, scope)
+    target = place(node.target, scope, node)
     known = scope.known
     declared = target.args[0] if isinstance(target, ir.Op) and target.name == "same" else target
     if node.op.text == "=" and not node.rounding:
@@ -132,5 +160,5 @@ def _first_value(node: ast.Change, local: sym.Local, scope: Scope) -> ir.Stateme
     finally:
         scope.unset -= {local}
     if local.broken:
-        var.type, local.broken = storable(value, node.value.span), False
+        var.type, local.broken = storable(value, node.value.span, f"{local.name}:"), False
     return ir.Assign(node.span, var, fit(value, var.type, node.value.span, scope.lenient))

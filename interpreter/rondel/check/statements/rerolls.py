@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rondel.check import expressions
-from rondel.check.checker import fail
+from rondel.check.checker import fail, refuse
 from rondel.check.scope import Scope
 from rondel.check.statements import choices, lvalues
 from rondel.check.typing import fit, noun
@@ -21,13 +21,21 @@ def _alternatives(node: ast.Expr) -> tuple[ast.Expr, ...]:
 def _candidates(line: ast.Reroll, scope: Scope) -> tuple[ir.Expr, ir.Expr]:
     """The pool, and the faces in it that the line could pick."""
     scope.effect(line.span, "remove dice" if line.removes else "reroll")
-    pool = lvalues.place(line.pool, scope)
+    if line.number and (end := line.number.span.text) in ("highest", "lowest") and end not in scope.names:
+        dice = line.pool.span.text
+        fix = f"1 of {dice}" + f" showing max({dice})" * (end == "highest" and not line.showing)
+        message = "Dice are picked by how many, lowest first, and by what they show."
+        refuse("unknown-name", line.number.span.through(line.pool.span), message, fix)
+    pool = expressions.expression(line.pool, scope)
     if not pool.type.is_pool:
         done = "removed" if line.removes else "rerolled"
         hint = f"Only dice kept from a `roll` can be {done}, such as a step's `gives dice = roll 2d6`."
         if line.removes and pool.type.form in ("list", "deck"):
             hint = f"To take an entry out of it, write `{line.pool.span.text} -= ENTRY`."
+        elif line.removes and line.pool.span.text == "this":
+            hint = "To end this copy of the tag, write `take this tag`."
         fail("wrong-type", line.pool.span, f"`{line.pool.span.text}` is {noun(pool.type)}.", hint)
+    lvalues.changeable(line.pool, pool, scope)
     face, faces = pool.type.face, list_of(pool.type.face)
     if line.everything or (line.again and not line.showing):
         return pool, ir.op("faces", pool, type=faces)

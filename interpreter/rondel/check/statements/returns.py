@@ -42,7 +42,7 @@ def _of_function(line: ast.Command, function: sym.Procedure, scope: Scope) -> ir
         raise Mistake
     try:
         value = expressions.expression(node, scope)
-        function.result = storable(value, node.span)
+        function.result = storable(value, node.span, "gives")
     except Mistake:
         function.broken = True
         raise
