@@ -36,6 +36,21 @@ tag Brutal on unit:
 
 tag Doubled on unit:
     after damage.settle: total *= 2
+
+die boost: 0, 2
+
+procedure dawn()
+procedure dusk()
+
+duration day:
+    counts after dusk
+
+tag Blessed X on unit:
+    action pray(who: unit):
+        who.guard[head] += X
+
+procedure devotions(who: unit):
+    if can pray(who): do pray(who)
 """
 
 
@@ -137,3 +152,57 @@ def test_a_private_variable_cannot_be_touched(load):
     other = "procedure secret() gives number:\n    let hidden = 1\n    return hidden"
     with pytest.raises(api.RondelError, match="hidden"):
         load("rule Spy:\n    secret.hidden += 1", "expect start > 0", other=other)
+
+
+PRAYS = "let monk = unit with tags = Blessed 2\ndo devotions(monk)\n"
+TENFOLD = "replace action pray(who: unit):\n    who.guard[head] += 10 * X"
+HUNDREDFOLD = (
+    "replace tag Blessed X on unit:\n    action pray(who: unit):\n        who.guard[head] += 100 * X"
+)
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "guard"),
+    [
+        ("", "", 3),
+        ("", TENFOLD, 21),
+        ("", HUNDREDFOLD, 201),
+        (TENFOLD, HUNDREDFOLD, 201),
+        (HUNDREDFOLD, TENFOLD, 21),
+        (TENFOLD, "disable Blessed", 1),
+    ],
+)
+def test_the_later_pack_says_what_a_granted_action_does(load, earlier, later, guard):
+    assert_passes(load(later, f"{PRAYS}expect monk.guard[head] == {guard}", earlier=earlier))
+
+
+def test_an_extension_grants_an_action_that_sees_the_letters(load):
+    rules = "extend tag Blessed:\n    action fast(who: unit):\n        who.guard[legs] -= X"
+    assert_passes(load(rules, f"{PRAYS}do fast(monk)\nexpect monk.guard[legs] == -1"))
+
+
+@pytest.mark.parametrize(
+    ("rules", "words"),
+    [
+        ("replace tag Blessed X on unit", "no longer grants `pray`"),
+        ("replace die boost: legs, head", "each face to be a number"),
+        ('replace duration day:\n    "Endless."', "Nothing counts a day"),
+    ],
+)
+def test_a_replacement_that_breaks_its_base_is_blamed(load, rules, words):
+    with pytest.raises(api.RondelError) as raised:
+        load(rules, "expect true")
+    [problem] = raised.value.diagnostics
+    assert words in problem.message
+    assert problem.span.text in rules and "mine" in problem.span.source.path
+
+
+def test_a_replaced_die_is_rolled_by_its_name(load):
+    assert_passes(load("replace die boost: 3, 5", "expect mean(roll 2d{boost}) == 8"))
+
+
+@pytest.mark.parametrize(("change", "left"), [("replace", "has"), ("extend", "has no")])
+def test_a_pack_says_what_else_counts_a_duration(load, change, left):
+    lines = "let monk = unit\ngive Brutal to monk for 2 days\ndo dusk()\ndo dawn()\n"
+    lines += f"expect monk {left} Brutal\ndo dawn()\nexpect monk has no Brutal"
+    assert_passes(load(f"{change} duration day:\n    counts after dawn", lines))

@@ -15,6 +15,12 @@ def closest(wrong: str, names: Iterable[str]) -> str | None:
     # Each letter that only one of two words has costs an edit, which rules most names out unmeasured.
     letters = set(plain)
     others = {name: _plain(name)[:80] for name in names if name != wrong}
+    if len(plain) == 1:  # `Y` may be a slip for `X` or for `y`, but not for `x`.
+        others = {
+            name: other
+            for name, other in others.items()
+            if other == plain or name.isupper() == wrong.isupper()
+        }
     least = {
         name: max(abs(len(other) - len(plain)), len(letters.difference(other)), len(set(other) - letters))
         for name, other in others.items()

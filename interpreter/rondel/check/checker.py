@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from types import TracebackType
@@ -22,6 +23,7 @@ S = TypeVar("S", bound=Symbol)
 Space = Literal["types", "values", "members", "calls", "titles", "durations"]
 Expected = Space | Literal["expression"]
 """What an unknown name stood for: a name from one space, or the start of any expression."""
+_VOWEL_SOUND = re.compile(r"(?!uni[tfqov]|use|one\b|eu)[aeiou]|hour", re.IGNORECASE)
 
 
 class Mistake(Exception):
@@ -45,7 +47,7 @@ def refuse(code: str, span: Span, message: str, fix: str) -> NoReturn:
 
 
 def an(noun: object) -> str:
-    return f"{'an' if str(noun)[:1].lower() in 'aeiou' else 'a'} {noun}"
+    return f"{'an' if _VOWEL_SOUND.match(str(noun)) else 'a'} {noun}"
 
 
 class Attempt:
@@ -84,6 +86,8 @@ class Checker:
         }
         self.unreadable: set[str] = set()
         """Names whose declarations are broken."""
+        self.dropped: dict[str, Symbol] = {}
+        """The actions that a tag granted until it was replaced, and that tag."""
         self._own = frozenset(pack.sources)
         self._complete = complete
         self._started: set[Symbol] = set()
@@ -240,6 +244,10 @@ class Checker:
         hint: str | None = None,
     ) -> NoReturn:
         """An unknown name that a pack could have declared. One forgotten `use` gives one error."""
+        if expected == "calls" and (tag := self.dropped.get(name.text)):
+            message = f"This {tag.name} no longer grants `{name.text}`, which is still used."
+            hint = "Declare that action in it too."
+            fail("unknown-name", tag.node.name.span, message, hint, Label(name.span, "used here"))
         names = list(known)
         space = "values" if expected == "expression" else expected
         spaces: tuple[Space, ...] = (space, "members") if space == "values" else (space,)

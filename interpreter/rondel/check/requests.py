@@ -100,8 +100,8 @@ def dice_scenario(checked: Checker, text: str) -> sym.Scenario:
 def _without_names(error: Diagnostic) -> Diagnostic:
     """No name is declared here, so no other spelling of one would help."""
     name = error.span.text if error.span else ""
-    is_unknown = error.code == "unknown-name" and not error.fix and not error.hint
-    if name.isidentifier() and (is_unknown or error.fix == name.lower()):
+    is_unknown = error.code == "syntax" or (error.code == "unknown-name" and not error.hint)
+    if name.isidentifier() and is_unknown and error.fix in (None, name.lower()):
         hint = "Write only dice and numbers, as in `2d6 + 3`, or `2d20kh1` for the higher of two."
         return Diagnostic("unknown-name", f"`{name}` has no value here.", error.span, hint)
     return error

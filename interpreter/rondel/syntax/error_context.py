@@ -27,6 +27,11 @@ class ErrorContext:
         self.expected = table.expected(table.through(table.start, tokens[: at + 1])[0])
 
     @property
+    def is_in_a_file(self) -> bool:
+        """Rather than a lone value, as on a command line or in braces."""
+        return self.line[-1].type != "$END"
+
+    @property
     def words(self) -> list[Token]:
         return [token for token in self.line if token.text]
 

@@ -63,7 +63,7 @@ def _rewrite(
 
 
 def _declaration(context: ErrorContext) -> Iterator[Diagnostic]:
-    first, second, third, *_ = [*(token.text for token in context.words), "", "", ""]
+    first, second, third, *_ = texts = [*(token.text for token in context.words), "", "", ""]
     if not context.is_header:
         if first in _LOWER_CASE and context.at == 1 and context.token.type == "NAME" and third in ("(", ":"):
             message = f"`{first}` starts a declaration of its own."
@@ -74,13 +74,13 @@ def _declaration(context: ErrorContext) -> Iterator[Diagnostic]:
     elif first in _LOWER_CASE and context.line[1].type == "TITLE":
         fix = second.lower().replace(" ", "_")
         yield from _rewrite(context, 1, 2, fix, "This name is written in lower case.")
-    elif first in ("tag", "replace") and (
-        kinds := re.search(r"(?<= on )\w+( ?(,|/|and|or) ?\b\w+)+", context.span(0, len(context.words)).text)
-    ):
-        start = next(at for at, token in enumerate(context.line) if token.text == "on") + 1
-        names = [name for name in re.findall(r"\w+", kinds[0]) if name not in ("and", "or")]
+    elif "tag" in (first, second) and "on" in texts:
+        start = end = texts.index("on") + 1
+        while texts[end + 1] in (",", "/", "and", "or"):
+            end += 2
         message = "The kinds of a tag are joined by `or`."
-        yield from _rewrite(context, start, start + 2 * len(names) - 1, " or ".join(names), message)
+        if start < end < len(context.words):
+            yield from _rewrite(context, start, end + 1, " or ".join(texts[start : end + 1 : 2]), message)
 
 
 def _whole_line(context: ErrorContext) -> Iterator[Diagnostic]:
@@ -179,7 +179,7 @@ def _odd_name(context: ErrorContext) -> Iterator[Diagnostic]:
     texts = [token.text for token in context.words]
     start = 2 if texts[:1] in (["replace"], ["extend"]) else 1
     if (
-        not context.is_header
+        not (context.is_header and context.is_in_a_file)
         or context.at < start
         or texts[start - 1] in (*_LOWER_CASE, "kind", "record", "use")
     ):
@@ -232,9 +232,8 @@ def _left_out(context: ErrorContext) -> Iterator[Diagnostic]:
         and context.line[0].text in context.keywords_at(0)
     ):
         yield missing_colon(context, context.at - 1)
-    is_in_a_file = context.line[-1].type != "$END"
     if (
-        is_in_a_file
+        context.is_in_a_file
         and context.token.text
         and context.at
         and context.parses_with(context.at, context.at, ",")

@@ -61,6 +61,7 @@ IDIOMS = (
     Idiom(r"\bfor (?:the )?next (?=[a-z_]+(?: of .*)?$)", "for 1 ", _LASTING),
     Idiom(rf"\b(?:for (?:the )?next |until )?({_COUNT} \w+s)(?= of |$)", "for {1}", _LASTING),
     Idiom(rf"\bfor ({_COUNT}) of ({_PLACE})['’]s (\w+)", "for {1} {3} of {2}", _LASTING),
+    Idiom(r"\bfor (?=[a-z_]+[^s]$)", "for 1 ", _LASTING),
     Idiom(r"\bfor \d+$", "{0} a", _LASTING, "Say after the number what it counts."),
     Idiom(
         r"\buntil (?:the )?next (\w+)",

@@ -75,6 +75,7 @@ def _declare_actions(checker: Checker, tag: sym.Tag) -> None:
     """One that replaces the original's action of that name is still known to the original's pack."""
     first = {line.name.text for line in tag.original.body if isinstance(line, ast.Procedure)}
     written = [(pack, line) for pack, line in lines_of(tag) if isinstance(line, ast.Procedure)]
+    checker.dropped |= dict.fromkeys(first - {line.name.text for _, line in written}, tag)
     for pack, line in sorted(written, key=lambda entry: entry[1].name.text):
         with checker.attempt():
             action = _declare(checker, tag.pack if line.name.text in first else pack, line)
@@ -149,7 +150,9 @@ def _apply(checker: Checker, changes: list[tuple[Pack, Any]]) -> None:
                 replacements.setdefault(owner, []).append((pack, node))
             else:
                 target = _target(checker, pack, ast.sort_of(node.new), node.new.name)
-                replacements.setdefault(target, []).append((pack, node.new))
+                # A later pack that replaced the tag has replaced the actions in it too.
+                if target.home in (pack, target.pack) or pack not in checker.reach[target.home]:
+                    replacements.setdefault(target, []).append((pack, node.new))
         if attempt.failed and isinstance(node, ast.Extend):
             added = (item.name if isinstance(item, ast.Field) else item for item in node.items)
             checker.unreadable.update(word.text for word in added if isinstance(word, ast.Word))

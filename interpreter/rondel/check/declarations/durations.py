@@ -36,7 +36,7 @@ def check_duration(checker: Checker, duration: sym.Duration) -> None:
         isinstance(line, ast.Tick) and line.how.text.startswith("counts") for _, line in lines
     ):
         message = f"Nothing counts {an(duration.name)}."
-        fail("no-result", duration.span, message, "Say when one is over: `counts after EVENT`.")
+        fail("no-result", duration.node.name.span, message, "Say when one is over: `counts after EVENT`.")
 
 
 def _tick(duration: sym.Duration, line: ast.Tick, scope: Scope) -> None:

@@ -55,7 +55,7 @@ def admit(action: sym.Procedure, tag: sym.Tag, scope: Scope) -> None:
             message = f"The first parameter of `{action.name}` never has {an(tag.place)} with {tag.name}."
             if not action.declared_params:
                 message = f"`{action.name}` does not say who does it."
-            fail("wrong-kind", span, message, hint)
+            fail("wrong-kind", action.node.name.span, message, hint)
         return
     actor, holder = action.params[0].var, action.params[at].var
     action.granter = scope.names["this"]

@@ -142,6 +142,8 @@ def _usual_role(hook: sym.Hook, tag: sym.Tag, procedure: sym.Procedure, scope: S
         fitting.append(granter)
     fitting += [param.local for param in params if may_be_on(tag, _filler(param.local).kind)]
     if not fitting:
+        if procedure.granted_by and not granter:
+            raise Mistake  # Its parameters are wrong, and reported.
         hint = _where_used(procedure, tag, carriers, scope)
         message = f"`{procedure.name}` uses no {tag.place}, so this rule would never fire."
         fail("never-fires", hook.span, message, hint, Label(procedure.span, "declared here"))

@@ -150,6 +150,9 @@ def _arguments(node: ast.Call, callee: sym.Symbol, slots: list[_Slot], scope: Sc
     for position, argument in enumerate(node.arguments):
         if isinstance(argument, ast.Init):
             name, named = argument.target.span.text, True
+            if name == "this" and name not in by_name and not getattr(callee, "granted_by", None):
+                message = f"`this` picks the tag that grants an action, and none grants `{callee.name}`."
+                fail("wrong-arguments", argument.span, message, usage, declared)
             if name not in by_name:
                 scope.checker.unknown(
                     f"parameter of `{callee.name}` called", name, argument.target.span, by_name

@@ -82,6 +82,15 @@ def _unknown_word(node: ast.Word, scope: Scope, pack: Pack, enum: sym.Enum | Non
     hint: str | None
     if scope.blind or (procedure and procedure.broken):
         raise Mistake
+    tag = getattr(scope.owner, "granted_by", None)
+    if tag and not procedure and name in ("this", *tag.state, *(letter.name for letter, _ in tag.params)):
+        hint = f"Offer it on menus instead, with `from [{name}]`."
+        fail(
+            "unknown-name",
+            node.span,
+            f"A default is the same for every copy, so it cannot use `{name}`.",
+            hint,
+        )
     if name in _RULE_WORDS:
         fail("unknown-name", node.span, f"There is no `{name}` here.", _RULE_WORDS[name])
     if procedure and scope.hook:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rondel.check import expressions
-from rondel.check.checker import an, fail
+from rondel.check.checker import Mistake, an, fail
 from rondel.check.declarations import durations
 from rondel.check.expressions import things
 from rondel.check.scope import Scope
@@ -75,6 +75,8 @@ def take(line: ast.Take, scope: Scope) -> ir.Take:
 
 def take_this(line: ast.TakeThis, scope: Scope) -> ir.Take:
     if not scope.copy:
+        if getattr(getattr(scope.owner, "granted_by", None), "goes_on", "") == "unknown":
+            raise Mistake
         hint = "Name the tag, and whose it is: `take TAG from SOMEONE`."
         fail("misplaced", line.span, "This is in no rule or action of a tag that a thing carries.", hint)
     scope.effect(line.span, "take a tag")
