@@ -209,3 +209,17 @@ def test_a_run_that_fails_tells_them_too(rondel, game):
     game("scenario Broken:\n    let axe = weapon with tags = Crush\n    expect false\n")
     result = rondel("run", "game.rules:Broken", "--why")
     assert result.status == 1 and "Crush on axe: `strike` never happened" in result.out
+
+
+def test_a_failed_test_of_odds_tells_what_fired_on_no_sampled_path():
+    [result] = api.loads(
+        "kind unit\n"
+        "procedure luck(who: unit) gives number:\n"
+        "    step throw gives face: number = roll d6\n    return face\n"
+        "tag Rare on unit:\n    after luck.throw when face == 1: face = 6\n"
+        "tag Never on unit:\n    after luck when who != this: face = 6\n"
+        'test "it":\n    let face = luck((unit with tags = [Rare, Never]))\n    expect mean(face) == 6\n'
+    ).test()
+    [found] = result.unfired
+    assert found.tag == "Never"
+    assert found.reason.endswith("(in 200 sampled runs)")

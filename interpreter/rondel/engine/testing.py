@@ -8,6 +8,7 @@ from fractions import Fraction
 from math import prod
 from typing import NamedTuple
 
+from rondel.base import limits
 from rondel.base.diagnostics import Diagnostic, RondelError
 from rondel.base.source import Span
 from rondel.engine.interpreter import Interpreter
@@ -15,7 +16,10 @@ from rondel.engine.script import Script
 from rondel.engine.witness import Unfired, Witness
 from rondel.model import symbols as sym
 from rondel.model.program import Program
+from rondel.runtime.chance import Seeded
 from rondel.runtime.events import Event
+
+_SAMPLES = 200
 
 
 class TestResult(NamedTuple):
@@ -56,16 +60,21 @@ def run_tests(
             problems = error.diagnostics
         events = tuple(script.events) if problems else ()
         reached = frozenset(script.reached.union(script.fired))
-        unfired = _unfired(program, test, asked) if problems and not test.measures else ()
+        unfired = _unfired(program, test, asked) if problems else ()
         yield TestResult(test.name, test.span, problems, events, reached, unfired)
 
 
 def _unfired(program: Program, test: sym.Scenario, asked: Collection[sym.Symbol]) -> tuple[Unfired, ...]:
-    interpreter, script = Interpreter(program), Script()
+    """A test of odds has no script, so some of its paths are sampled, for as long as one run may take."""
+    interpreter, runs, steps = Interpreter(program), 0, 0.0
     witness = interpreter.witness = Witness(interpreter, asked)
-    with suppress(RondelError):
-        interpreter.play(test, script, script)
-    return witness.unfired()
+    while runs < (_SAMPLES if test.measures else 1) and steps < limits.STEPS / 10:
+        script = Script()
+        with suppress(RondelError):
+            interpreter.play(test, Seeded(0, runs) if test.measures else script, script)
+        runs, steps = runs + 1, steps + limits.STEPS - interpreter.meter.left
+    sampled = f" (in {runs} sampled run{'s' * (runs > 1)})" * bool(test.measures)
+    return tuple(each._replace(reason=each.reason + sampled) for each in witness.unfired())
 
 
 def _check_claims(program: Program, test: sym.Scenario, answers: Sequence[Fraction]) -> None:

@@ -125,7 +125,8 @@ class Witness:
                 self._aliases[alias.tag].append((alias, other))
         grouped: dict[tuple[sym.Tag, str], list[str]] = {}
         for tag in sorted(self._carriers, key=lambda tag: (tag.home is not program.pack, tag.name)):
-            for thing in self._carriers[tag]:
+            # Of several runs, an earlier one may have made things that the last did not.
+            for thing in filter(run.names.__contains__, self._carriers[tag]):
                 if reason := self._why(tag, thing):
                     grouped.setdefault((tag, reason), []).append(self._name(thing))
         return tuple(

@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from math import inf
 
+from rondel.base import limits
 from rondel.base.diagnostics import Label
 from rondel.check.checker import Checker
 from rondel.check.statements.lvalues import root_of
 from rondel.check.usage import Comparison
 from rondel.check.warnings.constraints import Range, can_hold, conditions_of, contradict
-from rondel.dice.terms import Dice, bounds
+from rondel.dice.terms import Dice, Term, bounds
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import UNKNOWN
@@ -107,7 +108,7 @@ class _Ranges:
         """Why the comparison can never hold, if dice are the reason."""
         left, right = value.args
         match value.name, right:
-            case "rerollable", _:
+            case "rerollable" | "showing", _:
                 return self._never(self.entries(right), self.faces(left), "These dice show")
             case "in", ir.Op("faces", (pool,)):
                 return self._never(self.total(left), self.faces(pool), "These dice show")
@@ -149,9 +150,11 @@ class _Ranges:
 
     def faces(self, value: ir.Expr) -> Range:
         match value:
-            case ir.Const(Dice(terms)) if terms and all(t.sign > 0 and not t.success for t in terms):
+            case ir.Const(Dice(terms)) if terms and all(
+                t.sign > 0 and not (t.success or t.symbols) for t in terms
+            ):
                 self.saw_dice = True
-                return _union([(term.faces[0], term.faces[-1]) for term in terms])
+                return _union([_faces(term) for term in terms])
             case ir.Var():
                 return self._of_variable(value, self.faces)
             case ir.Op("roll" | "same" | "with_number" | "shift_pool" | "keep_highest" | "keep_lowest", args):
@@ -172,6 +175,11 @@ class _Ranges:
             if var.reach == "local" and var in self.sources and len(self._known) < 20:
                 self._known[key] = _union([measure(value) for value in self.sources[var]])
         return self._known[key]
+
+
+def _faces(term: Term) -> Range:
+    low, high = term.reach
+    return -inf if low == -limits.NUMBER else low, inf if high == limits.NUMBER else high
 
 
 def _union(ranges: list[Range]) -> Range:

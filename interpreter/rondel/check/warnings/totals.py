@@ -1,4 +1,7 @@
-"""Lines that seem to be about the dice, and are about their total: `dice -= 1`, and `roll d6!>=(n)`."""
+"""Lines that seem to be about the dice, and are about their total, or the other way round.
+
+They are `dice -= 1`, `roll d6!>=(n)`, and `max(roll 2d6!)`.
+"""
 
 from __future__ import annotations
 
@@ -16,6 +19,7 @@ from rondel.model.types import NUMBER
 from rondel.syntax import ast
 
 _DICE_WORDS = frozenset({"dice", "die", "pool", "faces"})
+_SEPARATE = re.compile(r"(?<=[\w%)}])!(?![!=])")
 _EXPLODING = re.compile(r"(?P<number>.*[dD])(?P<sides>\d+|%)(?P<rest>[^d]*!)", re.DOTALL)
 
 
@@ -24,6 +28,13 @@ def warn(checker: Checker, written: Written) -> None:
         for part in ast.walk(node):
             if isinstance(part, ast.Binary) and part.op.text[0] in "<>":
                 _compared(checker, part)
+    for _, node in written.saying("!"):
+        for part in ast.walk(node):
+            is_best = (
+                isinstance(part, ast.Call) and part.callee.span.text == "max" and len(part.arguments) == 1
+            )
+            if is_best and any(isinstance(each, ast.Unary) and each.op == "roll" for each in part.arguments):
+                _best_of(checker, part)
     uses = cache(_Uses)
     places = {
         h: (p, s)
@@ -54,6 +65,16 @@ def _compared(checker: Checker, node: ast.Binary) -> None:
         hint = f"To say which faces explode, write `{better}`. To compare, put spaces round `{sign}`."
         message = f"This rolls `{dice[0].span.text}`, and then compares its total."
         checker.note("compares-total", dice[0].span.through(face.span), message, hint)
+
+
+def _best_of(checker: Checker, call: ast.Call) -> None:
+    if (compounding := _SEPARATE.sub(r"\g<0>!", call.span.text)) != call.span.text:
+        message = (
+            "Each explosion is a separate die, so the highest of these is never more than a die's top face."
+        )
+        checker.note(
+            "split-explosion", call.span, message, f"For dice that keep their total, write `{compounding}`."
+        )
 
 
 def _may_count_dice(line: object) -> bool:

@@ -18,7 +18,7 @@ WAIVABLE = (
 )  # fmt: skip
 NOTES = (
     "changes-total", "compares-total", "counted-copy", "every-copy", "idle-carrier", "never-chosen",
-    "never-counted", "older-copy", "same-bearer", "spent-reroll", "unshown",
+    "never-counted", "older-copy", "same-bearer", "spent-reroll", "split-explosion", "unshown",
 )  # fmt: skip
 
 _WAIVER = re.compile(
