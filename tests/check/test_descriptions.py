@@ -94,6 +94,11 @@ def test_a_thing_shows_starting_values(braces, expected):
     assert shown(f'weapon It is Axe:\n    "{braces}"') == expected
 
 
+@pytest.mark.parametrize("head", ["tag It on weapon", "rule It"])
+def test_a_field_of_another_kind_or_thing_is_shown(head):
+    assert shown(f'{head}:\n    "{{Great Axe.damage + weapon.damage}} {{1 + game.Axe.damage}}"') == "8 6"
+
+
 def test_an_extension_changes_what_is_shown():
     assert shown('extend weapon Axe:\n    damage = 9\nweapon It is Great Axe:\n    "{damage}"') == "9"
 

@@ -14,6 +14,7 @@ from rondel.base.source import Span
 from rondel.check import prose
 from rondel.check.checker import Checker, Mistake, an, fail
 from rondel.check.expressions.names import as_path
+from rondel.check.scope import Scope
 from rondel.model import symbols as sym
 from rondel.model.pack import Pack
 from rondel.syntax import ast
@@ -34,6 +35,22 @@ def check_all(checker: Checker) -> None:
                     found[-1] = found[-1]._replace(fix=why.fix)
                 if (unshown := unshown + 1) >= limits.ERRORS:
                     return
+
+
+def about_the_tag(text: ast.Text, scope: Scope) -> ast.Text:
+    """Without the braces that show a field of some kind or thing, which no rule could read."""
+
+    def is_template(owner: ast.Expr) -> bool:
+        path = as_path(owner)
+        is_kind = path and path.words[0].text not in scope.names and path.words[-1].text in types
+        return bool(is_kind) or isinstance(owner, ast.TagUse)
+
+    def names_one(part: object) -> bool:
+        members = (node for node in ast.walk(part) if isinstance(node, ast.Member))
+        return any(is_template(prose.ungrouped(node.owner)) for node in members)
+
+    types = scope.checker.names["types"]
+    return text._replace(parts=tuple(part for part in text.parts if not names_one(part)))
 
 
 def _in_braces(symbol: sym.Symbol) -> Iterator[tuple[Pack, ast.Expr]]:

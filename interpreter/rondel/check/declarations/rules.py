@@ -6,7 +6,7 @@ from rondel.base.source import Span
 from rondel.base.suggest import listing
 from rondel.check import expressions, statements
 from rondel.check.checker import Checker, an, fail
-from rondel.check.declarations import granting, hooks, roles
+from rondel.check.declarations import descriptions, granting, hooks, roles
 from rondel.check.declarations.declare import lines_of
 from rondel.check.expressions import operators, things
 from rondel.check.scope import FIXED, Scope
@@ -63,7 +63,7 @@ def _describe_tag(tag: sym.Tag, line: ast.Line, scope: Scope) -> None:
     match line:
         case ast.Text():
             scope.in_tag_text = True
-            expressions.text(line, scope)
+            expressions.text(descriptions.about_the_tag(line, scope), scope)
         case ast.Procedure():
             pass
         case ast.Stacks():
