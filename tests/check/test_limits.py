@@ -58,6 +58,8 @@ WHEN_CHECKED = [
     ("NUMBER", f"setting far = {limits.NUMBER}"),
     ("NUMBER", f"setting far = {'9' * 100_000}"),
     ("DICE", f"setting far = {limits.DICE + 1}d6"),
+    ("OWN_FACES", f"die far: {'1, ' * limits.OWN_FACES}1"),
+    ("FACE", f"die far: 1, {limits.FACE + 1}"),
     ("SIDES", f"setting far = d{limits.SIDES + 1}"),
     ("TEXT", f'setting far = "{"a" * (limits.TEXT + 1)}"'),
 ]

@@ -95,7 +95,7 @@ def _too_deep(span: Span | None) -> RondelError:
 
 _thread = threading.local()
 """Its `reading` is the one that Lark's callbacks serve."""
-_BUILDER = Builder(lambda: _thread.reading.span(), lambda span: shared_parser().values(span))
+_BUILDER = Builder(lambda: _thread.reading.span(), lambda span: shared_parser().inside(span))
 
 
 class _Callbacks:
@@ -181,10 +181,23 @@ class Parser:
             hint,
         )
 
-    def values(self, span: Span) -> tuple[ast.Expr, ...]:
-        tokens = [t for t in self.lexer.tokens(*span) if t.type != "NEWLINE"]
+    def values(self, span: Span, tokens: list[Token] | None = None) -> tuple[ast.Expr, ...]:
+        tokens = tokens or [t for t in self.lexer.tokens(*span) if t.type != "NEWLINE"]
         found: tuple[ast.Expr, ...] = self._read(span.source, tokens, "given", span.end)
         return found
+
+    def inside(self, span: Span) -> tuple[ast.Expr, ...]:
+        """What stands in braces. A description may say `Axe.damage`, which is read as `(Axe).damage`."""
+        tokens: list[Token] = []
+        for token in self.lexer.tokens(*span):
+            if token.text == "." and tokens and (name := tokens[-1]).type == "TITLE":
+                tokens[-1:] = (
+                    Token("LPAR", "", name.start, name.start),
+                    name,
+                    Token("RPAR", "", name.end, name.end),
+                )
+            tokens.append(token)
+        return self.values(span, tokens)
 
     def could_follow(self, source: Source, tokens: list[Token]) -> set[str]:
         """The terminals that could stand in place of the last token; none if there is a mistake before it."""
