@@ -3,14 +3,16 @@ from fractions import Fraction
 
 import icepool
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import assume, given, reject, settings
 from hypothesis import strategies as st
 
 from rondel.base.diagnostics import Fault
 from rondel.dice.notation import parse_dice
 from rondel.dice.odds import pool_odds, total_odds
 from rondel.dice.pools import throw, without
-from rondel.dice.terms import Dice, add, among, bounds, negate, plain
+from rondel.dice.terms import Dice, add, among, bounds, own, plain, scale
+from rondel.runtime.meter import Meter
+from rondel.runtime.rolling import average
 
 
 def chances(weights):
@@ -26,7 +28,7 @@ def grouped(pools, key):
 
 def scripts(term, depth):
     """Every sequence of faces that one term can ask for, with its chance."""
-    offset, each = 2 * term.fudge, Fraction(1, term.sides)
+    each = Fraction(1, term.sides)
 
     def first(faces):
         if len(faces) == term.number:
@@ -49,7 +51,7 @@ def scripts(term, depth):
 
     def explode(script, queue, chance):
         if not queue:
-            yield [face + offset for face in script], chance
+            yield [term.faces.index(face) + 1 for face in script], chance
         elif not among(queue[0][0], term.explode):
             yield from explode(script, queue[1:], chance)
         elif queue[0][1] < depth:
@@ -63,7 +65,8 @@ def replay(dice, depth):
     paths = [([], Fraction(1))]
     for term in dice.terms:
         more = list(scripts(term, depth))
-        assume(len(paths) * len(more) < 3000)
+        if len(paths) * len(more) > 1500:
+            reject()
         paths = [(script + rest, chance * other) for script, chance in paths for rest, other in more]
     pools = Counter()
     for script, chance in paths:
@@ -72,21 +75,28 @@ def replay(dice, depth):
     return dict(pools)
 
 
+OWN = [(0, 0, 2), (-1, 2, 2), (-2, -1), (1, 2, 900), (2, 2)]
+
+
+def with_faces(text, faces, symbols=False):
+    return parse_dice(text, own("own", faces, symbols) if "{" in text else None)
+
+
 @st.composite
 def literals(draw):
     parts = [
         ["2", "3", "1", "0"],
-        ["d3", "d4", "d2", "dF"],
+        ["d3", "d4", "d2", "dF", "d{}", "d{}"],
         ["", "", "ro1", "rr1", "ro<=2", "rr>1"],
-        ["", "", "!", "!1", "!2", "!>=2"],
+        ["", "", "", "!", "!1", "!2", "!>=2", "!!", "!!", "!!1", "!!<=0", "!!>=2"],
         ["", "kh1", "kh2", "kl1", "kl2", "dl1", "dh1", "dl2", "kh0", "kh4"],
-        ["", "", "cs>=2", "cs2", "cs<=1"],
+        ["", "", "", "cs>=2", "cs2", "cs<=1", "cs>=5"],
     ]
     try:
-        dice = parse_dice("".join(draw(st.sampled_from(part)) for part in parts))
+        dice = with_faces("".join(draw(st.sampled_from(part)) for part in parts), draw(st.sampled_from(OWN)))
     except Fault:
         assume(False)
-    return negate(dice) if draw(st.integers(0, 3)) == 3 else dice
+    return scale(dice, draw(st.sampled_from([1, 1, 1, -1, 3, -100])))
 
 
 KEYS = [
@@ -96,7 +106,7 @@ KEYS = [
 ]
 
 
-@settings(derandomize=True, max_examples=400, deadline=None)
+@settings(derandomize=True, max_examples=500, deadline=None)
 @given(st.lists(literals(), min_size=1, max_size=2), st.integers(-2, 2), st.sampled_from([1, 2, 0]))
 def test_odds_equal_a_replay_of_every_throw(parts, flat, depth):
     dice = Dice((), flat)
@@ -115,6 +125,60 @@ def test_odds_equal_a_replay_of_every_throw(parts, flat, depth):
     assert all((low is None or low <= total) and (high is None or total <= high) for total in totals)
     if not any(term.explode for term in dice.terms):
         assert (low, high) == (min(totals), max(totals))
+        assert average(Meter(), dice) == sum(total * chance for total, chance in totals.items())
+
+
+@pytest.mark.parametrize("text", ["3d{}", "3d{}kh2", "3d{}dh1"])
+@pytest.mark.parametrize("faces", [(0, 1, 1, 2), ((0, 1), (1, 0), (1, 0))])
+def test_members_and_records_add_nothing_to_a_total(text, faces):
+    dice = add(with_faces(text, faces, symbols=True), with_faces("d{}", faces[:2], symbols=True))
+    pools = replay(dice, 0)
+    assert chances(pool_odds(dice, 0)) == pools
+    assert grouped(chances(pool_odds(dice, 0, KEYS[0])), KEYS[0]) == grouped(pools, KEYS[0])
+    assert {pool[0] for pool in pools} == {0}
+
+
+@pytest.mark.parametrize(
+    ("text", "faces", "make"),
+    [
+        ("9d{}", (0, 0, 1, 2), lambda die: 9 @ die),
+        ("7d{}kh3", (-3, 0, 0, 5, 5, 8), lambda die: die.highest(7, 3)),
+        ("8d{}ro0dh5", (0, 0, 1, 4), lambda die: die.reroll([0], depth=1).lowest(8, 3)),
+        ("6d{}", (1, 1000, 1_000_000), lambda die: 6 @ die),
+        ("9d{}kh4", (1, 1, 1000, 1_000_000), lambda die: die.highest(9, 4)),
+        ("9d{}ro1kl5", (1, 70, 1_000_000), lambda die: die.reroll([1], depth=1).lowest(9, 5)),
+    ],
+)
+def test_icepool_agrees_on_own_dice(text, faces, make):
+    die = make(icepool.Die(faces))
+    assert chances(total_odds(with_faces(text, faces), 0)) == chances((dict(die.items()), die.denominator()))
+
+
+@pytest.mark.parametrize(
+    ("text", "faces", "make"),
+    [
+        ("5d10!!kh3", range(1, 11), lambda die: die.highest(5, 3)),
+        ("4d6!!dh2", range(1, 7), lambda die: die.lowest(4, 2)),
+        ("6d6!!cs>=8", range(1, 7), lambda die: 6 @ die.map(lambda total: int(total >= 8))),
+        ("3d{}!!kh2", (0, 1, 1, 3), lambda die: die.highest(3, 2)),
+    ],
+)
+def test_icepool_agrees_on_dice_that_compound(text, faces, make):
+    """Its die stops at the last explosion, where ours is left out. That face is taken off to match."""
+    faces = list(faces)
+    one = icepool.Die(faces).explode(depth=2)
+    within = one.reroll([3 * faces[-1]], depth="inf")
+    die, kept = make(within), (1 - Fraction(1, len(faces) ** 3)) ** int(text[0])
+    expected = {total: kept * Fraction(ways, die.denominator()) for total, ways in die.items()}
+    assert chances(total_odds(with_faces(text, faces), 2)) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "low", "high"),
+    [("3d6!!", 3, None), ("3d6!!kh2", 2, None), ("3d6!!kh2cs>=9", 0, 2), ("2dF!!<0", None, 2)],
+)
+def test_the_ends_of_dice_that_compound(text, low, high):
+    assert bounds(parse_dice(text)) == (low, high)
 
 
 @pytest.mark.parametrize(
@@ -148,6 +212,12 @@ def test_a_d12_that_rerolls_ones_and_twos_once():
     odds = chances(total_odds(parse_dice("d12ro<=2"), 0))
     assert odds[1] == Fraction(1, 72)
     assert sum(total * chance for total, chance in odds.items()) == Fraction(22, 3)
+
+
+@pytest.mark.parametrize("odds", [total_odds, pool_odds])
+@pytest.mark.parametrize("text", ["2d2rr1!!", "2d2rr1!!kh1", "2d2rr1!!dl2"])
+def test_dice_that_always_compound_past_the_cut_have_no_outcome(odds, text):
+    assert odds(parse_dice(text), 0)[0] == {}
 
 
 def test_no_dice_total_zero():

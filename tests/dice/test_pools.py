@@ -12,7 +12,7 @@ from rondel.dice.pools import (
     throw_plain,
     without,
 )
-from rondel.dice.terms import add, negate, plain, shift
+from rondel.dice.terms import add, gather, negate, own, plain, scale, shift
 from rondel.runtime import rolling
 from rondel.runtime.meter import Meter
 
@@ -39,6 +39,8 @@ def thrown(dice, *faces):
         ("2d6ro1!", (6, 1, 4, 6, 1), 17, (1, 4, 6, 6)),
         ("2d6!kh2", (6, 2, 5), 11, (5, 6)),
         ("3d10cs>=7", (7, 6, 10), 2, (6, 7, 10)),
+        ("2d6!!", (6, 6, 1, 6, 2), 21, (7, 14)),
+        ("2d6ro1!!kl1", (1, 5, 6, 1), 5, (5,)),
     ],
 )
 def test_throwing(text, script, total, faces):
@@ -74,11 +76,37 @@ def test_a_die_is_rerolled_only_once():
         (parse_dice("2dF"), (1, 3), -1, 3, 2),
         (parse_dice("2dFcs<0"), (1, 3), 1, 1, 2),
         (add(plain(1, 20), negate(plain(1, 4))), (15, 4), 4, 1, 14),
+        (scale(plain(2, 6), -10), (1, 3), 1, 5, -80),
+        (parse_dice("2d{}cs>=5", own("own", (0, 2, 5), False)), (1, 3), 0, 3, 2),
+        (parse_dice("d{}!", own("own", (0, 5), False)), (1,), 0, 2, 5),
     ],
 )
 def test_a_replacement_counts_as_the_die_it_replaces(dice, script, face, new, total):
     rest, again = without(thrown(dice, *script), (face,), True)
     assert join(rest, thrown(again, new))[0] == total
+
+
+def test_unlike_dice_that_show_one_face_keep_their_own_replacements():
+    rules = ["", "cs>=2", "cs>=3", "!!", "!!1"]
+    faces = [(-1, 1, 2, 3), (-2, 1, 2, 3)]
+    unlike = [parse_dice(f"d{{}}{rule}", own("own", each, False)) for rule in rules for each in faces]
+    unlike += [scale(dice, 2) for dice in unlike]
+    pool = thrown(gather(dice.terms[0] for dice in unlike), *[3] * len(unlike))
+    again = without(pool, pool[1], True)[1]
+    assert again == gather(dice.terms[0]._replace(rerolled=True) for dice in unlike)
+
+
+def test_of_dice_that_show_one_face_the_largest_goes_first():
+    pool = thrown(gather(parse_dice(f"d{sides}!!").terms[0] for sides in (4, 6, 8, 10)), 1, 1, 1, 1)
+    assert [term.sides for term in without(pool, (1, 1), True)[1].terms] == [10, 8]
+
+
+def test_many_terms_are_thrown_in_order():
+    dice = gather((plain(1, sides).terms[0] for sides in range(2, 30)), 7)
+    asked = []
+    pool = throw(dice, lambda sides: asked.append(sides) or sides)
+    assert asked == list(range(29, 1, -1))
+    assert pool[:2] == (7 + sum(asked), tuple(range(2, 30)))
 
 
 def test_keeping_leaves_the_flat_part():

@@ -11,9 +11,9 @@ from math import comb
 from operator import itemgetter
 from typing import Any
 
-from rondel.dice.pools import REROLLED, Pool, join, mark_of, worth
+from rondel.dice.pools import Pool, join, mark_of, worth
 from rondel.dice.sums import Scored, Totals, accumulate, best, convolve, power, tally
-from rondel.dice.terms import Dice, Term, among
+from rondel.dice.terms import Dice, Term, among, width
 from rondel.dice.weights import Budget, Weights, check_outcomes, completions, product_steps
 
 __all__ = ["Weights", "pool_odds", "total_odds"]
@@ -24,6 +24,7 @@ Shown = tuple[Any, int]
 """One die: its face and its mark."""
 
 _JOIN_STEPS = 30
+_UNUSUAL_STEPS = 400
 
 
 def _first_throw(term: Term) -> Weights[Shown]:
@@ -33,13 +34,13 @@ def _first_throw(term: Term) -> Weights[Shown]:
         return {(face, mark): count for face, count in sides.items()}, term.sides
     bad = sum(count for face, count in sides.items() if among(face, term.reroll))
     landings = term.sides - bad if term.reroll_repeats else term.sides
-    shown = {}
+    shown, rerolled = {}, mark_of(term, True)
     for face, count in sides.items():
         stays = not among(face, term.reroll)
         if stays:
             shown[face, mark] = landings * count
         if stays or not term.reroll_repeats:
-            shown[face, mark | REROLLED] = shown.get((face, mark | REROLLED), 0) + bad * count
+            shown[face, rerolled] = shown.get((face, rerolled), 0) + bad * count
     return shown, term.sides * landings
 
 
@@ -49,7 +50,7 @@ def _one_die(term: Term, depth: int, budget: Budget) -> tuple[Term, dict[Shown, 
     A die that compounds is from here on one that does not explode, with a face for each total.
     """
     shown, first = _first_throw(term)
-    budget.spend(10 * len(shown))
+    budget.spend(10 * len(shown) + _UNUSUAL_STEPS * term.is_unusual)
     denominator = _denominator(term, first, depth, budget)
     if not term.compounds:
         return term, shown, denominator
@@ -93,6 +94,8 @@ def total_odds(dice: Dice, depth: int, budget: Budget | None = None) -> Weights[
 
 
 def _term_totals(term: Term, shown: dict[Shown, int], depth: int, budget: Budget) -> Totals:
+    if not shown:  # Every throw compounds past the cut.
+        return {}
     if not term.explode:
         faces = _scored(term, shown)
         return best(faces, term.number, term.kept(term.number), budget)
@@ -172,7 +175,7 @@ def pool_odds(dice: Dice, depth: int, key: Key | None = None, budget: Budget | N
         denominator *= ways
         if key is None:
             check_outcomes(_fewest_pools(term, shown, depth))
-        if term.explode or (key and not term.keep):
+        if term.explode or not shown or (key and not term.keep):
             pools = _die_by_die(pools, term, shown, depth, key or _whole, budget)
         else:
             pools = _face_by_face(pools, term, shown, key or _whole, budget)
@@ -198,9 +201,10 @@ def _merge(states: dict[Hashable, tuple[Pool, int]], key: Hashable, pool: Pool, 
     states[key] = (pool, weight) if known is None else (known[0], known[1] + weight)
 
 
-def _steps_per_join(pools: dict[Pool, int], added: int) -> float:
+def _steps_per_join(pools: dict[Pool, int], term: Term, added: int) -> float:
     """Longer pools take longer to join and more room to store."""
-    return _JOIN_STEPS + max((len(pool[1]) for pool in pools), default=0) + added
+    dice = max((len(pool[1]) for pool in pools), default=0) + added
+    return _JOIN_STEPS + dice * (width(term.faces) + term.is_unusual)
 
 
 def _face_by_face(
@@ -211,7 +215,7 @@ def _face_by_face(
     worse = sum(shown.values())
     if not kept:
         return {pool: weight * worse**number for pool, weight in pools.items()}
-    steps = _steps_per_join(pools, kept) + number * worse.bit_length() / 64
+    steps = _steps_per_join(pools, term, kept) + number * worse.bit_length() / 64
     placed: list[dict[Hashable, tuple[Pool, int]]] = [{} for _ in range(kept + 1)]
     placed[0] = {key(pool): (pool, weight) for pool, weight in pools.items()}
     for (face, mark), chance in reversed(shown.items()) if term.keeps_high else shown.items():
@@ -247,7 +251,7 @@ def _die_by_die(
     The dice that would be kept (or dropped) so far are held apart, since a later die may displace them.
     """
     added = _added_die(term) if term.explode else shown
-    steps = _steps_per_join(pools, term.number + depth * bool(term.explode))
+    steps = _steps_per_join(pools, term, term.number + depth * bool(term.explode))
     states: _States = {(): {key(pool): (pool, weight) for pool, weight in pools.items()}}
     for _ in range(term.number):
         pending, states = states, {}

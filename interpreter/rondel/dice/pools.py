@@ -5,14 +5,13 @@ Pools are plain tuples in one canonical order (by face, then mark), so equal poo
 
 from __future__ import annotations
 
-from ast import literal_eval
 from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import Any
 
 from rondel.base import limits
 from rondel.base.diagnostics import Fault
-from rondel.dice.terms import Dice, Term, check_number, gather, plain
+from rondel.dice.terms import Dice, Term, check_number, digest, gather, plain
 
 Pool = tuple[int, tuple[Any, ...], tuple[int, ...]]
 """The total (flat part included), the faces in ascending order, and each face's mark."""
@@ -22,8 +21,10 @@ Die = Callable[[int], int]
 
 EMPTY: Pool = (0, (), ())
 
+_FEW_TERMS = 8
+
 # A mark's bits, from the lowest: rerolled, sides, fudge, subtracted, first and last successful face.
-# Above those, a die that they cannot describe has its whole term, as text.
+# Above those, a die that they cannot describe has a digest of its term, its multiplier and its sides again.
 REROLLED = 1
 _WIDTH = (limits.SIDES + 2).bit_length()
 _FIELD = (1 << _WIDTH) - 1
@@ -31,6 +32,7 @@ _FUDGE = 2 << _WIDTH
 _SUBTRACTED = 4 << _WIDTH
 _SUCCESS_SHIFT = _WIDTH + 3
 _TERM_SHIFT = _SUCCESS_SHIFT + 2 * _WIDTH
+_SIZE_SHIFT = _TERM_SHIFT + 96
 _FACE_OFFSET = 2  # Keeps a fudge die's -1 above zero, which means "not counted".
 
 
@@ -49,13 +51,25 @@ class OwnSides(int):
         return [self.show(face) for face in self.term.shows]
 
 
+class _Unusual(int):
+    """The mark of such a die."""
+
+    term: Term
+    """What to throw in its place."""
+
+
 @lru_cache(maxsize=1024)
-def mark_of(term: Term) -> int:
-    mark = term.sides * 2 + term.rerolled + _FUDGE * term.fudge + _SUBTRACTED * (term.sign < 0)
-    if term.shows or term.compounds or term.times != 1:
+def mark_of(term: Term, rerolled: bool = False) -> int:
+    mark = term.sides * 2 + (term.rerolled or rerolled) + _FUDGE * term.fudge + _SUBTRACTED * (term.sign < 0)
+    if term.is_unusual:
         one = term._replace(number=1, reroll=(), reroll_repeats=False, keep="", keep_number=0, rerolled=True)
         one = one if term.compounds else one._replace(explode=())
-        return mark + (int.from_bytes(repr(tuple(one)).encode()) << _TERM_SHIFT)
+        parts = one.explode, one.success, one.name, one.shows and hash(one.shows), one.symbols
+        mark = _Unusual(
+            mark + (digest(parts) << _TERM_SHIFT) + ((one.sides << 32) + one.times << _SIZE_SHIFT)
+        )
+        mark.term = one
+        return mark
     if term.success:
         low, high = term.success
         mark += (low + _FACE_OFFSET + (high + _FACE_OFFSET << _WIDTH)) << _SUCCESS_SHIFT
@@ -65,8 +79,8 @@ def mark_of(term: Term) -> int:
 @lru_cache(maxsize=1024)
 def _replacement(mark: int) -> Term:
     """The die to throw in place of one with this mark."""
-    if text := mark >> _TERM_SHIFT:
-        return Term(*literal_eval(text.to_bytes((text.bit_length() + 7) // 8).decode()))
+    if isinstance(mark, _Unusual):
+        return mark.term
     counted = mark >> _SUCCESS_SHIFT
     return Term(
         1,
@@ -103,6 +117,9 @@ def throw_plain(number: int, sides: int, die: Die) -> Pool:
 def throw(dice: Dice, die: Die) -> Pool:
     """Throw each term in turn: all its dice, then its rerolls, then its explosions."""
     terms, flat = dice
+    if len(terms) > _FEW_TERMS:  # One at a time, the first dice would be sorted over and over.
+        half = len(terms) // 2
+        return join(throw(Dice(terms[:half], flat), die), throw(Dice(terms[half:]), die))
     pool = (flat, (), ()) if flat else EMPTY
     for term in terms:
         thrown = _throw_term(term, die)
@@ -153,9 +170,9 @@ def _throw_term(term: Term, die: Die) -> Pool:
                 else:
                     faces.append(added)
     if again:
-        marks = [mark] * len(faces)
+        marks, rerolled_mark = [mark] * len(faces), mark_of(term, True) if special else mark | REROLLED
         for index in again:
-            marks[index] |= REROLLED
+            marks[index] = rerolled_mark
         shown, marked = zip(*sorted(zip(faces, marks, strict=True)), strict=True)
     else:
         faces.sort()

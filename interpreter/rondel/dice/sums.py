@@ -125,6 +125,8 @@ def best(faces: Scored, number: int, kept: int, budget: Budget) -> Totals:
         return tally(firsts)
     low = min(faces)[0]
     span = max(faces)[0] - low
+    if span > _SPARSE * len(faces):
+        return _sparse_best(faces, number, kept, budget)
     check_outcomes(span * kept + 1)
     width = bits // 8 + 1
     slot = width * 8
@@ -141,3 +143,22 @@ def best(faces: Scored, number: int, kept: int, budget: Budget) -> Totals:
         result += partial
         better += weight << step
     return _unpack(result, width, low * kept)
+
+
+def _sparse_best(faces: Scored, number: int, kept: int, budget: Budget) -> Totals:
+    """The same sum, on the totals themselves."""
+    worse = sum(weight for _, weight in faces)
+    bits = log2(worse) * number
+    budget.spend(len(faces) * kept * (20 + 3 * product_steps(bits, bits)))
+    result: Totals = {}
+    better: Totals = {}
+    for score, weight in faces:
+        worse -= weight
+        partial: Totals = {}
+        for places, completion in enumerate(completions(number, kept, weight, worse), 1):
+            partial = convolve(partial, better, budget)
+            accumulate(partial, {places * score: completion}, comb(number, kept - places))
+        accumulate(result, partial, 1)
+        check_outcomes(len(result))
+        accumulate(better, {score: weight}, 1)
+    return result

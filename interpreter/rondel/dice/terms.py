@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from rondel.base import limits
@@ -10,6 +11,31 @@ from rondel.base.diagnostics import Fault
 
 Faces = tuple[int, ...]
 """The first and last face that a modifier applies to; empty when the term lacks that modifier."""
+
+_FIELDS_PER_NUMBER = 20
+
+
+class OwnFaces(tuple[Any, ...]):
+    """The faces of a game's own die. There may be hundreds, so they are hashed only once."""
+
+    @cached_property
+    def _digest(self) -> int:
+        return digest(tuple(self))
+
+    def __hash__(self) -> int:
+        return self._digest
+
+
+def digest(value: object) -> int:
+    """A short number that tells values apart, and is the same in every process."""
+    from hashlib import blake2b
+
+    return int.from_bytes(blake2b(repr(value).encode(), digest_size=12).digest())
+
+
+def width(faces: Sequence[Any]) -> int:
+    """About how many numbers take as long to compare, sort or look up as one of these faces."""
+    return 1 + len(faces[0]) // _FIELDS_PER_NUMBER if faces and type(faces[0]) is tuple else 1
 
 
 class Term(NamedTuple):
@@ -44,6 +70,10 @@ class Term(NamedTuple):
     @property
     def die(self) -> str:
         return f"d{{{self.name}}}" if self.shows else "dF" if self.fudge else f"d{self.sides}"
+
+    @property
+    def is_unusual(self) -> bool:
+        return bool(self.shows) or self.compounds or self.times != 1
 
     @property
     def reach(self) -> tuple[Any, Any]:
@@ -102,7 +132,7 @@ def plain(number: int, sides: int) -> Dice:
 
 
 def own(name: str, faces: Iterable[Any], symbols: bool) -> Term:
-    shows = tuple(sorted(faces))
+    shows = OwnFaces(sorted(faces))
     return Term(1, len(shows), name=name, shows=shows, symbols=symbols)
 
 

@@ -107,7 +107,7 @@ _METERED: Operations = {
     # dice
     "add_dice": rolling.on_dice(terms.add),
     "negate_dice": rolling.on_dice(terms.negate),
-    "scale_dice": rolling.on_dice(terms.scale),
+    "scale_dice": rolling.on_dice(terms.scale, steps=20),
     "multiply_dice": rolling.on_dice(terms.multiply_dice),
     "join": rolling.on_pool(pools.join),
     "keep_highest": rolling.on_pool(pools.keep_highest),

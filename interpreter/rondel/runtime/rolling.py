@@ -13,11 +13,12 @@ from rondel.base.diagnostics import Fault
 from rondel.dice import pools, terms
 from rondel.dice.notation import parse_dice
 from rondel.dice.pools import Die, Pool
-from rondel.dice.terms import Dice, Term
+from rondel.dice.terms import Dice, Term, width
 from rondel.runtime.meter import Meter
 from rondel.runtime.numbers import Exact, whole
 
 _STEPS_PER_TERM = 4
+_STEPS_PER_UNUSUAL_TERM = 30
 _STEPS_TO_READ = 30
 _ARITHMETIC_PER_STEP = 6
 _parsed = lru_cache(1024)(parse_dice)
@@ -26,7 +27,10 @@ _parsed = lru_cache(1024)(parse_dice)
 def throw(meter: Meter, dice: Dice, die: Die) -> Pool:
     source = die
     for term in dice.terms:
-        meter.pay(_STEPS_PER_TERM + term.number * (1 + len(term.shows) // 50) + len(term.shows) // 10)
+        if term.is_unusual:
+            meter.pay(_STEPS_PER_UNUSUAL_TERM + term.number * (1 + width(term.shows)))
+        else:
+            meter.pay(_STEPS_PER_TERM + term.number)
         if term.reroll or term.explode:
             source = partial(_paid_for, meter, die)
     pool = pools.throw(dice, source)
@@ -45,12 +49,12 @@ def worked_out(meter: Meter, notation: str, own: Term | None, *numbers: int) -> 
     return _parsed(notation, own, numbers)
 
 
-def on_dice(change: Callable[..., Dice]) -> Callable[..., Dice]:
+def on_dice(change: Callable[..., Dice], steps: int = 0) -> Callable[..., Dice]:
     remembering = lru_cache(256)(change)
 
     def paid(meter: Meter, *args: Any) -> Dice:
         dice = remembering(*args)
-        meter.pay(_STEPS_PER_TERM * len(dice.terms) + len(getattr(args[0], "terms", ())))
+        meter.pay(steps + _STEPS_PER_TERM * len(dice.terms) + len(getattr(args[0], "terms", ())))
         return dice
 
     return paid
@@ -59,7 +63,7 @@ def on_dice(change: Callable[..., Dice]) -> Callable[..., Dice]:
 def on_pool(change: Callable[[Pool, Any], Pool]) -> Callable[[Meter, Pool, Any], Pool]:
     def paid(meter: Meter, pool: Pool, operand: Any) -> Pool:
         changed = change(pool, operand)
-        meter.pay(len(pool[1]) + len(changed[1]))
+        meter.pay((len(pool[1]) + len(changed[1])) * width(changed[1]))
         whole(changed[0])
         return changed
 
@@ -71,17 +75,17 @@ def shift_pool(pool: Pool, amount: int) -> Pool:
 
 
 def rerollable(meter: Meter, pool: Pool, showing: tuple[Any, ...] | None) -> tuple[Any, ...]:
-    meter.pay(len(pool[1]) + len(showing or ()))
+    meter.pay((len(pool[1]) + len(showing or ())) * width(pool[1]))
     return pools.rerollable(pool, showing)
 
 
 def showing(meter: Meter, pool: Pool, faces: tuple[Any, ...]) -> tuple[Any, ...]:
-    meter.pay(len(pool[1]) + len(faces))
+    meter.pay((len(pool[1]) + len(faces)) * width(faces))
     return tuple(filter(set(faces).__contains__, pool[1]))
 
 
 def without(meter: Meter, pool: Pool, faces: tuple[int, ...], fresh_only: bool) -> tuple[Pool, Dice]:
-    meter.pay(len(pool[1]) + len(faces) * (_STEPS_PER_TERM + len(pool[1]) // 10))
+    meter.pay((len(pool[1]) + len(faces) * (_STEPS_PER_TERM + len(pool[1]) // 10)) * width(faces))
     return pools.without(pool, faces, fresh_only)
 
 
