@@ -10,6 +10,9 @@ import pytest
 
 import rondel
 from rondel.base import limits
+from rondel.compiler.ir import walk_with_calls
+from rondel.compiler.link import link
+from rondel.compiler.shortcuts import Shortcut
 from rondel.model.pack import Pack
 from rondel.model.program import NOWHERE
 from rondel.model.ranking import by_rank
@@ -30,9 +33,14 @@ record span:
 tag Mark X on box:
     size += X when X < 0
 
+record wide:
+{fields}
+die broad: wide(1), wide(2)
+
+function just(these: dice) = these
 function size(it: box) = 1
 action wrap(it: box, inner: list of number)
-"""
+""".format(fields="".join(f"    f{n}: number = 0\n" for n in range(250)))
 SET_UP = """let n: number = roll d2
 let long = 1 to (4998 + n)
 let other = 5001 to (9998 + n)
@@ -70,6 +78,9 @@ COSTLY = [
     "n = roll 100d6!>1",
     "n = count(pool + pool)",
     "reroll all pool",
+    "n = count(roll 20d{broad})",
+    "let few = roll 4d{broad}\nrepeat 4 times: n = count(lowest(few, 3))",
+    "for k in 1 to 4: n = roll just(d2 * (n + k)) * 0",
     "n += 1 + 0 * floor(average((20 + n)d30kh3))",
     'n = 1 if "{first(grid, 30 + mod(n, 2))}" == "" else 0',
     "give Mark (n) to it\nn = size(it) + n",
@@ -155,6 +166,39 @@ def test_defaults_that_use_defaults_are_not_written_out():
     links = "".join(f"function f{n + 1}(x: number = f{n}() + f{n}()) gives number = x\n" for n in range(60))
     text = f"function f0() = 0\n{links}scenario Trial:\n    report n = f60() if roll d2 > 2 else 7"
     assert every_way(text) == (7,) * 3
+
+
+def lines_linked(text):
+    scenario = rondel.loads(text).scenario()
+    return len(list(walk_with_calls(link(scenario.rules.program, scenario.symbol, Shortcut(0)).entry.body)))
+
+
+def many_exits(n):
+    exits = "".join(f"    if n == {k}: return {k}\n    if n == -{k}: cancel\n" for k in range(n))
+    steps = "".join(f"    always step tidy{k}: tally += 1\n" for k in range(n))
+    rules = "".join(f"    after leave when tally == {k}: cancel\n" for k in range(n))
+    return f"""state tally = 0
+procedure leave(n: number) gives number:\n{exits}{steps}    return 0
+rule Watch:\n{rules}scenario Trial:\n    report n = leave(roll d6)"""
+
+
+def many_ticks(n):
+    ticks = "".join(f"    counts after night when tally == {k}\n" for k in range(n))
+    tags = "".join(f"tag Mark{k} on unit\n" for k in range(n))
+    gifts = "".join(f"    give Mark{k} to ann for 2 rounds\n" for k in range(n))
+    return f"""state tally = 0\nkind unit\nprocedure night()\nduration round:\n{ticks}{tags}scenario Trial:
+    let ann = unit\n{gifts}    do night()\n    report n = ann has Mark0"""
+
+
+@pytest.mark.parametrize("program", [many_exits, many_ticks])
+def test_linked_code_grows_no_faster_than_its_source(program):
+    assert lines_linked(program(40)) < 2.1 * lines_linked(program(20))
+
+
+def test_a_return_leaves_the_deepest_loops_that_are_allowed():
+    loops = "".join(f"{'    ' * k}for n{k} in 1 to size:\n" for k in range(1, limits.BLOCK_DEPTH))
+    text = f"procedure find(size: number) gives number:\n{loops}{'    ' * limits.BLOCK_DEPTH}return n1 + 6\n"
+    assert every_way(f"{text}    return 0\nscenario Trial:\n    report n = find(roll d2)") == (7,) * 3
 
 
 def test_rules_are_ranked_as_by_asking_each_pair():

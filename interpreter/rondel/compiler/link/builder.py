@@ -33,8 +33,7 @@ class Builder:
         self.refuse: Callable[[Span, ir.Expr], ir.Statement] = ir.Return
         """What a requirement that fails does with its reason."""
         self.cancel: Callable[[], ir.Block] = tuple
-        self.leave: Callable[[Span, ir.Expr], ir.Block] = lambda span, answer: ()
-        """What `cancel` and `return` do."""
+        """What `cancel` does."""
         self.busy: list[ir.Var] = []
         """The flags of the rules whose bodies are being written."""
         self._out: list[linked.Statement] = []

@@ -45,8 +45,6 @@ def statement(w: Builder, s: ir.Statement) -> ir.Block:
         case ir.Cancel(span):
             freed = (ir.Assign(span, flag, ir.FALSE) for flag in w.busy)
             return *freed, *w.cancel()
-        case ir.Leave(span, answer):
-            return w.leave(span, answer)
     raise AssertionError(s)
 
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from rondel.base.source import Span
+from rondel.compiler.ir import Routine
 from rondel.compiler.link import forms
 from rondel.compiler.link.tags import held
 from rondel.model import ir
 from rondel.model import symbols as sym
-from rondel.model.types import UNKNOWN
+from rondel.model.types import FLAG, UNKNOWN
 from rondel.runtime.things import FOR_GOOD, NO_ONE, THIS_ACTION, counting, moment, through
 
 if TYPE_CHECKING:
@@ -139,24 +140,45 @@ def expire(w: Builder, timing: str, procedure: sym.Procedure) -> ir.Block:
             ending = _detach(w, span, tag, ir.item(pair, 0, tag.this.type), ir.item(pair, 1))
             lines.append(ir.For(span, pair, ir.op("expired", tag.column, ir.Const(now), actor), ending))
         for tick in (tick for tick in event.ticks if tick.timing == timing):
-            for tag in w.linker.known(("expires", counting(tick.duration))):
-                lines.append(_count_down(w, tick, tag, actor if tick.is_personal else _NO_ONE))
+            if w.linker.known(("expires", counting(tick.duration))):
+                lines.append(_tick(w, tick, actor if tick.is_personal else _NO_ONE))
     return tuple(lines)
 
 
-def _count_down(w: Builder, tick: sym.Tick, tag: sym.Tag, actor: ir.Expr) -> ir.Statement:
-    span, pair, timer = tick.span, ir.Var("waiting", UNKNOWN), ir.Var("timer", UNKNOWN)
-    copy, whose = ir.item(pair, 1), tick.duration.whose
-    going_on = (forms.store(span, tag.timers, pair, timer),)
-    ticking = (
-        ir.Assign(span, timer, ir.op("ticked", ir.op("field", tag.timers, pair), ir.Const(tick.effect))),
-        ir.If(
-            span, ir.item(timer, 0), going_on, _detach(w, span, tag, ir.item(pair, 0, tag.this.type), copy)
-        ),
-    )
-    naming = (ir.Assign(span, whose, ir.item(ir.item(copy, 2), 1, whose.type)),) if whose else ()
-    waiting = ir.op("waiting", tag.column, ir.Const(counting(tick.duration)), actor)
-    return ir.For(span, pair, waiting, (*naming, ir.If(span, tick.when, ticking)))
+def _tick(w: Builder, tick: sym.Tick, actor: ir.Expr) -> ir.Statement:
+    """All a duration's lines share one routine, or each would repeat a loop for every tag."""
+    duration, whose = tick.duration, tick.duration.whose or ir.Var("whose", UNKNOWN)
+    params = line, effect, waits_on = tuple(ir.Var(name, UNKNOWN) for name in ("line", "effect", "actor"))
+    w.linker.learn(("ticks", duration), tick)
+
+    def conditions(w: Builder) -> ir.Block:
+        cases = (
+            ir.If(each.span, ir.op("==", line, ir.Const(number)), (ir.Return(each.span, each.when),))
+            for number, each in enumerate(w.linker.known(("ticks", duration)))
+            if each.when is not ir.TRUE
+        )
+        return *cases, ir.Return(duration.span, ir.TRUE)
+
+    def counting_down(w: Builder) -> ir.Block:
+        holds = w.linker.routine(("holds", duration), duration.span, (line, whose), conditions, pure=True)
+        tags = w.linker.known(("expires", counting(duration)))
+        return *(each_copy(w, tag, holds) for tag in tags), ir.Return(duration.span, ir.NO_VALUE)
+
+    def each_copy(w: Builder, tag: sym.Tag, holds: Routine) -> ir.Statement:
+        span, pair, timer = duration.span, ir.Var("waiting", UNKNOWN), ir.Var("timer", UNKNOWN)
+        bearer, copy = ir.item(pair, 0, tag.this.type), ir.item(pair, 1)
+        going_on = (forms.store(span, tag.timers, pair, timer),)
+        ticking = (
+            ir.Assign(span, timer, ir.op("ticked", ir.op("field", tag.timers, pair), effect)),
+            ir.If(span, ir.item(timer, 0), going_on, _detach(w, span, tag, bearer, copy)),
+        )
+        is_counted = forms.call(holds, (line, ir.item(ir.item(copy, 2), 1, whose.type)), FLAG)
+        waiting = ir.op("waiting", tag.column, ir.Const(counting(duration)), waits_on)
+        return ir.For(span, pair, waiting, (ir.If(span, is_counted, ticking),))
+
+    routine = w.linker.routine(("count", duration), duration.span, params, counting_down, pure=False)
+    number = w.linker.known(("ticks", duration)).index(tick)
+    return ir.Do(tick.span, forms.call(routine, (ir.Const(number), ir.Const(tick.effect), actor)))
 
 
 def _given(w: Builder) -> ir.Var:

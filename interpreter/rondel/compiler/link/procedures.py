@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 from rondel.base.source import Span
 from rondel.compiler.ir import Routine
 from rondel.compiler.link import firing, forms, giving, hooks, tags
+from rondel.compiler.link.returns import Returns
 from rondel.model import ir
 from rondel.model import symbols as sym
-from rondel.model.types import FRACTION
+from rondel.model.types import FRACTION, NOTHING
 
 if TYPE_CHECKING:
     from rondel.compiler.link.builder import Builder
@@ -126,23 +127,36 @@ def _procedure(w: Builder, procedure: sym.Procedure) -> ir.Block:
         message = ir.op("refused", w.linker.program.name_field.column, _call_of(procedure), reason)
         return ir.Fail(span, "refused", message, f"To ask first, write `if can {procedure.name}(...)`.")
 
-    def ending(answer: ir.Expr) -> ir.Block:
+    def tidying(w: Builder) -> ir.Block:
         steps = (_cleanup(w.linker, procedure, step, carried) for step in order.cleanup)
-        cleanup = (ir.Do(span, forms.call(step, carried)) for step in steps)
+        return tuple(ir.Do(span, forms.call(step, carried)) for step in steps)
+
+    def ending(answer: ir.Expr) -> ir.Block:
+        if len(cleanup := tidying(w)) > 1:  # Every `cancel` has a copy of these lines.
+            steps = _routine(
+                w.linker, procedure, carried, tidying, pure=False, params=carried, is_helper=True
+            )
+            cleanup = (ir.Do(span, forms.call(steps, carried)),)
         return *cleanup, *giving.end_action(w), *giving.expire(w, "after", procedure), ir.Return(span, answer)
 
-    def returning(at: Span, value: ir.Expr) -> ir.Block:
-        answer = ir.Var("answer", procedure.result)
-        gives = ir.NO_VALUE if value is ir.NO_VALUE else answer
-        return *order.closing, ir.Assign(at, answer, value), *ending(gives)
-
-    w.refuse, w.leave, w.cancel = refuse, returning, lambda: ending(procedure.if_cancelled or ir.NO_VALUE)
+    w.refuse, w.cancel = refuse, lambda: ending(procedure.if_cancelled or ir.NO_VALUE)
+    answer, last = ir.Var("answer", procedure.result), procedure.answer or ir.NO_VALUE
+    clearing: ir.Block = ()
+    answering: ir.Block = (ir.Assign(span, answer, last),)
+    body = order.body
+    if procedure.first_return:
+        returns = Returns(span, body, last)
+        clearing = returns.clearing(answer, {param.var for param in procedure.params})
+        body, answering = returns.body, returns.answering(answer)
     return (
+        *clearing,
         *order.head,
         *giving.start_action(w),
         *giving.expire(w, "before", procedure),
-        *order.body,
-        *returning(span, procedure.answer or ir.NO_VALUE),
+        *body,
+        *order.closing,
+        *answering,
+        *ending(ir.NO_VALUE if procedure.result == NOTHING else answer),
     )
 
 
