@@ -112,6 +112,25 @@ def _of_rules(counts):
     }
 
 
+def assert_cut_odds_agree(scenario, most_paths, shortcuts):
+    """For dice that explode. Neither side may exceed the other by more than the other has left out."""
+    try:
+        expected, problems = replayed_odds(scenario, most_paths, is_endless=True)
+    except TooManyPaths:
+        return False
+    for each in shortcuts:
+        found = outcome(
+            lambda each=each: exact_odds(scenario.rules.program, scenario.symbol, 7, shortcuts=each)
+        )
+        if problems or isinstance(found[0], str):  # An error may lie on a path that one of them left out.
+            return False
+        for name, ours in expected.items():
+            theirs, lost = found.results[name].outcomes, 1 - sum(ours.values())
+            assert sum(max(0, p - theirs.get(value, 0)) for value, p in ours.items()) <= found.lost, each
+            assert sum(max(0, p - ours.get(value, 0)) for value, p in theirs.items()) <= lost, each
+    return True
+
+
 def assert_odds_agree(scenario, most_paths, shortcuts=(ALL,)):
     """Gives whether there were few enough paths to tell."""
     try:

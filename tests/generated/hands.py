@@ -11,6 +11,14 @@ from generated.generator.writer import Scope, Writer, forms, indented
 
 LIBRARY = {
     "card": "record card:\n    rank: number\n    suit: number",
+    "hit": "enum symbol: blank, hit, crit",
+    "boost": "die boost: 0, 2, 2",
+    "combat": "die combat: blank, hit, crit",
+    "heavy": "die heavy: hit, crit",
+    "fate": "die fate: card(1, 2), card(1, 1), card(2, 1)",
+    "doom": "die doom: card(1, 1), card(3, 2)",
+    "toss": "procedure toss(these: dice of card) gives pool of card:\n    return roll these",
+    "just": "function just(these: dice) = these",
     "mark": "state mark = 2",
     "narrow": "table narrow by number gives number:\n    2 to 6: 1",
     "worth": "function worth(n: number) = n + mark",
@@ -41,7 +49,19 @@ SOURCES = [
         "{throw|throw|throw_again}({2|1|mod(x, 3)})",
         "throw(1) + roll d2",
     ),
+    forms(
+        "pool",
+        "roll {2|(mod(x, 3))}d{ boost }{||kh1|cs>=2|ro0}",
+        "roll just({2d2 * 10|d3 * -2 + d2|d2 * 3 + d2|boost + d2|boost * 2 - d2|2d2cs2 * 5 + 1})",
+        "roll {2d(mod(x, 2) + 2)|3d2kh(x)|2d3cs>=(x + 1)|2d2ro<(x)}",
+        weight=0.7,
+    ),
     forms("pool endless", "roll {2d2!|2d3rr1|2d2!kh2|2d2!cs2}", weight=2),
+    forms("pool endless", "roll {2d3!!|2d3!!kh1|2d3!!cs>=5|(d3!! + d2)|just(d3!! * 2)}", weight=3),
+    forms(
+        "members", "roll {2|(mod(x, 3))}d{ combat }{||kh1}", "roll (combat + heavy)", "roll 3d{ heavy }dl1"
+    ),
+    forms("records", "toss({2|(mod(x, 3))}d{ fate }{||kl1})", "toss(fate + doom)", "toss(3d{ doom }dh1)"),
     forms(
         "chips",
         "take_chips(ann, {2|mod(x, 3)})",
@@ -50,7 +70,7 @@ SOURCES = [
         "take_chips(ann, 1) + take_chips(ann, 1)",
     ),
     forms(
-        "cards",
+        "drawn",
         "deal(ann, {2|mod(x, 3)})",
         "draw (min(2, count(ann.cards))) from ann.cards",
         "draw 2 from [card(1, 1), card(1, 2), card({2|1}, 1)]",
@@ -114,8 +134,20 @@ FOLDS = [
         "({max|min|first}(held) otherwise card(0, 0)).{rank|suit}",
         "sum(c.rank for c in {held|held|ann.cards|ann.discards|highest(held, 1)|lowest(held, 1)})",
         "count(c in held where c.rank >= {read})",
-        "count({held|distinct(held)|distinct(ann.cards)|held - [card(2, 1)]})",
+        "count({held|distinct(held)|distinct(ann.cards)})",
         "(1 if card(1, 1) in held else 0)",
+    ),
+    forms("drawn", "count(held - [card(2, 1)])", weight=0.1),
+    forms("cards", "sum(held).{rank|suit}", "(1 if sum(held) == card(2, 3) else 0)", weight=0.3),
+    forms("records", "held.{rank|suit}", "{highest|lowest}(held, {1|mod(x, 3)}).{rank|suit}", weight=0.5),
+    forms(
+        "members",
+        "held[{hit|crit|hit if x > 1 else blank}]",
+        "sum({held|highest(held, 1)|lowest(held, mod(x, 3))})[{hit|crit}]",
+        "position({max|min}(held) otherwise blank)",
+        "(1 if {crit|blank} {in|not in} held else 0)",
+        "(1 if sum(held) == [0, 1, 1] else 0)",
+        "count({held|distinct(held)|f in held where position(f) >= x})",
     ),
     forms(
         "cards guards",
@@ -158,8 +190,19 @@ STEPS = [
     forms("", "repeat 2 times:\n    ann.score += {fold}\n    {x|mark} += 1", weight=0.7),
     forms("cancel", "if {fold} > 1: cancel"),
     forms("pool", "reroll held showing 1", "reroll 1 of held", "held = highest(held, 2)", "held += 1"),
+    forms(
+        "pool",
+        "reroll {|1 of }held showing {1|2} again",
+        "remove {|1 of }held showing {1|2|x|max(held)}",
+        "remove 1 of held",
+        weight=2,
+    ),
+    forms("members", "{reroll|remove} {|1 of }held showing {blank|hit}", "reroll 1 of held again", weight=3),
+    forms("records", "{reroll|remove} held showing card(1, {1|2})", "{reroll|remove} 1 of held", weight=3),
+    forms("members", "held = {highest|lowest}(held, 1)"),
+    forms("records", "ann.cards += [c for c in held]", "held = {highest|lowest}(held, 1)"),
     forms("chips", "ann.chips += held", "held -= 2", "held = lowest(held, 1)"),
-    forms("cards", "ann.cards += {held|ann.discards}", "held = highest(held, 1)"),
+    forms("drawn", "ann.cards += {held|ann.discards}", "held = highest(held, 1)"),
 ]
 
 GRAMMAR = {
@@ -169,10 +212,12 @@ GRAMMAR = {
         forms("numbers", "count(f in held where f >= x)", "sum(f * x + worth(f) for f in held)"),
         forms("numbers", "(1 if x in held else 0)", "sum(highest(held, x - 1))"),
         forms("cards", "count(c in held where c.rank >= x)", "sum(c.rank * {x|mark} for c in held)"),
+        forms("members", "held[hit if x > 1 else crit]", "highest(held, x - 1)[hit]"),
     ],
     "marked_fold": [
         forms("numbers", "count(f in held where f >= mark)", "(1 if mark in held else 0)"),
         forms("cards", "count(c in held where c.rank >= mark)"),
+        forms("members", "count(f in held where position(f) >= mark)"),
     ],
     "step": STEPS,
     "read": [forms("", "{2|1|x|x|x|mark|ann.score}")],
@@ -188,14 +233,14 @@ CALL = "(ann, {start}, {maybe})"
 def hand_program(seed):
     """The top-level declarations of a program, one of which is the scenario Trial."""
     writer = Writer(seed, GRAMMAR)
-    lot = writer.one("pool", "pool", "chips", "cards")
-    rights = [lot, *["numbers"] * (lot != "cards")]
-    rights += [*["endless"] * writer.often(0.04), *["unguarded"] * writer.often(0.1)]
+    lot = writer.one(*["pool numbers"] * 5, *["chips numbers", "drawn cards"] * 2, "records cards", "members")
+    rights = lot.split()
+    rights += [*["endless"] * writer.often(0.08), *["unguarded"] * writer.often(0.1)]
     rights += [*["guards"] * writer.often(0.5), *["whole"] * writer.often(0.3)]
     scope = Scope(frozenset(rights))
-    if writer.often(0.15):
+    if lot != "members" and writer.often(0.15):
         writer.grammar |= {"fold": EXTREMES, "best": [forms("", writer.one("max", "min"))]}
-    elif lot == "cards" and writer.often(0.3):
+    elif lot == "drawn cards" and writer.often(0.3):
         writer.grammar["fold"] = BARELY_SEEN
     setting = writer.one(_in_scenario, _in_scenario, _in_procedure, _in_clean_up, _in_clean_up, _in_rule)
     declarations, lines = setting(writer, scope)

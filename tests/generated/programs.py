@@ -7,11 +7,12 @@ explains the templates.
 
 from dataclasses import replace
 
-from generated.generator import library, menus, risks, routines, tags
+from generated.generator import durations, library, menus, risks, routines, tags
 from generated.generator.expressions import EXPRESSIONS
 from generated.generator.lots import LOTS
 from generated.generator.rules import Rulebook
 from generated.generator.statements import STATEMENTS
+from generated.generator.symbols import SYMBOLS
 from generated.generator.writer import Scope, Writer, forms, indented
 
 FEATURES = {
@@ -20,6 +21,9 @@ FEATURES = {
     **dict.fromkeys(("subkinds", "making", "settings", "order", "recursion", "amendments"), 0.13),
     **dict.fromkeys(("functions", "procedures", "deeds", "menus", "roles", "action_tags"), 0.25),
     **dict.fromkeys(("requirements", "clean_up", "cancels", "named_rules", "ignoring"), 0.3),
+    **dict.fromkeys(("auras", "granting", "returning"), 0.25),
+    **dict.fromkeys(("durations", "odd_dice"), 0.18),
+    **dict.fromkeys(("several_kinds", "symbols"), 0.1),
     "overruling": 0.22,
     **dict.fromkeys(("giving", "tag_state", "stacking", "aliases", "rerolls"), 0.45),
     "tags": 0.85,
@@ -27,10 +31,14 @@ FEATURES = {
 }
 """The share of programs that have each."""
 
+COMPANIONS = {"several_kinds": ["items"], "durations": ["giving"], "odd_dice": ["dice", "pools"]}
+"""What a feature is of no use without."""
+
 GRAMMAR = {
     **EXPRESSIONS,
     **LOTS,
     **STATEMENTS,
+    **SYMBOLS,
     "note": [forms("", "{leaf number}"), forms("tags", "(1 if {probe} else 0) + {leaf number}", weight=1.5)],
     "refusal": [forms("", '"No."', '"Not { who }."')],
     "maybe_item": [forms("", "{unit}.belt", "({item} if {flag} else none)")],
@@ -53,18 +61,22 @@ def program(seed):
     """The top-level declarations of a program, one of which is the scenario Trial."""
     writer = Writer(seed, GRAMMAR)
     features = [name for name, share in FEATURES.items() if writer.often(share)]
-    if writer.often(0.2):
-        features.append(writer.one(*risks.NAMES))
+    features += [other for name in features for other in COMPANIONS.get(name, ())]
+    features += ["menus"] * ("granting" in features and writer.often(0.6))
+    if seed % 5 == 0:
+        features.append(risks.NAMES[seed // 5 % len(risks.NAMES)])
         risks.take(writer, features[-1])
-    scope = outside = Scope(frozenset([*features, "asking", "effect", "calls"]))
+    scope = outside = Scope(frozenset([*features, "asking", "braces", "effect", "calls"]))
     planned_tags = tags.plan(writer, features)
-    planned = routines.plan(writer, features)
-    tags.teach_durations(writer, [each.name for each in planned if each.form != "function"])
+    planned = routines.plan(writer, features, planned_tags)
+    events = [each.name for each in planned if each.form != "function"]
+    durations.teach(writer, events)
 
-    declarations = []
+    declarations = durations.declarations(writer, scope, events)
     for routine in planned:
         writer.bits = writer.one(1, 2, 3) if routine is planned[-1] else writer.one(0, 1, 2)
-        declarations.append(routines.declare(writer, routine, scope, planned_tags))
+        text = routines.declare(writer, routine, scope, planned_tags)
+        declarations += [] if routine.tag else [text]
         scope = scope.allowing(routine.name)
     writer.bits = writer.one(0, 1.5, 3)
     declarations += Rulebook(writer, outside, planned, planned_tags).declarations()
@@ -90,8 +102,9 @@ def _scenario(writer, scope, planned, rest):
 
     sorts = [f"{each.name}_line" for each in planned if each.form != "action kind"]
     sorts += [writer.one(*sorts)] * writer.often(0.4) + ["line"] * writer.one(1, 2, 2)
-    sorts += ["menu_line"] * ("menus" in scope.allows) + ["risky_line"] * writer.often(0.6)
+    sorts += ["menu_line"] * ("menus" in scope.allows) + ["risky_line"] * writer.often(0.7)
     sorts += ["regift"] * ({"giving", "tag_state"} <= scope.allows and writer.often(0.5))
+    sorts += ["countdown"] * ("durations" in scope.allows) + ["invoke_line"]
     writer.random.shuffle(sorts)
     gifts = ["first_gift", "first_gift", *["gift"] * writer.one(1, 2) * ("giving" in scope.allows)]
     for sort in gifts + sorts:

@@ -9,16 +9,22 @@ from rondel.engine.interpreter import Interpreter
 from rondel.engine.tracer import Tracer
 
 _LONGEST_PATH = 40
+_RAREST_PATH = 2_000
 
 
 class TooManyPaths(Exception):
     pass
 
 
+class _TooRare(Exception):
+    pass
+
+
 class Odometer:
     """Chance that follows a path, and takes the first way at each fork past its end."""
 
-    def __init__(self):
+    def __init__(self, is_endless):
+        self.is_endless = is_endless
         self.path = []
         self.at = 0
 
@@ -26,6 +32,8 @@ class Odometer:
         if self.at == _LONGEST_PATH:
             raise TooManyPaths
         if self.at == len(self.path):
+            if self.is_endless and self.probability() * _RAREST_PATH < 1:
+                raise _TooRare
             self.path.append([1, sides])
         self.at += 1
         return self.path[self.at - 1][0]
@@ -45,9 +53,12 @@ class Odometer:
         return bool(self.path)
 
 
-def replayed_odds(scenario, most_paths):
-    """The chance of each value of each result, and the problems met on any path. Raises TooManyPaths."""
-    interpreter, odometer = Interpreter(scenario.rules.program), Odometer()
+def replayed_odds(scenario, most_paths, is_endless=False):
+    """The chance of each value of each result, and the problems met on any path. Raises TooManyPaths.
+
+    Where paths have no end, the rarest are left out.
+    """
+    interpreter, odometer = Interpreter(scenario.rules.program), Odometer(is_endless)
     odds, problems = defaultdict(lambda: defaultdict(Fraction)), []
     for _ in range(most_paths):
         try:
@@ -55,6 +66,8 @@ def replayed_odds(scenario, most_paths):
                 odds[name][value] += odometer.probability()
         except RondelError as error:
             problems += error.diagnostics
+        except _TooRare:
+            pass
         if not odometer.advance():
             return odds, problems
     raise TooManyPaths

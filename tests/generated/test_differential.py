@@ -9,9 +9,15 @@ from pathlib import Path
 import pytest
 
 import rondel
-from generated.agreement import assert_odds_agree, assert_overruling_and_counting_agree, assert_sim_agrees
+from generated.agreement import (
+    assert_cut_odds_agree,
+    assert_odds_agree,
+    assert_overruling_and_counting_agree,
+    assert_sim_agrees,
+)
 from generated.hands import hand_program
 from generated.programs import program
+from generated.scenes import scene_program
 from rondel.api import load_all
 from rondel.compiler.shortcuts import ALL, Shortcut
 from rondel.model import ir
@@ -51,20 +57,26 @@ def agrees(generate, seed):
         assert_sim_agrees(scenario, range(4), on_and_off(IN_SIM, seed))
         if choices := choices_in(scenario.rules.program):
             assert_overruling_and_counting_agree(scenario, range(2), choices)
-        return assert_odds_agree(scenario, 300, on_and_off(IN_ODDS, seed))
+        compare = assert_cut_odds_agree if "!!" in text else assert_odds_agree
+        return compare(scenario, 300, on_and_off(IN_ODDS, seed))
     except Exception as error:
         error.add_note(f"Seed {seed}:\n{text}")
         raise
 
 
-@batches(250)
+@batches(200)
 def test_programs_that_use_the_whole_language(seeds):
     assert sum(agrees(program, seed) for seed in seeds) > len(seeds) / 3
 
 
-@batches(600)
+@batches(550)
 def test_programs_that_look_at_part_of_a_roll_or_hand(seeds):
     assert sum(agrees(hand_program, seed) for seed in seeds) > len(seeds) / 3
+
+
+@batches(50)
+def test_programs_with_many_copies_of_a_tag(seeds):
+    assert sum(agrees(scene_program, seed) for seed in seeds) > len(seeds) / 3
 
 
 SCENARIOS = [rules.scenario(name) for rules in load_all(EXAMPLES)[0] for name in rules.scenario_names]

@@ -1,5 +1,6 @@
 """The forms of numbers, tests, texts and things. Each can stand before a dot, so most are in brackets."""
 
+from generated.generator.symbols import SYMBOL_NUMBERS
 from generated.generator.writer import forms, leaves
 
 SORTS = {
@@ -15,6 +16,10 @@ SORTS = {
     "numbers": ("list of number", "lists"),
     "card": ("card", "cards"),
     "cards": ("list of card", "cards"),
+    "spot_dice": ("dice of spot", "symbols"),
+    "spot_pool": ("pool of spot", "symbols"),
+    "card_dice": ("dice of card", "symbols"),
+    "card_pool": ("pool of card", "symbols"),
     "kit": ("kit", "records"),
     "item": ("item", "items"),
     "maybe": ("number or none", "optionals"),
@@ -45,7 +50,12 @@ MEASURES = {
     "card": ["{it}.{rank|rank|suit}"],
     "cards": ["sum($card.rank for $card in {it})", "({max|min|first}({it}) otherwise card(0, 0)).rank"],
     "kit": ["({it}.size + sum({it}.slots) + {it}.best.rank)"],
+    "spot_dice": ["(1 if {it} == omen else 0)"],
+    "spot_pool": ["({it}[low] + 3 * {it}[high])", "position({max|min}({it}) otherwise mid)", "count({it})"],
+    "card_dice": ["(1 if {it} == fate else 0)"],
+    "card_pool": ["{it}.{rank|suit}", "sum($card.rank for $card in {it})", "(1 if card(1) in {it} else 0)"],
     "item": ["{it}.power"],
+    "thing": ['(1 if {it}.name == "ann" else 0)', "(position({it}, every thing) otherwise 0)"],
     "maybe": ["({it} otherwise 5)"],
     "maybe_unit": ["({it}.hurt if {it} != none else 5)"],
     "maybe_dice": ["floor(average({it} otherwise d4))"],
@@ -112,6 +122,11 @@ NUMBER = [
     forms("recursion", "triangle(mod({number}, 4))", "(1 if even(mod({number}, 4)) else 0)"),
     forms("recursion calls", "streak(mod({number}, 3))", ways=3),
     forms("endless calls", "sum(roll {d2!|d3rr1|d3!>=3kh1|d2!cs2})", "persist()", ways=2, weight=3),
+    forms(
+        "endless", "sum(roll {d3!!|2d3!!kh1|d3!!cs>=5})", "sum(roll d(3)!>=({hole} + 3))", ways=3, weight=3
+    ),
+    forms("odd_dice", "sum(roll just({odd_dice}))", "floor(2 * average({odd_dice}))", ways=4, weight=2),
+    *SYMBOL_NUMBERS,
 ]
 
 FLAG = [

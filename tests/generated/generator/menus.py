@@ -26,4 +26,5 @@ def teach(writer, routines, tags):
         ]
         total = f"sum(1 + {writer.one(*facts).replace('@', '$plan')} for $plan in {menu})"
         listing = [f"log = mod(log * 7 + {total}, 1009)", f'story = "{{ {menu} }}"']
-        writer.teach("menu_line", forms("", *choosing, weight=2), forms("", *listing))
+        for sort in ["menu_line", *["invoke_line"] * bool(action.tag)]:
+            writer.teach(sort, forms("menus", *choosing, weight=2), forms("menus", *listing))

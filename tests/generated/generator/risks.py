@@ -15,6 +15,9 @@ RISKS = {
         "sum(roll (mod({number}, 3) - 1)d2)",
         "sum(roll dice(1, mod({number}, 3)))",
         "floor(average((mod({number}, 3))d2kh2))",
+        "sum(roll d(mod({leaf number}, 3)))",
+        "sum(roll d2rr<=(2 * mod({leaf number}, 2)))",
+        "floor(average(d2 * (999999 + {number})))",
         "floor(average(d2! if {flag} else d2))",
     ],
     "big numbers": [

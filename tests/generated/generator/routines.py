@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from generated.generator.expressions import SORTS, sorts_in
+from generated.generator.tags import Tag
 from generated.generator.writer import Scope, forms, indented
 
 PARAMETERS = [
@@ -28,7 +29,7 @@ ROLES = [
     ("unit", "last(every unit) otherwise who"),
     ("maybe_unit", "first(other in every unit where other.hurt > who.hurt)"),
 ]
-ANSWERS = ["number", "flag", "pool", "numbers", "cards", "maybe", "text", "fraction", "dice"]
+ANSWERS = ["number", "flag", "pool", "numbers", "cards", "maybe", "text", "fraction", "dice", "spot_pool"]
 """The sorts that have a value for a cancelled procedure to give."""
 CHOICE = re.compile(r"(?:chooses?(?: some| order| up to \S+)?|may) ([a-z_]+\d+)\b")
 
@@ -50,6 +51,9 @@ class Routine:
     kind: "Routine | None" = None
     refuses: bool = False
     """It may have requirements, so callers ask first."""
+    tag: Tag | None = None
+    """The one that grants it, in whose block `text` goes."""
+    text: str = ""
     uses_item: bool = False
     parameters: list = field(default_factory=list)
     roles: list = field(default_factory=list)
@@ -60,7 +64,7 @@ class Routine:
     head: Scope | None = None
 
 
-def plan(writer, features):
+def plan(writer, features, tags):
     """The routines, each of which may call those before it."""
 
     def refuses():
@@ -73,6 +77,11 @@ def plan(writer, features):
     if len(routines) < 3 and writer.often(0.3):
         own_kind = writer.one(kind, kind, None)
         routines.append(Routine("brace", "action", own_kind, kind.refuses if own_kind else refuses()))
+    granters = [tag for tag in tags if tag.on_things and tag.on not in ("hero", "gem")]
+    if granters and "granting" in features:
+        routines.append(
+            Routine("invoke", "action", writer.one(kind, kind, None), True, writer.one(*granters))
+        )
     return [*routines, Routine("strike", "action", kind, kind.refuses if kind else refuses())]
 
 
@@ -86,7 +95,8 @@ def declare(writer, routine, scope, tags):
     if routine.form == "procedure" and writer.often(0.85):
         answer = writer.one("number", *(sort for sort in sorts_in(scope) if sort in ANSWERS))
         signature += f" gives {SORTS[answer][0]}"
-    text = indented(signature + " is deed" * bool(routine.kind), body.lines(answer))
+    writer.grammar["answer"] = [forms("", f" {{{answer}}}" if answer else "")]
+    text = routine.text = indented(signature + " is deed" * bool(routine.kind), body.lines(answer))
     routine.choices = CHOICE.findall(text)
     if routine.form != "action kind":
         _teach_calls(writer, routine, answer, ways=2 ** (bits - writer.bits) * 1.3)
@@ -96,7 +106,7 @@ def declare(writer, routine, scope, tags):
 def _signature(writer, routine, scope):
     scope, written = scope.pure().seeing("unit", "who"), ["who: unit"]
     routine.roles = ["who"]
-    if routine.form == "action" and "items" in scope.allows and writer.often(0.8):
+    if routine.form == "action" and "items" in scope.allows and writer.often(0.4 if routine.tag else 0.8):
         routine.uses_item = True
         sort = "maybe_item" if "optionals" in scope.allows and writer.often(0.3) else "item"
         written = [f"who: unit with tool: item{' or none' * (sort != 'item')}"]
@@ -104,6 +114,9 @@ def _signature(writer, routine, scope):
         scope = scope.seeing(sort, "tool")
     rights = scope.allows | {routine.form}
     offered = [each for each in PARAMETERS if rights.issuperset(each[0].split())]
+    if routine.tag:
+        reads = ["X"] * (routine.tag.sorts[:1] == ("number",)) + ["uses"] * routine.tag.has_state
+        offered += [("", "size", "number", f"size: number from [1, {read}]") for read in reads] * 3
     picked = writer.random.sample(offered, 0 if routine.form == "action kind" else writer.one(0, 1, 1, 2, 2))
     for _, name, sort, text in sorted({each[1]: each for each in picked}.values(), key=lambda e: "=" in e[3]):
         written.append(writer.fill(text, scope))
@@ -134,12 +147,20 @@ def _function(writer, routine, signature):
 def _calls(routine):
     """Templates of a call: in full, by name in reverse, and with the defaults left out."""
     holes = [(name, f"{{{sort}}}", has_default) for name, sort, has_default in routine.parameters]
+    actor, picks = "{unit}", [""]
+    if tag := routine.tag:  # Whose tag it is has to be known before the call.
+        actor, holes = (
+            "{pure unit}",
+            [(n, h.replace("{", "{pure ") if n == "tool" else h, d) for n, h, d in holes],
+        )
+        picks += ["", *(f", this = {{pure {kind}}}" for kind in tag.on.split(" or "))]
+        picks += [f", this = {tag.written}"] * bool(tag.sorts)
     ways = (
         [hole for _, hole, _ in holes],
         [f"{name} = {hole}" for name, hole, _ in reversed(holes)],
         [f"{name} = {hole}" for name, hole, has_default in holes if not has_default],
     )
-    return [f"{routine.name}({', '.join(['{unit}', *arguments])})" for arguments in ways]
+    return [f"{routine.name}({', '.join([actor, *arguments])}{pick})" for arguments in ways for pick in picks]
 
 
 def _teach_calls(writer, routine, answer, ways):
@@ -179,18 +200,34 @@ class _Body:
 
     def lines(self, answer):
         self._roles_and_tags()
+        if tag := self.routine.tag:
+            self.own = tag.names_in(self.own).seeing("unit", "bearer")
+        known = len(self.own.names)
         self._head()
         self.own, self.public = (s.allowing("effect", "cancel", "procedure") for s in (self.own, self.public))
-        own_head, public_head = self.own, self.public
+        if tag and tag.has_state:
+            self.own = self.own.seeing("number_place", "uses")
+        own_head, public_head, returned = self.own, self.public, None
+        if "returning" in self.features and self.routine.form != "action kind":
+            self.own = self.own.allowing("early_return")
         self._inherit("step")
         parts = [self._step, self._step, self._giving_step, self._value, self._value, self._line]
         parts = self.writer.random.sample(parts, self.writer.one(2, 2, 3))
         if self.routine.form == "action kind":  # A leading value or `let` would belong to its head.
             parts = [self.writer.one(self._step, self._giving_step), *parts[: self.writer.one(0, 0, 1)]]
         for part in parts:
+            before = self.public
             part()
-        self.written += self.writer.notes(self.own.names[len(self.routine.start.names) :], self.own)
-        self.routine.sites.append(Site("", "step", public_head, self.public))
+            if "early_return" in self.own.allows and self.writer.often(0.3):
+                self.written.append(self.writer.fill("if {flag}: return{answer}", self.own))
+            if not returned and re.search(r"\breturn\b", "\n".join(self.written)):
+                returned = before  # Rules after the whole see no later name.
+        self.written += self.writer.notes(self.own.names[known:], self.own)
+        if tag:
+            self.written += self.writer.notes(tag.names_in(Scope(frozenset())).names, self.own)
+            self.written += ["uses += 1"] * tag.has_state + ["take this tag"] * self.writer.often(0.25)
+        whole = Site("", "step", public_head, returned or self.public)
+        self.routine.sites += [whole] * (3 if returned or tag else 1)
         self._inherit("tidy", public_head)
         for _ in range(self.writer.one(1, 1, 2) * ("clean_up" in self.features)):
             self._step(own_head, public_head, "always step", "tidy")
@@ -273,13 +310,17 @@ class _Body:
         writer, own, public = self.writer, own or self.own, public or self.public
         name = writer.fresh(name)
         when = writer.fill(" when {flag}", own) if writer.often(0.2) else ""
-        self.written.append(indented(f"{word} {name}{when}", noted_block(writer, own)))
+        head, lines = f"{word} {name}{when}", noted_block(writer, own)
+        is_short = len(lines) == 1 and ":" not in lines[0] and "\n" not in lines[0]
+        self.written.append(
+            f"{head}: {lines[0]}" if is_short and writer.often(0.5) else indented(head, lines)
+        )
         self.routine.sites.append(Site(name, "step", public, public))
 
     def _giving_step(self):
         writer, before = self.writer, self.public
         sorts = sorts_in(before)
-        liked = "pool" if "pool" in sorts else "number"
+        liked = writer.one(*[each for each in sorts if each.endswith("pool")] or ["number"])
         outputs = [(sort, writer.fresh(sort)) for sort in (writer.one(liked, liked, writer.one(*sorts)),)]
         outputs += [("number", writer.fresh("number"))] * writer.often(0.2)
         name = writer.fresh("step")

@@ -20,6 +20,10 @@ MODIFIERS = {
     "spot": [f"{BOUNDS} {{spot}}"],
     "dice": ["{+=|-=} {number}", "{+=|-=} {leaf dice}", "*= 2"],
     "pool": ["+= {pool}", "{+=|-=} {number}"],
+    "spot_dice": ["+= {leaf spot_dice}", "*= 2"],
+    "card_dice": ["+= {leaf card_dice}", "*= 2"],
+    "spot_pool": ["+= {spot_pool}"],
+    "card_pool": ["+= {card_pool}"],
     "numbers": ["{+=|-=} {numbers}", "{+=|-=} {number}"],
     "cards": ["{+=|-=} {cards}", "+= {card}"],
     "per": ["[{pure spot}] {+=|-=|*=|is at least|is at most} {leaf number}"],
@@ -66,6 +70,10 @@ class Rulebook:
             self.choosers.append(name)
         if tag and tag.on == "unit" and {"choices", "menus"} & self.features and writer.often(0.3):
             rules.append(self._preference(tag))
+        for routine in self.routines:
+            if tag and routine.tag is tag:
+                rules += [self._preference(tag, routine)] * writer.often(0.6)
+                rules.insert(writer.one(0, len(rules)), routine.text)
         return lines + rules
 
     def _description(self, tag):
@@ -77,7 +85,7 @@ class Rulebook:
         single = ["once", *["highest"] * 2 * (tag.sorts[:1] in [("number",), ("dice",)])]
         if "overruling" in self.features and writer.often(0.7):
             lines.append(f"stacks {writer.one(*single)}")  # Or two copies would clash.
-        elif "stacking" in self.features and writer.often(0.8):
+        elif {"stacking", "auras", "granting"} & self.features and (" or " in tag.on or writer.often(0.8)):
             lines.append(
                 f"stacks {writer.one('each copy', 'once per argument', 'once per argument', *single)}"
             )
@@ -106,6 +114,8 @@ class Rulebook:
         if tag and not tag.on_things:
             routines = [each for each in routines if each.form.startswith("action")]
             routines = [each for each in routines if tag.on == "action" or each.kind or each.name == "deed"]
+        if self.writer.often(0.4):
+            routines = [each for each in routines if tag and each.tag is tag] or routines
         contested = [(routine, site) for routine, site in self.contested if routine in routines]
         if contested and self.writer.often(0.9 if "clash" in self.features else 0.45):
             return self.writer.one(*contested)
@@ -117,13 +127,17 @@ class Rulebook:
         """The `as ROLE` of a rule, if it needs or wants one."""
         if not tag or not tag.on_things:
             return ""
-        needed = tag.on in ("item", "gem") and not routine.uses_item
+        if "auras" in self.features and self.writer.often(0.6):
+            kinds = ["unit"] * 3 + ["hero"] * ("subkinds" in self.features) + ["item"] * (tag.on == "item")
+            return f" as any {self.writer.one(*kinds)}"
+        has_item = routine.uses_item or (routine.tag and routine.tag.on == "item")
+        needed = tag.on not in ("unit", "hero") and not has_item and routine.tag is not tag
         return f" as {self.writer.one(*routine.roles)}" if needed or self.writer.often(0.4) else ""
 
-    def _inside(self, view, tag):
+    def _inside(self, view, tag, role=""):
         scope = replace(view, turns=1.5 if tag else 1).allowing("rule")
         if tag and tag.on_things:
-            scope = scope.seeing("unit", "bearer")
+            scope = scope.seeing("item" if role == " as any item" else "unit", "bearer")
         return tag.names_in(scope) if tag else scope
 
     def _when(self, scope, share=0.4):
@@ -143,16 +157,16 @@ class Rulebook:
         self.hooked[name].append(routine)
         if routine.form != "function" and ignorable and "ignoring" in self.features and writer.often(0.5):
             self.hooked[name].pop()
-            when = self._when(self._inside(routine.start, tag))
+            when = self._when(self._inside(routine.start, tag, role))
             return f"{routine.name} ignores {writer.one(*ignorable)}{role}{when}"
         if routine.refuses and writer.often(0.2):
-            scope = self._inside(routine.head, tag)
+            scope = self._inside(routine.head, tag, role)
             line = writer.fill(f"{routine.name} requires {{flag}} or {{leaf flag}} else {{refusal}}", scope)
             return f"{line}{role}{self._when(scope)}"
         target = f"{routine.name}.{site.name}".rstrip(".")
         if site.sort == "step":
             return self._around(target, site, role, tag, routine)
-        scope = self._inside(site.before, tag)
+        scope = self._inside(site.before, tag, role)
         sets = [f"= {{{site.sort}}}", f"= {{leaf {site.sort}}}"]
         changes = MODIFIERS.get(site.sort, [f"is always {{{site.sort}}}"])
         change = writer.one(*sets if writer.often(self._overruling()) else changes)
@@ -170,7 +184,7 @@ class Rulebook:
         timing = writer.one("before", "after", "after")
         if site.name and writer.often(self._overruling()):
             timing = "instead of"
-        scope = self._inside(site.after if timing == "after" else site.before, tag)
+        scope = self._inside(site.after if timing == "after" else site.before, tag, role)
         if "recursion" in self.features and routine.form != "action kind" and writer.often(0.4):
             scope = scope.allowing(routine.name)  # A rule does not fire while it is already running.
         head = f"{timing} {target}{role}{self._when(scope)}"
@@ -179,17 +193,20 @@ class Rulebook:
                 if sort == "pool":
                     return writer.fill(f"{head}: {{rerolling}} {output} showing {{1|2}}", scope)
         lines = noted_block(writer, scope)
+        if role.startswith(" as any"):  # This shows whose copies fired, and in what order.
+            lines += writer.notes([("thing", "bearer"), ("thing", "this")], scope)
         if tag and tag.sorts and writer.often(0.5):  # This shows which copies fired, and in what order.
             lines += writer.notes([(tag.sorts[0], "X"), *[("number", "uses")] * tag.has_state], scope)
         if tag and tag.has_state and writer.often(0.6):
             lines.append("uses += 1")
         if tag and tag.on_things and "giving" in self.features and writer.often(0.2):
-            lines.append(f"take {writer.one(tag.name, writer.fill(tag.written, scope))} from this")
+            taken = writer.one(tag.name, writer.fill(tag.written, scope))
+            lines.append(writer.one(f"take {taken} from this", "take this tag"))
         if timing == "instead of":
             lines += supplying(writer, site.outputs, scope)
         return indented(head, lines)
 
-    def _preference(self, tag):
+    def _preference(self, tag, granted=None):
         writer = self.writer
         targets = [(each.name, each.start) for each in self.routines if each.form.startswith("action")]
         targets *= 2 if "menus" in self.features else 1
@@ -199,10 +216,11 @@ class Rulebook:
                 view = routine.start.seeing(option, "option", "option") if option else routine.start
                 targets += [(f"{routine.name}.{choice}", view)] * 3
         targets += [(name, self.scope.pure().seeing("unit", "who")) for name in self.choosers] * 3
-        target, view = writer.one(*targets)
+        target, view = (granted.name, granted.start) if granted else writer.one(*targets)
+        role = " as any unit" if tag and "auras" in self.features and writer.often(0.4) else ""
         scope = self._inside(view, tag)
         line = writer.one(f"prefer {target}", f"prefer {target} by {{number}}", f"avoid {target}")
-        return writer.fill(line, scope) + self._when(scope, 0.6)
+        return writer.fill(line, scope) + role + self._when(scope, 0.6)
 
     def _rank(self, bodies):
         """Ranks neighbours in a random order, which settles most would-be clashes."""

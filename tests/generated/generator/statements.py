@@ -1,6 +1,7 @@
 """The forms of the lines that play, and of the places that they change."""
 
 from generated.generator.expressions import SORTS
+from generated.generator.symbols import SYMBOL_LINES
 from generated.generator.writer import forms, leaves
 
 CHANGES = [
@@ -64,6 +65,14 @@ BRANCHES = [
     forms("cancels cancel effect", "if {flag}: cancel", weight=2.5),
     forms("stop", "if {flag}: stop", weight=4),
     forms("return", "if {flag}: return {number}", weight=4),
+    forms("early_return effect", "if {flag}: return{answer}", weight=9),
+    forms(
+        "early_return effect block",
+        "for $number in {entries}:\n    {loop block $number}\n    if {flag $number}: return{answer $number}",
+        "if {flag}:\n    {block}\nelse:\n    return{answer}",
+        weight=4,
+    ),
+    forms("own_copy giving effect", "take this tag", "if {flag}: take this tag", weight=5),
 ]
 
 LOOPS = [
@@ -99,12 +108,22 @@ REROLLS = [
         "{rerolling} {1|2} of {pool_place}{| showing 1}",
         "{rerolling} ({few}) of {pool_place}",
         "{rerolling} all {pool_place}",
+        "{rerolling} {|1 of }{pool_place} showing {1|1 to 2} again",
+        "{rerolling} {1 of|all} {pool_place} again",
         ways=2,
         weight=8,
     ),
     forms(
+        "pools rerolls effect",
+        "{removing} {|1 of }{pool_place} showing {1|2|1 or 3}",
+        "{removing} ({few}) of {pool_place}",
+        "{removing} 1 of {same pool_place} showing max({same pool_place})",
+        weight=5,
+    ),
+    forms(
         "pools rerolls",
-        "let $pool = roll {d2|d3|2d2}\n{rerolling} {1 of|all} $pool\n{rerolling} $pool showing {1|1 or 2}",
+        "let $pool = roll {d2|d3|2d2}\n{rerolling} {1 of|all} $pool\n"
+        "{rerolling} $pool showing {1|1 or 2}{| again}",
         ways=10,
         weight=2,
     ),
@@ -135,8 +154,9 @@ CHOICES = [
 ]
 
 STATEMENTS = {
-    "line": [*CHANGES, *NAMES, *BRANCHES, *LOOPS, *REROLLS, *CHOICES],
+    "line": [*CHANGES, *NAMES, *BRANCHES, *LOOPS, *REROLLS, *CHOICES, *SYMBOL_LINES],
     "rerolling": [forms("", "reroll"), forms("choices", "{leaf unit} may reroll", weight=2)],
+    "removing": [forms("", "remove"), forms("choices", "{leaf unit} may remove", weight=2)],
     "by_number": [
         forms("", "", " by {option|-option|option > 1|option / 2}", " by mod(option + {pure number}, 3)"),
     ],

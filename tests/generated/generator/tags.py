@@ -17,7 +17,7 @@ LETTERS = [
 ]
 
 
-SORT_OF_KIND = {"unit": "unit", "hero": "unit", "item": "item", "gem": "item"}
+SORT_OF_KIND = {"unit": "unit", "hero": "unit", "item": "item", "gem": "item", "unit or item": "thing"}
 
 
 class Tag(NamedTuple):
@@ -46,7 +46,8 @@ class Tag(NamedTuple):
 
     def names_in(self, scope):
         """The scope with all that one copy of the tag knows."""
-        scope = scope.seeing(SORT_OF_KIND[self.on], "this") if self.on_things else scope
+        if self.on_things:
+            scope = scope.seeing(SORT_OF_KIND[self.on], "this").allowing("own_copy")
         scope = scope.seeing("unit", "giver") if self.has_giver else scope
         scope = scope.seeing("number", "uses") if self.has_state else scope
         if self.has_state and "effect" in scope.allows:
@@ -57,6 +58,7 @@ class Tag(NamedTuple):
 def plan(writer, features):
     names = ["Alpha", "Beta", "Gamma of Dawn"][: writer.one(1, 2, 2, 3)] if "tags" in features else []
     kinds = ["unit", "item"] if "items" in features else ["unit"]
+    kinds += ["unit or item"] * 2 * ("several_kinds" in features)
     places = [(name, writer.one(*kinds)) for name in names]
     if names and "subkinds" in features:
         places.append(("Noble", writer.one("hero", "gem") if "items" in features else "hero"))
@@ -74,7 +76,8 @@ def plan(writer, features):
         writer.teach(f"{kind}_tags", forms("", ""))
     for tag in tags:
         if tag.on in kinds:
-            _teach(writer, tag)
+            for kind in tag.on.split(" or "):
+                _teach(writer, tag._replace(on=kind))
         elif tag.on_things:  # Only the subkind itself hands these out.
             writer.teach(f"{tag.on}_tags", forms("", f"\n    tags {tag.written}", weight=9))
             writer.teach("probe", forms("", f"({{leaf unit}} has {tag.name})"))
@@ -91,7 +94,8 @@ def _teach(writer, tag):
     )
     writer.teach("probe", forms("", f"({{leaf unit}} has {name})", f"({{leaf {tag.on}}} has {tag.written})"))
     giver = " from {unit}" * tag.has_giver
-    gifts = [f"give {use} to {it}{giver}{{duration}}" for use in (tag.written, tag.worked_out)]
+    uses = [tag.written, tag.worked_out, *[f"({tag.written} with uses = {{number}})"] * tag.has_state]
+    gifts = [f"give {use} to {it}{giver}{{{tag.on}_duration}}" for use in uses]
     if tag.has_giver:
         writer.teach("gift", forms("procedure", f"give {tag.written} to {it}{{duration}}"))
         writer.teach("first_gift", forms("", f"give {tag.written} to {{leaf {tag.on}}} from {{leaf unit}}"))
@@ -110,16 +114,20 @@ def _teach(writer, tag):
     fixed = f"{name}{' 1' * len(tag.sorts)}" if set(tag.sorts) <= {"number"} else tag.written
     turn = f"give {fixed} to {same}{giver}\n{{strike_line}}\ntake {name} from {same}"
     writer.teach("regift", forms("", indented("repeat 2 times", [turn])))
+    # A copy is given, perhaps renewed, and watched as it runs out.
+    whose = " of {same unit}" if tag.on == "item" else writer.one("", "", " of {leaf unit}")
+    timed = f"give {fixed} to {same}{giver} for {{span}} {writer.one(f'turns{whose}', 'rounds')}"
+    unit = "{same unit}" if "turns" in timed else ""
+    passing = f"do dawn({unit})\ndo dusk({unit})" if unit else "do night()"
+    watch = f"log = mod(log * 7 + (1 if {same} has {fixed} else 0), 1009)"
+    ending = indented("repeat 3 times", [passing, watch])
+    renewals = [timed, f"{timed}\n{{passing}}\n{timed}", f"{timed}\ndo dawn({{same unit}})\n{timed}"]
+    renewals.append(f"{timed}\ntake {name} from {same}\n{timed}")
+    afresh = f"take {name} from {same}\n" * writer.often(0.7)
+    writer.teach("countdown", forms("", *(f"{afresh}{each}\n{ending}" for each in renewals)))
     if tag.has_state:
         uses = f"{same}[{name}].uses"
         writer.teach("number", forms("asking", f"({uses} if {same} has {name} else 0)", weight=2))
         writer.teach("line", forms("effect", f"if {same} has {name}: {uses} {{+=|=}} {{pure number}}"))
         writer.teach("line", forms("no-entry effect", f"{it}[{name}].uses += 1", weight=4))
         writer.teach("probe", forms("", f"({same} has {name} and mod({uses}, 2) == 1)"))
-
-
-def teach_durations(writer, events):
-    writer.teach("duration", forms("", ""), forms("procedure", " for this action", weight=1.5))
-    for event in events:
-        until = f" until {{|after }}{event}"
-        writer.teach("duration", forms("", until, f"{until} of {{unit}}", weight=3 / len(events)))

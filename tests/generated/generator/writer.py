@@ -165,7 +165,7 @@ class Writer:
             elif word == "pure":
                 scope = scope.pure()
             elif word == "quoted":
-                scope = scope.pure().without("text")
+                scope = scope.pure().without("text", "braces")
             elif word == "leaf":
                 scope = replace(scope, depth=0)
             elif word == "same":
