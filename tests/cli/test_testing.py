@@ -1,5 +1,7 @@
 """`rondel test`, and its coverage."""
 
+import pytest
+
 TESTS = """
 test "crushes":
     rolls 2, 3
@@ -59,3 +61,17 @@ def test_a_long_trace_is_cut_to_its_end_unless_asked_for(rondel, write):
     write("a.rules", 'test "long":\n    for n in 1 to 999: say "line {n}."\n    expect 1 > 2\n')
     short, whole = rondel("test").out, rondel("test", "-v").out
     assert "line 999." in short and "line 1." not in short and "line 1." in whole
+
+
+@pytest.mark.parametrize(
+    ("claim", "status"), [("== 5 / 8", 0), (">= 5 / 8", 0), ("== 6251 / 10000", 1), ("!= 5 / 8", 1)]
+)
+def test_odds_that_were_cut_short_are_judged_within_a_stated_margin(rondel, game, claim, status):
+    # Under 4 are three faces of the d4 and three of the d6.
+    path = game(
+        f'test "wild":\n    let best = max(roll d4!, roll d6!)\n    expect chance(best >= 4) {claim}\n'
+    )
+    result = rondel("test", path, "-k", "wild")
+    assert result.status == status
+    assert "were cut short, so figures within 0.00000" in result.out
+    assert 0 < rondel("test", path, "-k", "wild", "--json").json["tests"][0]["margin"] < 1e-5

@@ -212,3 +212,15 @@ def test_a_ranking_that_goes_round_is_an_error():
 def test_what_may_have_become_none_is_refused_before_play(lines):
     with pytest.raises(api.RondelError, match="may be none"):
         failure(lines, "extend kind unit:\n    pal: unit or none")
+
+
+@pytest.mark.parametrize("claim", ["not can pick(ann, 3)", "pick(ann, 3) refused"])
+def test_a_from_list_is_no_requirement_and_a_failed_test_says_so(claim):
+    problem = failure(f"expect {claim}", "action pick(who: unit, n: number from 1 to 2): who.health = n")
+    assert "`requires n in 1 to 2 else" in problem.hint
+
+
+def test_a_record_on_a_die_names_its_fields():
+    rules = "record pips:\n    good: number = 0\n    bad: number = 0\ndie fate: pips(), pips(bad = 2)"
+    problem = failure("rolls pips(1)\nlet thrown = roll fate", rules)
+    assert problem.message == "The next roll is a d{fate}, which cannot show pips(good = 1)."

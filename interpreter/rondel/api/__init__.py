@@ -222,7 +222,7 @@ class Rules:
         """Run the tests whose names hold `matching`, or any of several. Raises RondelError."""
         from rondel.engine.testing import run_tests
 
-        def measure(test: sym.Scenario) -> list[Fraction]:
+        def measure(test: sym.Scenario) -> tuple[list[Fraction], Fraction]:
             from rondel.odds.results import measure_odds
 
             return measure_odds(self.program, test)

@@ -23,7 +23,8 @@ _LAID_OUT = (*PLAYED, "kind", "record", "table")
 _ADVICE = """\
 A rule sees the names above its place, and `when TEST` makes it conditional.
 A value also takes =, -=, *=, `is at least` and `is at most`; a step also `before` and `instead of`.
-`as ROLE` makes a tag fire for whoever fills that role, from any of their active items."""
+`as ROLE` makes a tag fire for whoever fills that role, from any of their active items.
+`as any KIND` makes it an aura."""
 
 
 def show_pack(pack: Overview, typed: str) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from rondel.cli.playing import line_printer, show_unfired
@@ -23,6 +24,7 @@ def show_results(results: Sequence[TestResult], *, verbose: bool = False) -> Non
         if verbose or not result.passed:
             verdict = Styled("pass ", "green") if result.passed else Styled("FAIL ", "bold red")
             echo(verdict, result.name, Styled(f"  {result.span}", "dim"))
+            _show_margin("     Its odds were", [result])
         if not result.passed:
             echo()
             show_problems(result.problems)
@@ -39,9 +41,16 @@ def show_results(results: Sequence[TestResult], *, verbose: bool = False) -> Non
                 echo()
 
 
+def _show_margin(subject: str, results: Sequence[TestResult]) -> None:
+    if margin := max((result.margin for result in results), default=0):
+        near = f"{max(float(margin), 1e-12):.2g}"
+        echo(Styled(f"{subject} cut short, so figures within {Decimal(near):f} counted as equal.", "dim"))
+
+
 def show_tally(results: Sequence[TestResult]) -> None:
     passed = sum(result.passed for result in results)
-    failed = len(results) - passed
+    failed, cut = len(results) - passed, [result for result in results if result.margin]
+    _show_margin(f"The odds of {len(cut)} test{'s' * (len(cut) > 1)} were", cut)
     echo(Styled(f"{passed} passed, {failed} failed", "bold red" if failed else "bold green"))
 
 

@@ -148,7 +148,7 @@ def _of_play(run: Interpreter, op: ir.Op) -> Code | None:
             return lambda f: sum(n for point, n in run.tracer.fired.items() if point.owner is owner)
         case ir.Op("is_a" | "every"):
             return things.expression(run, op)
-        case ir.Op("tag" | "has" | "copy_of" | "state" | "grants"):
+        case ir.Op("tag" | "has" | "copy_of" | "state" | "copies"):
             return tags.expression(run, op)
         case ir.Op("plan" | "do" | "can" | "refusal" | "is_plan" | "plan_value" | "menu"):
             return procedures.expression(run, op)
@@ -199,7 +199,7 @@ def _roll(run: Interpreter, dice_of: Code, of: Type) -> Code:
 
         def die(sides: int) -> int:
             if isinstance(sides, OwnSides):
-                sides.show = lambda face: tracer.show(face, of.face)
+                sides.show = lambda face: tracer.show(face, of.on_a_die)
             side = run.chance.die(sides)
             if len(thrown) < limits.LIST:
                 thrown.append(sides.term.shows[side - 1] if isinstance(sides, OwnSides) else side)

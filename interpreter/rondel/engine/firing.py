@@ -75,9 +75,11 @@ def _copies(run: Interpreter, hook: sym.Hook, tag: sym.Tag) -> Callable[[Iterabl
     """Each (copy, thing, bearer) on some bearers and their active items, unless it has gone by its turn."""
     carriers, copies = things.carriers(run, tag.this.type.kind), tags.copies(run, tag)
 
+    steps = 3 * hook.is_aura
+
     def held(bearers: Iterable[int]) -> Iterator[Any]:
         for bearer in bearers:
-            run.meter.left -= hook.is_aura
+            run.meter.left -= steps
             for item in carriers(bearer):
                 for copy in copies(item):
                     yield copy, item, bearer

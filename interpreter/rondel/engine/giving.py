@@ -21,12 +21,14 @@ GIVEN = "given"
 def statement(run: Interpreter, s: ir.Give | ir.Take) -> Code:
     if isinstance(s, ir.Give):
         return _give(run, s)
-    operands = run.several((s.bearer, s.arguments or ir.NO_VALUE, s.copy or ir.NO_VALUE))
+    operands = run.several(
+        (s.bearer, s.arguments or ir.NO_VALUE, s.copy or ir.NO_VALUE, s.giver or ir.NO_VALUE)
+    )
 
     def take(f: Frame) -> None:
-        bearer, wanted, only = operands(f)
+        bearer, wanted, only, giver = operands(f)
         for copy in run.operations["visited"](run.columns[s.tag.column].get(bearer, ())):
-            if wanted in (None, copy[0]) and only in (None, copy):
+            if wanted in (None, copy[0]) and giver in (None, copy[1]) and only in (None, copy):
                 _detach(run, s.span, s.tag, bearer, copy)
 
     return take

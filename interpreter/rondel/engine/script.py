@@ -35,9 +35,8 @@ class Script(Tracer):
         self._scripted: set[sym.Choice] = set()
 
     def script(self, line: ir.Script, value: object) -> None:
-        self._queues[line.word].append(
-            _Entry(value, self.show(value, line.value.type), line.span, line.choices)
-        )
+        shown = self.show(value, line.value.type.on_a_die if line.word == "rolls" else line.value.type)
+        self._queues[line.word].append(_Entry(value, shown, line.span, line.choices))
         self._scripted.update(line.choices)
 
     def _next(self, word: str, needed: str) -> _Entry:

@@ -95,11 +95,11 @@ def expression(run: Interpreter, op: ir.Op) -> Code:
         case ir.Op("copy_of", (owner, ir.Const(tag))):
             owner_of, find = run.expression(owner), copies(run, tag)
             return lambda f: (thing := owner_of(f), first_copy(find(thing), tag.name))
-        case ir.Op("grants", (owner, ir.Const(tag))):
+        case ir.Op("copies", (owner, ir.Const(tag), ir.Const(are_stacked))):
             owner_of, find, stacked = run.expression(owner), copies(run, tag), run.operations["stacked"]
-            carriers = things.carriers(run, tag.on)
+            carriers, how = things.carriers(run, tag.on), tag.stacking if are_stacked else "each copy"
             return lambda f: tuple(
-                [(item, copy) for item in carriers(owner_of(f)) for copy in stacked(find(item), tag.stacking)]
+                [(item, copy) for item in carriers(owner_of(f)) for copy in stacked(find(item), how)]
             )
         case ir.Op("has", (owner, ir.Const(tag), wanted)):
             owner_of, wanted_of = run.expression(owner), run.expression(wanted)

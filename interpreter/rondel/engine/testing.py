@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from math import prod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rondel.base import limits
 from rondel.base.diagnostics import Diagnostic, RondelError
@@ -31,6 +31,8 @@ class TestResult(NamedTuple):
     reached: frozenset[sym.Point]
     unfired: tuple[Unfired, ...] = ()
     """For a test that failed: the tags in it that never fired."""
+    margin: Fraction = Fraction(0)
+    """For a test whose odds were cut short: how near counted as equal."""
 
     @property
     def passed(self) -> bool:
@@ -40,19 +42,20 @@ class TestResult(NamedTuple):
 def run_tests(
     program: Program,
     tests: Sequence[sym.Scenario],
-    measure: Callable[[sym.Scenario], Sequence[Fraction]],
+    measure: Callable[[sym.Scenario], tuple[Sequence[Fraction], Fraction]],
     asked: Collection[sym.Symbol] = (),
 ) -> Iterator[TestResult]:
-    """`measure` gives the answer to each `mean` and `chance` of a test, or raises RondelError.
+    """`measure` gives a test's means and chances, and their margin, or raises RondelError.
 
     `asked` is for the `Witness`, who watches a test that has failed as it is played again.
     """
     interpreter = Interpreter(program, covering=True)
     for test in tests:
-        script = Script()
+        script, margin = Script(), Fraction(0)
         try:
             if test.measures:
-                _check_claims(program, test, measure(test))
+                answers, margin = measure(test)
+                _check_claims(program, test, answers, margin)
             else:
                 interpreter.play(test, script, script)
             problems = tuple(script.leftovers())
@@ -61,7 +64,7 @@ def run_tests(
         events = tuple(script.events) if problems else ()
         reached = frozenset(script.reached.union(script.fired))
         unfired = _unfired(program, test, asked) if problems else ()
-        yield TestResult(test.name, test.span, problems, events, reached, unfired)
+        yield TestResult(test.name, test.span, problems, events, reached, unfired, margin)
 
 
 def _unfired(program: Program, test: sym.Scenario, asked: Collection[sym.Symbol]) -> tuple[Unfired, ...]:
@@ -77,8 +80,21 @@ def _unfired(program: Program, test: sym.Scenario, asked: Collection[sym.Symbol]
     return tuple(each._replace(reason=each.reason + sampled) for each in witness.unfired())
 
 
-def _check_claims(program: Program, test: sym.Scenario, answers: Sequence[Fraction]) -> None:
+def _check_claims(
+    program: Program, test: sym.Scenario, answers: Sequence[Fraction], margin: Fraction
+) -> None:
     interpreter, script = Interpreter(program), Script()
+
+    def is_near(a: Any, b: Any) -> bool:
+        are_numbers = isinstance(a, int | Fraction) and isinstance(b, int | Fraction)
+        return bool(abs(a - b) <= margin if are_numbers else a == b)
+
+    interpreter.operations |= {
+        "==": is_near,
+        "!=": lambda a, b: not is_near(a, b),
+        "<=": lambda a, b: a < b or is_near(a, b),
+        ">=": lambda a, b: a > b or is_near(a, b),
+    }
     # Exact chances are often finer than the rules' own fractions may be.
     interpreter.meter.finest *= prod(answer.denominator for answer in answers) ** 2
     frame = {each.answer: answer for each, answer in zip(test.measures, answers, strict=True)}

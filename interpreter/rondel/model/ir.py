@@ -256,6 +256,7 @@ class Take(NamedTuple):
     bearer: Expr
     copy: Expr | None = None
     """The only one to take."""
+    giver: Expr | None = None
 
 
 class Cancel(NamedTuple):

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 Form = Literal[
     "number", "fraction", "flag", "text", "dice", "pool", "enum", "thing", "record", "list", "deck",
-    "per", "optional", "tag", "plan", "none", "nothing", "unknown", "own dice", "own pool", "grant",
+    "per", "optional", "tag", "plan", "none", "nothing", "unknown", "own dice", "own pool", "grant", "face",
 ]  # fmt: skip
 
 
@@ -55,6 +55,11 @@ class Type(NamedTuple):
     def face(self) -> Type:
         """What one of these dice shows."""
         return self.enum.type if self.symbol else NUMBER
+
+    @property
+    def on_a_die(self) -> Type:
+        """For showing that face: a record then names its fields, and leaves out those that are 0."""
+        return Type("face", None, self.symbol) if self.face.form == "record" else self.face
 
     @property
     def rolled(self) -> Type:

@@ -78,8 +78,11 @@ def exact_odds(
 
 
 @gc_paused()
-def measure_odds(program: Program, test: sym.Scenario) -> list[Fraction]:
-    """The answer to each `mean` and `chance` of a test. Raises RondelError."""
+def measure_odds(program: Program, test: sym.Scenario) -> tuple[list[Fraction], Fraction]:
+    """The answer to each `mean` and `chance` of a test, and how far off they may be. Raises RondelError.
+
+    That margin takes each path that was cut short to give up to twice the largest value that was met.
+    """
     budget = Budget(limits.STATES, None)
     _, states = _solved(program, test, None, budget, ALL)
     if (lost := _lost(states)) > _LOST_IN_A_TEST:
@@ -87,7 +90,10 @@ def measure_odds(program: Program, test: sym.Scenario) -> list[Fraction]:
         raise RondelError(
             Diagnostic("expectation", message, test.span, "Give its loop a most number of turns.")
         )
-    return [_mean(states, at, budget, test.span) for at in range(len(test.measures))]
+    largest = max((abs(value) for results in states.weights for value in results), default=0) if lost else 0
+    return [_mean(states, at, budget, test.span) for at in range(len(test.measures))], lost * max(
+        1, 2 * largest
+    )
 
 
 @with_room

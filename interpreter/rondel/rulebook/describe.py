@@ -160,7 +160,9 @@ class _Describer:
             self.entry.variants.append(usage)
         among = "" if not auras else ", among all who have it" if tag.own_stacking else ", on each who has it"
         self.fact(
-            "Copies", [_STACKING[tag.stacking] + among], readers="all" if tag.own_stacking else "authors"
+            "Copies",
+            [_STACKING[tag.stacking if tag.params or tag.stacking == "each copy" else "once"] + among],
+            readers="all" if tag.own_stacking else "authors",
         )
         if not variants or {index.link(user) for user in carriers} - {
             link for _, links in variants.values() for link in links

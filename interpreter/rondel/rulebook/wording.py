@@ -97,4 +97,4 @@ def opening(node: ast.Line | ast.Declaration) -> str:
     span = node.span._replace(end=inside[0].span.start) if inside else node.span
     # A `#` inside quoted text starts no comment.
     bare = re.sub(r'("(?:\\.|[^"\\\n])*"|`[^`\n]*`)|#.*', r"\1", span.source.text[span.start : span.end])
-    return " ".join(line.strip() for line in bare.split("\n") if line.strip()).rstrip(":= ")
+    return " ".join(line.strip() for line in bare.split("\n") if line.strip()).rstrip(":=[ ")

@@ -59,14 +59,20 @@ class Printer:
                 self._meter.pay(len(faces))
                 return f"{list(faces)} = {total}" if faces and faces != (total,) else str(total)
             case "own pool":
-                return self.value(value[1], list_of(of.face), names)
+                return self.value(value[1], list_of(of.on_a_die), names)
+            case "face":
+                pairs = zip(of.record.fields.values(), value, strict=True)
+                marks = [f"{f.name} = {self.value(v, f.type, names)}" for f, v in pairs if v or f.type.symbol]
+                return f"{of.record.name}({self._joined(', ', marks)})"
             case "list" | "deck":
                 more = [f"and {len(value) - _MOST_ENTRIES} more"] * (len(value) > _MOST_ENTRIES)
                 shown = [self.value(entry, of.item, names) for entry in value[:_MOST_ENTRIES]]
                 return f"[{self._joined(', ', shown + more)}]"
             case "per":
-                pairs = zip(of.enum.members, value, strict=True)
-                return f"[{self._joined(', ', [f'{k}: {self.value(v, of.item, names)}' for k, v in pairs])}]"
+                entries = zip(of.enum.members, value, strict=True)
+                return (
+                    f"[{self._joined(', ', [f'{k}: {self.value(v, of.item, names)}' for k, v in entries])}]"
+                )
             case "record":
                 return self._call(of.record.name, value, (f.type for f in of.record.fields.values()), names)
             case "tag" | "plan":

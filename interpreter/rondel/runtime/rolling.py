@@ -117,8 +117,22 @@ def _mean(added: tuple[Term, ...]) -> tuple[Fraction, int]:
 
     mean, budget = Fraction(0), Budget()
     for term in added:
+        if term.explode and (term.keep or (term.compounds and term.success)):
+            message = (
+                "`average` does not work on exploding dice that are kept, dropped or counted by their totals."
+            )
+            raise Fault("bad-dice", message)
         if term.explode:
-            raise Fault("bad-dice", "`average` does not work on exploding dice.")
+            # Each explosion adds a die that is not rerolled, and that may explode in its turn.
+            one = term._replace(number=1, explode=(), compounds=False)
+            explodes = one._replace(success=term.explode, sign=1, times=1)
+            (first, chance), (more, again) = (
+                [_mean((each._replace(reroll=reroll),))[0] for each in (one, explodes)]
+                for reroll in (term.reroll, ())
+            )
+            budget.spend(100 * term.sides)
+            mean += term.number * (first + chance * more / (1 - again))
+            continue
         if terms.is_plain(term):
             mean += Fraction(term.number * (term.sides + 1), 2)
             continue

@@ -380,6 +380,7 @@ class Take(NamedTuple):
     span: Span
     tag: TagUse
     bearer: Expr
+    giver: Expr | None
 
 
 class TakeThis(NamedTuple):

@@ -82,6 +82,7 @@ def tests_json(results: Sequence[TestResult]) -> dict[str, object]:
             **diagnostics_json(result.problems),
             "events": events_json(result.events),
             **unfired_json(result.unfired),
+            **({"margin": float(result.margin)} if result.margin else {}),
         }
         for result in results
     ]

@@ -109,6 +109,13 @@ def _teach(writer, tag):
         writer.teach("gift", forms("", held, f"give [{tag.written}, {tag.written}] to {it}", weight=0.3))
     writer.teach("gift", forms("", *gifts, weight=2))
     takes = [f"take {use} from {it}" for use in (name, name, tag.written, tag.worked_out)]
+    if tag.has_giver:
+        takes += [f"take {use} from {it} given by {{leaf unit}}" for use in (name, tag.written)]
+        asked = [
+            f"({{leaf {tag.on}}} {{has|has no}} {use} given by {{leaf unit}})" for use in (name, tag.written)
+        ]
+        writer.teach("probe", forms("", *asked))
+        writer.teach("flag", forms("asking", *asked))
     writer.teach("line", forms("giving effect", "{gift}", weight=3), forms("giving effect", *takes))
     # A copy that is given again must start afresh, and so must all that it counts as.
     fixed = f"{name}{' 1' * len(tag.sorts)}" if set(tag.sorts) <= {"number"} else tag.written

@@ -9,18 +9,19 @@ from __future__ import annotations
 from rondel.base.diagnostics import Label
 from rondel.check.checker import an, fail
 from rondel.check.declarations import roles
+from rondel.check.expressions import things
 from rondel.check.scope import Scope
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.fit import may_be_on, may_bear
-from rondel.model.types import FLAG, UNKNOWN, Type, list_of
+from rondel.model.types import FLAG, UNKNOWN
 from rondel.syntax import ast
 
 
 def copies(tag: sym.Tag, holder: ir.Expr) -> ir.Expr:
     """The (thing, copy) pairs that grant something to a thing."""
-    pairs = list_of(Type("grant", None, tag))
-    return ir.Const((), pairs) if tag.disabled else ir.op("grants", holder, ir.Const(tag), type=pairs)
+    pairs = things.copies_on(holder, tag, are_stacked=True)
+    return ir.Const((), pairs.type) if tag.disabled else pairs
 
 
 def holder_of(action: sym.Procedure) -> int | None:

@@ -146,12 +146,28 @@ def expectation(line: ast.Command, scope: Scope) -> ir.Block:
         raise
     for test in tests:
         found = (", but ", *test.found, ".") if test.found else (", but it is false.",)
-        checks += [*test.setup, _unless(test.span, test.condition, (f"Expected {test.span.text}", *found))]
+        message = f"Expected {test.span.text}", *found
+        is_refusal = isinstance(test.condition, ir.Op) and test.condition.name == "not"
+        checks += [
+            *test.setup,
+            _unless(test.span, test.condition, message, _menu_only(test.condition) if is_refusal else None),
+        ]
     return tuple(checks)
 
 
-def _unless(span: Span, condition: ir.Expr, message: ir.Words) -> ir.If:
-    return ir.If(span, condition, (), (ir.Fail(span, "expectation", ir.text_of(message)),))
+def _unless(span: Span, condition: ir.Expr, message: ir.Words, hint: str | None = None) -> ir.If:
+    return ir.If(span, condition, (), (ir.Fail(span, "expectation", ir.text_of(message), hint),))
+
+
+def _menu_only(asking: ir.Expr) -> str | None:
+    """For a call that was expected to be refused, perhaps because of a `from`."""
+    for part in ir.walk(asking):
+        match part:
+            case ir.Op("can" | "refusal", (ir.Op("plan", (ir.Const(action), *_)),)):
+                for param in (each for each in action.node.params if each.options):
+                    requirement = f"requires {param.name.text} in {' '.join(param.options.span.text.split())}"
+                    return f'`from` only fills menus. To refuse the rest, add `{requirement} else "..."`.'
+    return None
 
 
 def _is_about_odds(line: ast.Command, scope: Scope) -> bool:
@@ -233,8 +249,13 @@ def _refused(line: ast.ExpectRefused, scope: Scope) -> ir.Block:
     reason = ir.Var("reason", optional(TEXT))
     expected = f"Expected {line.call.span.text} to be refused"
     checks: list[ir.Statement] = [
-        ir.Assign(span, reason, calls.refusal(line.call, scope)),
-        _unless(span, ir.op("not", ir.op("is_none", reason)), (f"{expected}, but it is allowed.",)),
+        ir.Assign(span, reason, asking := calls.refusal(line.call, scope)),
+        _unless(
+            span,
+            ir.op("not", ir.op("is_none", reason)),
+            (f"{expected}, but it is allowed.",),
+            _menu_only(asking),
+        ),
     ]
     if line.message:
         part = expressions.text(line.message, scope)

@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from rondel.base import limits
-from rondel.base.diagnostics import Fault
+from rondel.base.diagnostics import Fault, Label
 from rondel.base.source import Span
 from rondel.base.suggest import closest
 from rondel.check import expressions, spelling
@@ -66,6 +66,16 @@ def literal(node: ast.DiceLiteral, scope: Scope) -> ir.Expr:
 def _in_braces(node: ast.DiceLiteral, scope: Scope) -> ir.Const:
     if len(node.faces) == 1 and (named := die_named(node.faces[0], scope)):
         return named
+    hiding = scope.names.get(node.faces[0].span.text) if len(node.faces) == 1 else None
+    if hiding and isinstance(scope.checker.lookup("values", hiding.name, node.span, scope.pack), sym.Die):
+        message = f"Here `{hiding.name}` is {an(hiding.sort)}, which hides the die of that name."
+        fail(
+            "wrong-sort",
+            node.faces[0].span,
+            message,
+            "Rename one of them.",
+            Label(hiding.span, "declared here"),
+        )
     name = ",".join(" ".join(face.span.text.split()) for face in node.faces)
     return _die(name, node.faces, node.span, scope)
 

@@ -121,6 +121,8 @@ def binary(node: ast.Binary, scope: Scope, wanted: Type | None) -> ir.Expr:
             return _membership(node, scope)
         case "has" | "has no":
             return _negated(things.has(node, scope), node.op.text == "has no")
+        case "given by":
+            return things.given_by(node, scope)
         case "is" | "is not":
             return _is(node, scope)
     return _compare(node, node.op.text, scope)

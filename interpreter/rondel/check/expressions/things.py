@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from typing import NoReturn
 
 from rondel.base.diagnostics import Diagnostic, Label
 from rondel.base.source import Span
@@ -77,6 +78,13 @@ def names_a_kind(node: ast.Expr, scope: Scope) -> bool:
     )
 
 
+def as_new(node: ast.Expr, scope: Scope) -> ast.Expr:
+    """A kind's bare name, alone or in a list, as a new thing of that kind."""
+    if isinstance(node, ast.ListLiteral):
+        return node._replace(items=tuple(as_new(item, scope) for item in node.items))
+    return ast.WithFields(node.span, node, ()) if names_a_kind(node, scope) else node
+
+
 def with_fields(node: ast.WithFields, scope: Scope) -> ir.Expr:
     if isinstance(node.base, ast.TagUse):
         if isinstance(tag := _title(node.base, scope), sym.Tag):
@@ -130,7 +138,10 @@ def fill(into: sym.Template, template: sym.Template, target: ast.Expr, value: as
         if field in into.values:
             fail("duplicate", name.span, f"`{field.name}` is given twice.")
         into.values[field] = ir.NO_VALUE  # Given, even if what follows is wrong.
-        into.values[field] = expressions.typed(value, scope, field.type)
+        sets_up = (
+            isinstance(scope.owner, sym.Scenario | sym.Template) and field.type.innermost.form == "thing"
+        )
+        into.values[field] = expressions.typed(as_new(value, scope) if sets_up else value, scope, field.type)
         return
     if field.type.form != "per":
         fail("wrong-type", target.span, f"`{field.name}` is {noun(field.type)}, so it is given whole.")
@@ -302,3 +313,40 @@ def has(node: ast.Binary, scope: Scope) -> ir.Expr:
     if use.arguments:
         scope.checker.usage.read.update(local.span for local, _ in tag.params)
     return ir.op("has", owner, ir.Const(tag), wanted, type=FLAG)
+
+
+def keeps_no_giver(span: Span) -> NoReturn:
+    hint = "Add `from KIND` to the tag's first line; its rules can then name `giver`."
+    fail("wrong-arguments", span, "This tag does not keep its giver.", hint)
+
+
+def giver_of(tag: sym.Tag, node: ast.Expr, scope: Scope) -> ir.Expr:
+    """Whoever is named after `given by`."""
+    if not tag.giver:
+        keeps_no_giver(node.span)
+    must_exist(node, scope)
+    return expressions.typed(node, scope.purely("`given by` only says which copies are meant."), tag.giver)
+
+
+def given_by(node: ast.Binary, scope: Scope) -> ir.Expr:
+    """`foe has Marked given by hunter`."""
+    asked = node.left
+    if not (isinstance(asked, ast.Binary) and asked.op.text in ("has", "has no")):
+        fail("misplaced", node.op.span, "`given by` goes after `has` and a tag, or at the end of a `take`.")
+    match has(asked, scope):
+        case ir.Op(_, (owner, ir.Const(tag), wanted)) if owner.type.form == "thing" and tag.kinds:
+            copies = copies_on(owner, tag, are_stacked=False)
+            copy = ir.item(held := ir.Var("held", copies.type.item), 1)
+            is_it = ir.op("==", ir.item(copy, 1), giver_of(tag, node.right, scope), type=FLAG)
+            if wanted is not ir.NO_VALUE:
+                is_it = ir.op("and", is_it, ir.op("==", ir.item(copy, 0), wanted, type=FLAG), type=FLAG)
+            found = ir.op("any", ir.Each(held, copies, None, is_it, None, list_of(FLAG)), type=FLAG)
+            return found if asked.op.text == "has" else ir.op("not", found, type=FLAG)
+    keeps_no_giver(node.right.span)
+
+
+def copies_on(holder: ir.Expr, tag: sym.Tag, *, are_stacked: bool) -> ir.Expr:
+    """The (thing, copy) pairs on a thing and its active items: all, or those that count on each thing."""
+    return ir.op(
+        "copies", holder, ir.Const(tag), ir.Const(are_stacked), type=list_of(Type("grant", None, tag))
+    )

@@ -112,7 +112,7 @@ def declared_value(node: ast.Let | ast.Value | ast.Global, var: ir.Var, scope: S
     if node.type:
         var.type = resolve_type(scope.checker, node.type, scope.pack)
     if things.names_a_kind(node.value, scope):
-        node = node._replace(value=ast.WithFields(node.value.span, node.value, ()))
+        node = node._replace(value=things.as_new(node.value, scope))
     if node.type:
         return expressions.typed(node.value, scope, var.type)
     value = expressions.expression(node.value, scope)

@@ -29,8 +29,7 @@ def give(line: ast.Give, scope: Scope) -> ir.Give:
     else:
         tags = things.tags_value(use, bearer.type.kind, scope)
     if line.giver and not giver_type:
-        hint = "Add `from KIND` to the tag's first line; its rules can then name `giver`."
-        fail("wrong-arguments", line.giver.span, "This tag does not keep its giver.", hint)
+        things.keeps_no_giver(line.giver.span)
     giver = _giver(line, giver_type, scope) if giver_type else None
     scope.forget(shared=True)
     until = line.duration and durations.lasting(line.duration, bearer.type, scope)
@@ -69,8 +68,9 @@ def take(line: ast.Take, scope: Scope) -> ir.Take:
     bearer = expressions.thing(line.bearer, scope)
     tag = things.tag_on(line.tag.name, bearer.type.kind, scope, exactly=False)
     arguments = ir.Op("tuple", things.arguments(tag, line.tag, scope)) if line.tag.arguments else None
+    giver = line.giver and things.giver_of(tag, line.giver, scope)
     scope.forget(shared=True)
-    return ir.Take(line.span, tag, arguments, bearer)
+    return ir.Take(line.span, tag, arguments, bearer, giver=giver)
 
 
 def take_this(line: ast.TakeThis, scope: Scope) -> ir.Take:

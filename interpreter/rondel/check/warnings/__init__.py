@@ -1,7 +1,8 @@
 """Warnings and notes: rules that are sound, but cannot or may not do what they seem to.
 
 They are looked for only in the pack being checked, and only once it has no errors, since a line that
-could not be checked may be the very one that uses, does or ranks something.
+could not be checked may be the very one that uses, does or ranks something. A note on how dice are spelt is
+given even so, since it may explain an error.
 
 `idle` compares what is declared with what the check saw used. `conditions` looks for tests that can never
 pass. `order` groups rules by site and turn, and reports a pair whose footprints do not commute when nothing
@@ -27,12 +28,13 @@ from rondel.check.warnings.written import Written
 
 
 def warn_all(checker: Checker) -> None:
+    written = Written(checker)
     if not checker.program.errors:
         idle.warn(checker)
         conditions.warn(checker)
         order.warn(checker)
         menus.warn(checker)
-        written = Written(checker)
         for misreading in (auras, carriers, copies, durations, rerolls, totals):
             misreading.warn(checker, written)
+    totals.warn_of_spelling(checker, written)
     waivers.apply(checker)

@@ -23,6 +23,9 @@ def warn(checker: Checker, written: Written) -> None:
         given.update(written.named.get(use.name.span) for use in uses)
         if "]." in node.span.text:
             _set_after_giving(checker, written, node, is_fresh=isinstance(symbol, sym.Scenario))
+    for symbol, node in written.saying("].giver", "take "):
+        if not isinstance(symbol, sym.Scenario):
+            _whoever_gave_it(checker, written, node)
     endings = cache(lambda tag: list(_endings(written, tag)))
     for tag in checker.program.every(sym.Tag):
         if tag.state and (tag.adds_up or (tag in given and (tag.params or tag.giver))):
@@ -38,6 +41,26 @@ def warn(checker: Checker, written: Written) -> None:
                 checker.note(
                     "counted-copy", alias.span, message, None, Label(line.span, "this cannot end it")
                 )
+
+
+def _whoever_gave_it(checker: Checker, written: Written, node: Any) -> None:
+    """Each giver's copy of a tag is apart, so a line that names no giver may reach another's."""
+    parts = list(ast.walk(node))
+    uses = (use for line in parts if isinstance(line, ast.Give) for use in ast.walk(line.tag))
+    given = {written.named.get(use.name.span) for use in uses if isinstance(use, ast.TagUse)}
+    for part in parts:
+        match part:
+            case ast.Member(span, ast.Index(_, owner, ast.TagUse(_, name)), ast.Word(_, "giver")):
+                hint = (
+                    f"To ask about anyone's, write `{owner.span.text} has {name.span.text} given by SOMEONE`."
+                )
+                checker.note("older-copy", span, f"This reads only the first copy of {name.text}.", hint)
+            case ast.Take(span, use, _, None) if (tag := written.named.get(use.name.span)) in given:
+                if getattr(tag, "giver", None):
+                    message = f"This takes every copy of {use.name.text}, whoever gave it."
+                    checker.note(
+                        "every-copy", span, message, f"For one giver's, write `{span.text} given by SOMEONE`."
+                    )
 
 
 def _endings(written: Written, tag: sym.Tag) -> Iterator[tuple[Any, tuple[object, ...]]]:

@@ -207,6 +207,19 @@ def _where_packs_meet(checker: Checker) -> Span:
 # ---------------------------------------------------------------- rankings without effect
 
 
+def _first_by_role(checker: Checker, *owners: sym.Owner) -> str | None:
+    """Which of two fires first, where they have rules of one form at one place."""
+    for procedure in checker.program.every(sym.Procedure):
+        for site, _ in _sites(procedure):
+            for form in dict.fromkeys(hook.form for hook in site.hooks if hook.owner in owners):
+                met = dict.fromkeys(
+                    hook.owner for hook in procedure.rules_at(site, form) if hook.owner in owners
+                )
+                if len(met) > 1:
+                    return f"{next(iter(met)).name} fires first in `{procedure.name}`"
+    return None
+
+
 def _idle_rankings(checker: Checker, places: dict[sym.Owner, set[object]], ranking: _Ranking) -> None:
     bits: dict[object, int] = {}
     own = {
@@ -226,4 +239,9 @@ def _idle_rankings(checker: Checker, places: dict[sym.Owner, set[object]], ranki
                     f"{later.name} and {earlier.name} never fire at the same place, so this ranks nothing."
                 )
                 hint = "A ranking orders rules on one step or value, in one phase, for one role."
+                if first := _first_by_role(checker, earlier, later):
+                    message = (
+                        f"{later.name} and {earlier.name} fire for different roles, so this ranks nothing."
+                    )
+                    hint = f"A ranking is for one role, and roles take turns in the order declared: {first}."
                 checker.warn("idle-ranking", span, message, hint)

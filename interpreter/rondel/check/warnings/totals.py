@@ -23,7 +23,7 @@ _SEPARATE = re.compile(r"(?<=[\w%)}])!(?![!=])")
 _EXPLODING = re.compile(r"(?P<number>.*[dD])(?P<sides>\d+|%)(?P<rest>[^d]*!)", re.DOTALL)
 
 
-def warn(checker: Checker, written: Written) -> None:
+def warn_of_spelling(checker: Checker, written: Written) -> None:
     for _, node in written.saying("!>", "!<"):
         for part in ast.walk(node):
             if isinstance(part, ast.Binary) and part.op.text[0] in "<>":
@@ -35,6 +35,9 @@ def warn(checker: Checker, written: Written) -> None:
             )
             if is_best and any(isinstance(each, ast.Unary) and each.op == "roll" for each in part.arguments):
                 _best_of(checker, part)
+
+
+def warn(checker: Checker, written: Written) -> None:
     uses = cache(_Uses)
     places = {
         h: (p, s)

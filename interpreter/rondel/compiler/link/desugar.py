@@ -78,7 +78,7 @@ def expression(w: Builder, value: ir.Expr) -> ir.Expr:
             return hand
         case ir.Op("is_a" | "every"):
             return things.expression(w, value)
-        case ir.Op("tag" | "has" | "copy_of" | "grants"):
+        case ir.Op("tag" | "has" | "copy_of" | "copies"):
             return tags.expression(w, value)
         case ir.Op():
             return plans.expression(w, value)

@@ -126,6 +126,8 @@ def take(w: Builder, s: ir.Take) -> ir.Block:
     if s.copy:
         return _detach(w, s.span, s.tag, bearer, w.keep(s.copy))
     matches = ir.TRUE if s.arguments is None else ir.op("==", ir.item(copy, 0), w.keep(s.arguments))
+    if s.giver:
+        matches = ir.op("and", matches, ir.op("==", ir.item(copy, 1), w.keep(s.giver)))
     each = ir.If(s.span, matches, _detach(w, s.span, s.tag, bearer, copy))
     return (ir.For(s.span, copy, held(s.tag, bearer), (each,)),)
 

@@ -87,12 +87,14 @@ def expression(w: Builder, value: ir.Op) -> ir.Expr:
         case ir.Op("copy_of", (thing, ir.Const(tag))):
             thing = w.pinned(thing)
             return ir.op("tuple", thing, ir.op("first_copy", copies(w, tag, thing), ir.Const(tag.name)))
-        case ir.Op("grants", (owner, ir.Const(tag)), type_):
+        case ir.Op("copies", (owner, ir.Const(tag), ir.Const(are_stacked)), type_):
             if not possible(w, tag):
                 w.write(ir.Do(w.span, owner))
                 return ir.Const((), type_)
             item, copy = ir.Var("item", tag.this.type), ir.Var("copy", UNKNOWN)
-            counting = ir.op("stacked", copies(w, tag, item), ir.Const(tag.stacking))
+            counting = ir.op(
+                "stacked", copies(w, tag, item), ir.Const(tag.stacking if are_stacked else "each copy")
+            )
             pairs = ir.Each(copy, counting, None, ir.op("tuple", item, copy), None, UNKNOWN)
             items = things.carriers(w, owner, owner.type.kind, tag.on)
             return ir.op("joined", ir.Each(item, items, None, pairs, None, UNKNOWN), type=type_)
