@@ -68,8 +68,7 @@ def test_the_wrong_example_gives_its_code_alone(entry, folder, capsys):
 @pytest.mark.parametrize("entry", SHOWN, ids=lambda entry: entry.code)
 def test_the_right_example_is_clean(entry, folder, capsys):
     assert entry.right
-    status, codes = play(f"{entry.given}\n{entry.right}", folder, capsys)
-    assert (status, codes if entry.group == "Notes" else codes - set(NOTES)) == (0, set())
+    assert play(f"{entry.given}\n{entry.right}", folder, capsys) == (0, set())
 
 
 def test_every_code_in_the_source_has_an_entry():

@@ -14,9 +14,9 @@ from rondel.base.source import Span
 from rondel.check import check_pack
 from rondel.check.checker import Checker, Expected, fail
 from rondel.check.expressions.builtins import FUNCTIONS
+from rondel.check.spelling import spelt
 from rondel.ide.hover import describe, describe_builtin, summary, type_of
 from rondel.ide.recovery import TITLE, WORD, Cursor, could_follow, cursor_at, recovered
-from rondel.ide.renaming import title_spelling
 from rondel.ide.surroundings import Surroundings
 from rondel.ide.workspace import View, with_sources, without_tests
 from rondel.model import symbols as sym
@@ -180,9 +180,7 @@ def _names(
 
 
 def _titles(around: Surroundings, titles: dict[str, sym.Symbol]) -> Iterator[Item]:
-    return (
-        _item(around, title_spelling(name), symbol) for name, symbol in titles.items() if around.fits(symbol)
-    )
+    return (_item(around, spelt(name), symbol) for name, symbol in titles.items() if around.fits(symbol))
 
 
 def _item(around: Surroundings, label: str, symbol: sym.Symbol | None) -> Item:

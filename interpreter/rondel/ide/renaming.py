@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from rondel.base.source import Source, Span, normalise
 from rondel.check import check_pack
+from rondel.check.spelling import spelt
 from rondel.ide.navigation import is_spelled, mentions, named_at, occurrences, packs_naming
 from rondel.ide.workspace import Analysis, View, Workspace, with_sources
 from rondel.model import symbols as sym
@@ -66,10 +67,6 @@ def rename(view: View, offset: int, wanted: str, workspace: Workspace, folders: 
     return edits
 
 
-def title_spelling(name: str) -> str:
-    return name if _token_type(name) == "TITLE" and "." not in name else f"`{name}`"
-
-
 def _token_type(text: str) -> str | None:
     tokens = list(shared_parser().lexer.tokens(Source("<name>", text)))
     return tokens[0].type if len(tokens) == 1 else None
@@ -81,7 +78,7 @@ def _spelling(symbol: sym.Symbol, wanted: str) -> str:
         name = plain_title(wanted.strip("`"))
         if not name or "`" in name:
             raise Refusal(f"`{wanted}` cannot be a name.")
-        return title_spelling(name)
+        return spelt(name)
     if wanted in reserved_words():
         raise Refusal(f"`{wanted}` is a reserved word.")
     if _token_type(wanted) != form:

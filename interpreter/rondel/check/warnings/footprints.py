@@ -65,10 +65,10 @@ class _Walker:
                 self.found[Touch(_CANCELLED, None, None, "cancel")] = None
             case ir.Give(_, ir.Op("tag", (ir.Const(tag), *arguments)), bearer):
                 self.on(tag.column, bearer, "give")
-                self.visit(tuple(arguments))
+                self.visit((*arguments, node.state, node.until))
             case ir.Take(_, tag, _, bearer):
                 self.on(tag.column, bearer, "take")
-            case ir.Op("has" | "copy_of", (owner, ir.Const(tag), *_)):
+            case ir.Op("has" | "copy_of" | "copies", (owner, ir.Const(tag), *_)):
                 self.on(tag.column, owner, READ)
             case ir.Op("first_few", (ir.Op("rerollable", (pool, _)), _)):
                 self.touch(pool, READ)
