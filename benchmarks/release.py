@@ -6,6 +6,7 @@ CPU time of four processes, after one that fills the cache. The two take turns, 
 
 import io
 import os
+import re
 import resource
 import subprocess
 import sys
@@ -58,7 +59,8 @@ def main(parts):
         for command in (command for part in parts for command in PARTS[part]):
             first, *tries = ([timed(*side, command) for side in sides] for _ in range(TRIES + 1))
             old, new = (min(seconds for seconds, _ in side) for side in zip(*tries, strict=True))
-            output = "the same" if first[0][1] == first[1][1] else "differs"
+            told = {re.sub(rb"(?<=\.rules):\d+", b"", printed) for _, printed in first}  # Lines move.
+            output = "the same" if len(told) == 1 else "differs"
             print(
                 f"{command.partition(' --')[0]:<50}{old:>8.2f}{new:>8.2f}{new / old:>8.2f}  {output}",
                 flush=True,

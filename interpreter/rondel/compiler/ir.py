@@ -186,7 +186,7 @@ _SAFE = frozenset(
     {
         *("==", "!=", "<", "<=", ">", ">=", "not", "and", "or", "if", "otherwise", "is_none", "become"),
         *("negate", "abs", "min", "max", "add_score", "offset", "quotient", "total", "faces", "rerollable"),
-        *("showing", "add_up_members", "renewed", "ticked"),
+        *("showing", "add_up_members", "renewed", "ticked", "is_too_soon"),
         *("tuple", "item", "at", "field", "get", "has_entry", "any_entry", "count", "first", "last"),
         *("in", "not in", "any", "all", "max_of", "min_of", "distinct", "sorted", "position", "by_key"),
         *("remove", "remove_drawn", "append", "followed_by", "if_present", "filled", "with_item"),

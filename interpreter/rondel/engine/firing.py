@@ -135,7 +135,7 @@ def _attempt(run: Interpreter, procedure: sym.Procedure, hook: sym.Hook, action:
     ignorers = [] if hook.form == "ignores" else procedure.rules_in_play(procedure.whole, "ignores")
     ignorers = [other for other in ignorers if other.ignored and hook.owner.answers_to(other.ignored)]
     tests = [(ir.is_chance(test), *_test(run, test)) for test in hook.tests]
-    asked = " and ".join(test.span.text for test in hook.tests)
+    asked = " and ".join(test.span.text for test in hook.written_tests)
     rolls, bearer = any(test[0] for test in tests), hook.user.value if hook.user else hook.bearer
 
     def tested(f: Frame, counted: set[Any], alike: Any) -> Any:

@@ -515,7 +515,8 @@ class Tag(Owner):
         self.counted_by: list[Alias] = []
         self.ignored_by: list[Alias] = []
         self.column = ir.Var(self.name, UNKNOWN, "column")
-        self.timers = ir.Var(self.name, UNKNOWN, "column")
+        self.timer = Field(self.name, self.span, self.pack)
+        self.timer.default, self.timers = ir.NO_VALUE, self.timer.column
         self.this = ir.Var("this", UNKNOWN)
         self.copy = ir.Var("copy", UNKNOWN)
         """`this` and `copy` as the tag's aliases and the defaults of its state see them."""
@@ -577,6 +578,10 @@ class Hook:
         self.ignored: Owner | None = None
         self.grants = False
         """It is not written. It has a tag fire when an action that the tag grants is done."""
+
+    @property
+    def written_tests(self) -> list[ir.Test]:
+        return [test for test in self.tests if test.span.text]
 
     @property
     def is_aura(self) -> bool:

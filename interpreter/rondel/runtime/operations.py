@@ -71,6 +71,7 @@ _FREE: Operations = {
     "first_copy": things.first_copy,
     "renewed": things.renewed,
     "ticked": things.ticked,
+    "is_too_soon": things.is_too_soon,
 }
 
 _METERED: Operations = {

@@ -2,7 +2,7 @@
 
 A copy is (arguments, giver, expiry, serial). A tag's column holds each thing's copies in ascending order, and
 has no entry for a thing without any. A column of a tag's state is keyed by (thing, copy). So is its
-column of timers, where a copy with a counted duration has how many are left, and whether one has begun.
+column of timers, where a copy with a counted duration has how many are left, and its phase.
 """
 
 from __future__ import annotations
@@ -24,6 +24,8 @@ from rondel.runtime.rolling import average
 NO_ONE = -1
 FOR_GOOD = ("", NO_ONE)
 THIS_ACTION = ("this action", NO_ONE)
+
+_FRESH, _BEGUN, _BETWEEN = range(3)
 
 PER_TEMPLATE = limits.THINGS + 1
 
@@ -156,15 +158,23 @@ def waiting(meter: Meter, column: Mapping[int, Entries], duration: str, actor: o
 
 
 def renewed(timer: Entries | None, number: int) -> Entries:
-    """A copy that is given again keeps the longer time."""
-    return timer if timer and timer[0] - timer[1] >= number else (number, False)
+    """A copy that is given again keeps the longer time. One that has begun is not among the new `number`."""
+    left, phase = timer or (0, _FRESH)
+    return max(left, number + (phase == _BEGUN)), phase
 
 
 def ticked(timer: Entries, effect: sym.Effect) -> Entries:
     """None are left once the copy has ended. One that began and never finished counts as the next begins."""
-    left, has_begun = timer
-    used = {"begin": has_begun, "finish": has_begun, "count": 1, "end": left}[effect]
-    return left - used, effect == "begin"
+    left, phase = timer
+    used = {"begin": phase == _BEGUN, "finish": phase != _FRESH, "count": 1, "end": left}[effect]
+    return left - used, _BEGUN if effect == "begin" else _BETWEEN if phase or effect == "finish" else _FRESH
+
+
+def is_too_soon(timer: Entries | None, copy: Entries, duration: sym.Duration, actor: int | None) -> bool:
+    """Is this the end of one that had begun before the copy was given? With no actor, it is everyone's."""
+    return bool(
+        timer and timer[1] == _FRESH and copy[2][0] == counting(duration) and actor in (None, copy[2][1])
+    )
 
 
 # ---------------------------------------------------------------- clashes

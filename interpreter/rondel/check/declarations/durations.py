@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from rondel.base.diagnostics import Label
 from rondel.base.source import Span
 from rondel.base.suggest import listing
@@ -13,7 +15,7 @@ from rondel.check.scope import Scope
 from rondel.check.typing import common_type, is_subtype
 from rondel.model import ir
 from rondel.model import symbols as sym
-from rondel.model.types import NUMBER, UNKNOWN, Type
+from rondel.model.types import FLAG, NUMBER, UNKNOWN, Type
 from rondel.syntax import ast
 
 _PURE = "A duration only looks at the state of play."
@@ -51,6 +53,21 @@ def _tick(duration: sym.Duration, line: ast.Tick, scope: Scope) -> None:
     if line.start:
         attach(line.start, "before", "begin")
     attach(line.event, timing, "finish" if line.start else "count" if verb == "counts" else "end")
+
+
+def not_too_soon(hook: sym.Hook, event: sym.Procedure) -> Iterator[ir.Test]:
+    """A copy given for 2 turns fires at the ends of those two, and not of one that is not counted."""
+    ticks = [tick for each in (event, event.family) if each for tick in each.ticks if tick.effect == "finish"]
+    if not (hook.role and isinstance(tag := hook.owner, sym.Tag)):
+        return
+    for tick in ticks:
+        timer = ir.op("state", tag.timers, ir.op("tuple", hook.this, hook.copy), ir.Const(tag.timer))
+        actor = event.params[0].var if tick.is_personal else ir.NO_VALUE
+        is_too_soon = ir.op("is_too_soon", timer, hook.copy, ir.Const(tick.duration), actor, type=FLAG)
+        why = f"this {tick.duration.name} had begun before it was given, so it is not one of those counted"
+        yield ir.Test(
+            hook.span._replace(end=hook.span.start), (), ir.op("not", is_too_soon, type=FLAG), (why,)
+        )
 
 
 def _event(name: ast.Path, scope: Scope) -> sym.Procedure:

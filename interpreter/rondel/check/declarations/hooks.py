@@ -8,7 +8,7 @@ from rondel.base.source import Span
 from rondel.base.suggest import closest, did_you_mean, listing
 from rondel.check import expressions, statements
 from rondel.check.checker import Mistake, an, fail
-from rondel.check.declarations import procedures, roles
+from rondel.check.declarations import durations, procedures, roles
 from rondel.check.expressions import names, operators
 from rondel.check.scope import Scope
 from rondel.check.statements import choices, lvalues
@@ -200,6 +200,8 @@ def _around(line: ast.Hook, position: int, scope: Scope) -> None:
     if view is None:
         raise Mistake
     hook = roles.begin(line.span, line.timing, position, procedure, view, line.guard, scope)
+    if site is procedure.whole:
+        hook.tests = *durations.not_too_soon(hook, procedure), *hook.tests
     if line.timing == "instead":
         # All the conditions are tested before any body runs, so fields may have changed since.
         scope.forget(shared=True)

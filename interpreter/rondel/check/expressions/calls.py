@@ -168,6 +168,8 @@ def _arguments(node: ast.Call, callee: sym.Symbol, slots: list[_Slot], scope: Sc
         if by_name[name].type == UNKNOWN:
             raise Mistake
         value = argument.value if isinstance(argument, ast.Init) else argument
+        if isinstance(scope.owner, sym.Scenario) and by_name[name].type.innermost.form == "thing":
+            value = things.as_new(value, scope)
         given[name] = expressions.typed(value, scope, by_name[name].type)
     if missing := [name for name, slot in by_name.items() if name not in given and not slot.has_default]:
         fail("wrong-arguments", node.span, f"`{callee.name}` also needs {listing(missing)}.", usage, declared)

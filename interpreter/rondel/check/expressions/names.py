@@ -109,10 +109,13 @@ def _unknown_word(node: ast.Word, scope: Scope, pack: Pack, enum: sym.Enum | Non
     if sort := checker.lookup("types", name, node.span, pack):
         hint = f"Name one of its members, or list them with `every {name}`." if sort.sort == "enum" else None
         if isinstance(sort, sym.Kind):
+            on_the_line = re.findall(r"\w+", node.span.source.lines[node.span.line - 1])
             held = [
                 f"`{each}`"
                 for each, local in scope.names.items()
-                if local.value.type.form == "thing" and is_subtype(local.value.type, sort.type)
+                if local.value.type.form == "thing"
+                and is_subtype(local.value.type, sort.type)
+                and each not in on_the_line
             ]
             hint = f"Say which one: {listing(held, 'or')}." if held else None
             if not held and not scope.procedure and not scope.pure:

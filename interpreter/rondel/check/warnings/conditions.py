@@ -26,8 +26,8 @@ def warn(checker: Checker) -> None:
     for owner in checker.program.every(sym.Owner):
         for hook in owner.hooks:
             if checker.is_own(hook.span) and contradict(conditions_of(hook)):
-                span = hook.tests[0].span.through(hook.tests[-1].span)
-                hint = "Perhaps an `and` should be `or`." if len(hook.tests) > 1 else None
+                span = hook.written_tests[0].span.through(hook.written_tests[-1].span)
+                hint = "Perhaps an `and` should be `or`." if len(hook.written_tests) > 1 else None
                 checker.warn("never-fires", span, "This condition can never hold.", hint)
     sources = cache(_sources)
     for comparison in checker.usage.comparisons:

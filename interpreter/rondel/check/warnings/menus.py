@@ -36,7 +36,11 @@ def warn(checker: Checker) -> None:
             continue
         if all(wanted_by_way_of(each).isdisjoint([*ways, *dict(action.tags)]) for each in ways):
             message = f"No tactic prefers `{action.name}`, so only a person or a test can pick it."
-            hint = f"Give it a score in a `tactic`, such as `prefer {action.name} by 5`. The highest wins."
+            home = "its tag" if action.granted_by else "a `tactic`"
+            hint = (
+                f"Give it a score in {home}: `prefer {action.name} by N when ...`. "
+                "The highest wins, and `rondel show` lists the scores of each other action."
+            )
             checker.note(
                 "never-chosen", action.node.name.span, message, hint, Label(menu.span, "on offer here")
             )
