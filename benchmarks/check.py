@@ -78,7 +78,9 @@ def warm(folder):
     base, _ = cost([sys.executable, "-c", "import lark, click"], 9)
     unchanged, _ = cost([*CHECK, path], 9)
     edited, _ = cost([*CHECK, path], 9, lambda attempt: path.write_text(HOMEBREW.format(attempt + 2)))
-    print(f"One tag on Xor'Veil, against `import lark, click` ({base * 1000:.0f} ms); target 4x")
+    print(
+        f"One tag on Xor'Veil, against `import lark, click` ({base * 1000:.0f} ms); target 3x when unchanged"
+    )
     print(f"  unchanged    {unchanged * 1000:5.0f} ms  {unchanged / base:.1f}x")
     print(f"  just edited  {edited * 1000:5.0f} ms  {edited / base:.1f}x")
 

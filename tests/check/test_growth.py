@@ -43,6 +43,8 @@ LINKS = {
     "    after hit when who != bearer:\n        let dice = roll d6\n        dice -= 1\n"
     "        repeat 2 times: reroll dice showing 1\n        give T{n} to who\n"
     "        if left == 0: take T{n} from this\n",
+    "many sorts of one kind": "kind u{n} is unit:\n    own: number\n"
+    "tag T{n} on unit:\n    hit.d += 1 when who.hp > 0 or bearer.hp > 0\n",
     "items within items": "kind k{n}:\n    active held: list of k{last}\n"
     "procedure p{n}(k{n}):\n    value v = 1\ntag T{n} on k{n}:\n    p{n}.v += 1\n",
 }

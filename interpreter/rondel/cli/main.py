@@ -6,6 +6,7 @@ has shown its own result.
 
 from __future__ import annotations
 
+import gc
 import io
 import os
 import re
@@ -21,6 +22,8 @@ import click
 from rondel.base.diagnostics import Diagnostic, Fault, RondelError, UsageError
 
 FAILED, MISUSED, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
+_YOUNG_OBJECTS = 50_000
+"""Loading makes few objects that are garbage, so searching after each 700 is a waste."""
 
 _NEGATIVE = re.compile(r"-([\d( ]|[dD][\d%fF(]|[a-z]+\()")
 
@@ -83,6 +86,7 @@ def rondel() -> None:
 
 def main() -> NoReturn:
     try:
+        gc.set_threshold(_YOUNG_OBJECTS)
         _prepare_streams()
         # Exact chances can have more digits than Python converts by default. The rules' own are limited.
         sys.set_int_max_str_digits(0)
@@ -100,6 +104,7 @@ def main() -> NoReturn:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     _flush_or_drop(sys.stdout)
     _flush_or_drop(sys.stderr)
+    gc.freeze()  # Or Python would search all that is left for garbage as it ends.
     sys.exit(status)
 
 

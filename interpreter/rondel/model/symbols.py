@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
@@ -206,18 +206,20 @@ class Kind(Template):
         kinds = (each for each in self.lineage() if isinstance(each, Kind))
         return next((kind.stacking for kind in kinds if kind.stacking), "each copy")
 
-    def active_fields(self) -> Iterator[tuple[Kind, Field, Kind]]:
+    @cached_property
+    def active_fields(self) -> list[tuple[Kind, Field, Kind]]:
         """Each active field that a thing of this kind may have: its owner, itself, the kind it holds."""
-        for owner in [*reversed(self.lineage()[1:]), *self.descendants()]:
-            if isinstance(owner, Kind):
-                for field in sorted(owner.fields.values(), key=lambda field: field.name):
-                    held = field.type.innermost
-                    if field.active and held.form == "thing":
-                        yield owner, field, held.kind
+        return [
+            (owner, field, field.type.innermost.kind)
+            for owner in [*reversed(self.lineage()[1:]), *self.descendants()]
+            if isinstance(owner, Kind)
+            for field in sorted(owner.fields.values(), key=lambda field: field.name)
+            if field.active and field.type.innermost.form == "thing"
+        ]
 
     def fields_holding(self, wanted: Kind) -> list[Field]:
         """The active fields, on things of this kind, in which there may be a `wanted` at any depth."""
-        return [field for _, field, held in self.active_fields() if held.may_carry(wanted)]
+        return [field for _, field, held in self.active_fields if held.may_carry(wanted)]
 
     def may_carry(self, wanted: Kind) -> bool:
         """Could a thing of this kind be a `wanted`, or have one among its active items?"""
@@ -229,7 +231,7 @@ class Kind(Template):
         found: set[Kind] = set()
         waiting = [self]
         while waiting:
-            new = {held for _, _, held in waiting.pop().active_fields()} - found
+            new = {held for _, _, held in waiting.pop().active_fields} - found
             found |= new
             waiting += new
         return found

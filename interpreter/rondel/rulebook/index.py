@@ -118,7 +118,7 @@ class Index:
     def gear_kinds(self) -> set[sym.Kind]:
         """Those that things of another kind wield or wear."""
         kinds = self.program.every(sym.Kind)
-        holding = {(holder, held) for holder in kinds for _, _, held in holder.active_fields()}
+        holding = {(holder, held) for holder in kinds for _, _, held in holder.active_fields}
         return {k for k in kinds if any(k.is_a(held) and not holder.overlaps(k) for holder, held in holding)}
 
     @cached_property

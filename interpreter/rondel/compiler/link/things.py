@@ -103,7 +103,7 @@ def as_list(value: ir.Expr) -> ir.Expr:
 def carriers(w: Builder, thing: ir.Expr, kind: sym.Kind, wanted: sym.Kind) -> ir.Expr:
     """The thing itself and its active items, and theirs, as far as they could be a `wanted`."""
     holder, fields = ir.Var("holder", kind.type), kind.fields_holding(wanted)
-    active = [each for each in kind.active_fields() if each[1] in fields]
+    active = [each for each in kind.active_fields if each[1] in fields]
     if any(held.fields_holding(wanted) or field.type.item.inner for _, field, held in active):
         columns = (field.column for field in w.linker.program.thing.fields_holding(wanted))
         return ir.op("carriers", thing, *columns, type=list_of(wanted.type))
