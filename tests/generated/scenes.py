@@ -88,7 +88,7 @@ def scene_program(seed):
     """The top-level declarations of a program, one of which is the scenario Trial."""
     writer, scope = Writer(seed, GRAMMAR), Scope(frozenset(), depth=9)
     tag = ["uses: number = 0", "{rule}", "{rule}", SPEND, "prefer spend by X - uses"]
-    tag += ["stacks {stacking}"] * writer.often(0.6)
+    tag += ["stacks {stacking}{||, highest first}"] * writer.often(0.6)
     lines = [CAST]
     for _ in range(8):
         lines += ["{renewal}" if writer.often(0.1) else "{line}", "{watch}"]

@@ -86,9 +86,9 @@ def operations_in(model):
         found.add(getattr(part, "operation", None))
         if isinstance(part, dict):
             pending += part.values()
-        elif isinstance(part, tuple | list) and type(part).__module__ in ("builtins", *MODEL):
+        elif isinstance(part, tuple | list) and type(part).__module__.startswith(("builtins", *MODEL)):
             pending += part
-        elif type(part).__module__ in MODEL and id(part) not in seen:
+        elif type(part).__module__.startswith(MODEL) and id(part) not in seen:
             seen.add(id(part))
             pending += getattr(part, "__dict__", {}).values()
     return found

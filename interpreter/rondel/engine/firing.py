@@ -51,7 +51,7 @@ def whenever(run: Interpreter, procedure: sym.Procedure, hook: sym.Hook, action:
         listed = [
             ((values, NO_ONE, FOR_GOOD, 0), None, None) for each, values in procedure.tags if each is tag
         ]
-        return lambda f: stacked(f, ranked(run.meter, listed, tag.stacking == "highest"))
+        return lambda f: stacked(f, ranked(run.meter, listed, tag.is_ranked))
     bearers, is_carried = run.located(hook.span, hook.role.value), tags.is_carried(run, tag)
     copies_of, unused_items = _copies(run, hook, tag), _unused_items(run, hook, tag)
     is_one_group = hook.stacks_across
@@ -85,7 +85,7 @@ def _copies(run: Interpreter, hook: sym.Hook, tag: sym.Tag) -> Callable[[Iterabl
                     yield copy, item, bearer
 
     def in_order(bearers: Iterable[int]) -> Iterable[Any]:
-        return ranked(run.meter, list(held(bearers)), True) if tag.stacking == "highest" else held(bearers)
+        return ranked(run.meter, list(held(bearers)), True) if tag.is_ranked else held(bearers)
 
     def remaining(bearers: Iterable[int]) -> Iterator[Any]:
         for turn, (copy, item, bearer) in enumerate(in_order(bearers)):

@@ -158,7 +158,10 @@ class _Describer:
             usage, links = variants[name]
             usage.carriers = Phrase.joined(dict.fromkeys(links))
             self.entry.variants.append(usage)
-        among = "" if not auras else ", among all who have it" if tag.own_stacking else ", on each who has it"
+        among = ", the highest first" * tag.highest_first
+        among += (
+            "" if not auras else ", among all who have it" if tag.own_stacking else ", on each who has it"
+        )
         self.fact(
             "Copies",
             [_STACKING[tag.stacking if tag.params or tag.stacking == "each copy" else "once"] + among],

@@ -177,6 +177,7 @@ class Tags(NamedTuple):
 class Stacks(NamedTuple):
     span: Span
     how: Word
+    highest_first: Word | None
 
 
 class CountsAs(NamedTuple):
@@ -398,6 +399,7 @@ class Reroll(NamedTuple):
     chooser: Expr | None = None
     again: bool = False
     removes: bool = False
+    repeats: bool = False
 
 
 class May(NamedTuple):

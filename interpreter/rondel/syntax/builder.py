@@ -279,13 +279,17 @@ class Builder:
         return ast.For(self.span(), ast.Query(span, None, name, source, where, order), body)
 
     def reroll_some(self, parts: Parts) -> ast.Reroll:
-        return ast.Reroll(self.span(), parts[1], parts[0], parts[2], everything=False, again=bool(parts[3]))
+        number, pool, showing, again = parts
+        repeats = bool(again) and again.text == "repeatedly"
+        return ast.Reroll(
+            self.span(), pool, number, showing, everything=False, again=bool(again), repeats=repeats
+        )
 
     def remove(self, parts: Parts) -> ast.Reroll:
-        return self.reroll_some([*parts, True])._replace(removes=True)
+        return self.reroll_some([*parts, None])._replace(again=True, removes=True)
 
     def reroll_all(self, parts: Parts) -> ast.Reroll:
-        return ast.Reroll(self.span(), parts[0], None, None, everything=True)
+        return self.reroll_some([None, parts[0], None, parts[1]])._replace(everything=True, again=False)
 
     def may_reroll(self, parts: Parts) -> Any:
         return parts[1]._replace(span=self.span(), chooser=parts[0])

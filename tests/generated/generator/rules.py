@@ -86,9 +86,8 @@ class Rulebook:
         if "overruling" in self.features and writer.often(0.7):
             lines.append(f"stacks {writer.one(*single)}")  # Or two copies would clash.
         elif {"stacking", "auras", "granting"} & self.features and (" or " in tag.on or writer.often(0.8)):
-            lines.append(
-                f"stacks {writer.one('each copy', 'once per argument', 'once per argument', *single)}"
-            )
+            several = "each copy", "each copy, highest first", "once per argument", "once per argument"
+            lines.append(f"stacks {writer.one(*several, *single)}")
         if "aliases" in self.features and tag.on_things:
             lines += self._aliases(tag)
         return lines

@@ -110,6 +110,7 @@ REROLLS = [
         "{rerolling} all {pool_place}",
         "{rerolling} {|1 of }{pool_place} showing {1|1 to 2} again",
         "{rerolling} {1 of|all} {pool_place} again",
+        "{rerolling} {|1 of }{pool_place} showing {7|4} repeatedly",
         ways=2,
         weight=8,
     ),

@@ -109,6 +109,7 @@ def _teach(writer, tag):
         writer.teach("gift", forms("", held, f"give [{tag.written}, {tag.written}] to {it}", weight=0.3))
     writer.teach("gift", forms("", *gifts, weight=2))
     takes = [f"take {use} from {it}" for use in (name, name, tag.written, tag.worked_out)]
+    writer.teach("number", forms("asking", f"count({{leaf {tag.on}}}[{name}])", weight=0.5))
     if tag.has_giver:
         takes += [f"take {use} from {it} given by {{leaf unit}}" for use in (name, tag.written)]
         asked = [

@@ -87,6 +87,12 @@ def _template(checker: Checker, template: sym.Template) -> None:
                     if (field := template.fields.get(line.name.text)) and field.node is line:
                         things.field_default(field, scope)
                 case ast.Stacks() if isinstance(template, sym.Kind):
+                    if line.highest_first:
+                        fail(
+                            "misplaced",
+                            line.highest_first.span,
+                            "Only a tag says which of its copies is first.",
+                        )
                     template.stacking = line.how.text  # type: ignore[assignment]
                 case ast.Tags():
                     if template.is_broken():

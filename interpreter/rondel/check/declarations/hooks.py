@@ -52,6 +52,7 @@ def attach(line: ast.Line, position: int, scope: Scope) -> None:
             hook.ignored = scope.checker.find("titles", sym.Owner, "tag or rule", other, scope.pack)
             scope.checker.usage.asked.add(hook.ignored)
             _must_meet(procedure, hook.ignored, other.span, scope)
+            hook.tests = *durations.not_too_soon(hook, procedure), *hook.tests
             procedure.whole.hooks.append(hook)
 
 

@@ -92,8 +92,11 @@ def _where_used(
     if carriers:
         own = listing((f"`as {role.name}`" for role in carriers), "or")
         ways.append(f"If it acts for whoever has the {tag.place}, add {own}.")
-    kinds = [_filler(role).kind for role in carriers] or [*tag.kinds[0].holders, tag.kinds[0]]
-    ways.append(f"If it reaches others, make it an aura: `as any {kinds[0].name} when ...`.")
+        ways.append(
+            f"If it reaches others, make it an aura: `as any {_filler(carriers[0]).kind.name} when ...`."
+        )
+    else:
+        ways.append(f"To fire for every {tag.place} that has the tag, add `as any {tag.this.type}`.")
     return " ".join(ways)
 
 

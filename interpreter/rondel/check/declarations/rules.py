@@ -68,6 +68,7 @@ def _describe_tag(tag: sym.Tag, line: ast.Line, scope: Scope) -> None:
             pass
         case ast.Stacks():
             tag.own_stacking = line.how.text  # type: ignore[assignment]
+            tag.highest_first = bool(line.highest_first)
         case ast.Field():
             field = tag.state.get(line.name.text)
             if field and field.node is line:

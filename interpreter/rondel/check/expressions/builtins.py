@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rondel.check import expressions
 from rondel.check.checker import fail
-from rondel.check.expressions import dice
+from rondel.check.expressions import dice, things
 from rondel.check.scope import Scope
 from rondel.check.typing import fit, is_subtype, noun, orderable, settled, total_of
 from rondel.model import ir
@@ -65,6 +65,17 @@ def _sum(use: _Use) -> ir.Expr:
         return total_of(entries.args[0])
     exact = NUMBER if is_subtype(entries.type.item, NUMBER) else FRACTION
     return ir.op("sum", fit(entries, list_of(exact), use.args[0].span), type=exact)
+
+
+def _count(use: _Use) -> ir.Expr:
+    match use.args[0]:
+        case ast.Index(_, owner, ast.TagUse(_, name, ())):
+            holder = expressions.thing(owner, use.scope)
+            tag = things.tag_on(name, holder.type.kind, use.scope, exactly=False)
+            use.scope.checker.usage.asked.add(tag)
+            tag.is_counted = True
+            return ir.op("count", things.copies_on(holder, tag, are_stacked=False), type=NUMBER)
+    return ir.op("count", use.entries(), type=NUMBER)
 
 
 def _extreme(use: _Use) -> ir.Expr:
@@ -148,9 +159,7 @@ FUNCTIONS = {
     "average": Builtin("average(dice)", "the mean of unrolled dice", 1, 1, _fixed(FRACTION, DICE)),
     "ceil": Builtin("ceil(fraction)", "rounded up", 1, 1, _fixed(NUMBER, FRACTION)),
     "chance": Builtin("chance(yes/no)", "in a test: how likely it is", 1, 1, _measure),
-    "count": Builtin(
-        "count(list)", "how many entries", 1, 1, lambda u: ir.op("count", u.entries(), type=NUMBER)
-    ),
+    "count": Builtin("count(list)", "how many entries; `count(foe[Tag])` counts copies", 1, 1, _count),
     "dice": Builtin("dice(number, sides)", "unrolled dice of any size", 2, 2, _fixed(DICE, NUMBER, NUMBER)),
     "distinct": Builtin("distinct(list)", "without repeats", 1, 1, _distinct),
     "first": Builtin("first(list)", "the first entry or none; `first(list, n)` gives up to n", 1, 2, _end),

@@ -54,6 +54,8 @@ def _candidates(line: ast.Reroll, scope: Scope) -> tuple[ir.Expr, ir.Expr]:
 
 def reroll(line: ast.Reroll, scope: Scope) -> ir.Block:
     span = line.span
+    if line.repeats and not line.showing:
+        fail("misplaced", span, "`repeatedly` needs the faces to get rid of, after `showing`.")
     pool, candidates = _candidates(line, scope)
     most = line.number and expressions.typed(line.number, scope, NUMBER)
     faces, split, of = ir.Var("faces", candidates.type), ir.Var("split", UNKNOWN), pool.type
@@ -76,4 +78,5 @@ def reroll(line: ast.Reroll, scope: Scope) -> ir.Block:
     elif most is not None:
         candidates = ir.op("first_few", candidates, most, type=faces.type)
     lvalues.changed(pool, scope)
-    return ir.Assign(span, faces, candidates), ir.If(span, faces, body)
+    once = ir.Assign(span, faces, candidates), ir.If(span, faces, body)
+    return (ir.Loop(span, (*once, ir.If(span, faces, (), (ir.Break(span),)))),) if line.repeats else once

@@ -10,7 +10,9 @@ from rondel.base.diagnostics import Label
 from rondel.check.checker import Checker
 from rondel.check.declarations.declare import lines_of
 from rondel.check.warnings.auras import twins
+from rondel.check.warnings.footprints import undoes_its_condition
 from rondel.check.warnings.written import Written, blocks_in, lines_in, on_one_line, words_in
+from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.syntax import ast
 
@@ -26,6 +28,9 @@ def warn(checker: Checker, written: Written) -> None:
     for symbol, node in written.saying("].giver", "take "):
         if not isinstance(symbol, sym.Scenario):
             _whoever_gave_it(checker, written, node)
+    for tag in dict.fromkeys(symbol for symbol, _ in written.saying(" when ")):
+        if isinstance(tag, sym.Tag) and tag.params and not tag.is_ranked and tag.stacking != "once":
+            _lowest_first(checker, tag)
     endings = cache(lambda tag: list(_endings(written, tag)))
     for tag in checker.program.every(sym.Tag):
         if tag.state and (tag.adds_up or (tag in given and (tag.params or tag.giver))):
@@ -41,6 +46,16 @@ def warn(checker: Checker, written: Written) -> None:
                 checker.note(
                     "counted-copy", alias.span, message, None, Label(line.span, "this cannot end it")
                 )
+
+
+def _lowest_first(checker: Checker, tag: sym.Tag) -> None:
+    """Copies with different numbers compete for something that may run out."""
+    for hook in tag.hooks:
+        letters = ir.item(hook.copy, 0)
+        if hook.body and letters in ir.walk(hook.body) and undoes_its_condition(hook):
+            message = f"One copy of {tag.name} can stop the next from firing, and the lowest goes first."
+            hint = f"To start with the highest, write `stacks {tag.stacking}, highest first`."
+            checker.note("copy-order", hook.span, message, hint)
 
 
 def _whoever_gave_it(checker: Checker, written: Written, node: Any) -> None:

@@ -38,6 +38,14 @@ def footprint(hook: sym.Hook) -> list[Touch]:
     return list(walker.found)
 
 
+def undoes_its_condition(hook: sym.Hook) -> bool:
+    """Does it change something that its own `when` reads?"""
+    walker = _Walker(hook)
+    walker.visit(tuple((test.setup, test.condition) for test in hook.written_tests))
+    read = {touch[:2] for touch in walker.found}
+    return bool(read) and any(touch.how != READ and touch[:2] in read for touch in footprint(hook))
+
+
 class _Walker:
     def __init__(self, hook: sym.Hook) -> None:
         self.found: dict[Touch, None] = {}

@@ -7,7 +7,17 @@ from typing import Any
 
 from rondel.base.diagnostics import Label
 from rondel.check.checker import Checker
-from rondel.check.warnings.written import Written, blocks_in, lines_in, on_one_line, words_in
+from rondel.check.warnings.written import (
+    Written,
+    blocks_in,
+    code_of,
+    code_of_rule,
+    lines_in,
+    on_one_line,
+    words_in,
+)
+from rondel.model import ir
+from rondel.model import symbols as sym
 from rondel.syntax import ast
 
 
@@ -19,6 +29,27 @@ def warn(checker: Checker, written: Written) -> None:
                 _in_turn(checker, block)
             if isinstance(line, ast.Loop):
                 _loop(checker, written, line)
+        _alone(checker, symbol, node)
+
+
+def _alone(checker: Checker, symbol: sym.Symbol, node: Any) -> None:
+    """`again` sounds like "over and over", which must be what is meant if nothing else rerolls the dice."""
+    lines = list(lines_in(node))
+    rerolls = [line for line in lines if isinstance(line, ast.Reroll) and not line.removes]
+    if len(rerolls) != 1 or symbol.sort == "test" or any(isinstance(n, ast.Loop | ast.For) for n in lines):
+        return
+    if (line := rerolls[0]).again and line.showing and not line.repeats:
+        homes = [
+            p
+            for p in checker.program.every(sym.Procedure)
+            if p is symbol or any(h.owner is symbol for h in p.all_hooks())
+        ]
+        code = tuple((code_of(home), *map(code_of_rule, home.all_hooks())) for home in homes)
+        if sum(isinstance(part, ir.Update) and part.is_reroll for part in ir.walk(code)) <= 1:
+            better = on_one_line(line.span.text.removesuffix("again")) + " repeatedly"
+            hint = f"To go on until they show something else, write `{better}`."
+            message = "This rerolls each die once: `again` only takes in those that another line rerolled."
+            checker.note("spent-reroll", line.span, message, hint)
 
 
 def _is_once(line: object) -> bool:

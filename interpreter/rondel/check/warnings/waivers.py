@@ -17,8 +17,9 @@ WAIVABLE = (
     "unranked", "unused-parameter",
 )  # fmt: skip
 NOTES = (
-    "changes-total", "compares-total", "counted-copy", "every-copy", "idle-carrier", "never-chosen",
-    "never-counted", "older-copy", "same-bearer", "spent-reroll", "split-explosion", "unshown",
+    "changes-total", "compares-total", "copy-order", "counted-copy", "every-copy", "idle-carrier",
+    "never-chosen", "never-counted", "older-copy", "same-bearer", "spent-reroll", "split-explosion",
+    "unshown",
 )  # fmt: skip
 
 _WAIVER = re.compile(

@@ -60,7 +60,7 @@ def whenever(w: Builder, hook: sym.Hook, *action: ir.Statement) -> ir.Block:
         )
         pair, ranked = (
             ir.Var("pair", UNKNOWN),
-            ir.op("ranked", ir.Const(listed), ir.Const(tag.stacking == "highest")),
+            ir.op("ranked", ir.Const(listed), ir.Const(tag.is_ranked)),
         )
         return *start, ir.For(span, pair, ranked, (ir.Assign(span, hook.copy, ir.item(pair, 0)), *each))
     if hook.stacks_across:
@@ -85,7 +85,7 @@ def _each_copy(
         each = (ir.If(span, ir.op("in", hook.copy, copies), each),)
     alone = not kind.fields_holding(wanted)
     items = ir.op("tuple", hook.bearer) if alone else things.carriers(w, hook.bearer, kind, wanted)
-    if tag.stacking == "highest":
+    if tag.is_ranked:
         found, held = ir.Var("found", UNKNOWN), (hook.copy, hook.this, *[hook.bearer] * bool(bearers))
         everything: ir.Expr = ir.Each(hook.copy, copies, None, ir.Op("tuple", held), None, UNKNOWN)
         for var, source in (hook.this, items), (hook.bearer, bearers):

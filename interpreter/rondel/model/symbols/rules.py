@@ -56,8 +56,11 @@ class Tag(Owner):
         self.giver: Type | None = None
         self.state: dict[str, Field] = {}
         self.own_stacking: Stacking | None = None
+        self.highest_first = False
+        """Otherwise the copies on one thing fire from the lowest arguments up."""
         self.counts_as: list[Tag] = []
         self.has_aliases = False
+        self.is_counted = False
         self.marked: list[Tag] = []
         """The tags that carry this one."""
         self.counted_by: list[Alias] = []
@@ -88,12 +91,16 @@ class Tag(Owner):
     @property
     def adds_up(self) -> bool:
         """Could another equal copy make a difference? If not, none is added, so equal states stay equal."""
-        return self.stacking == "each copy" and (bool(self.hooks) or self.has_aliases)
+        return self.stacking == "each copy" and (bool(self.hooks) or self.has_aliases or self.is_counted)
 
     def ignorers(self) -> list[Alias]:
         """The `ignores` lines aimed at this tag, or at a mark that it carries."""
         marked = [alias for mark in self.marks for alias in mark.ignored_by if alias.tag is not self]
         return self.ignored_by + marked
+
+    @property
+    def is_ranked(self) -> bool:
+        return self.highest_first or self.stacking == "highest"
 
     @property
     def stacking(self) -> Stacking:
