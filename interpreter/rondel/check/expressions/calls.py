@@ -147,6 +147,9 @@ def _arguments(node: ast.Call, callee: sym.Symbol, slots: list[_Slot], scope: Sc
     usage = f"Write `{callee.name}({', '.join(by_name)})`."
     given: dict[str, ir.Expr] = {}
     named = False
+    # With some left out, those that are written may stand in the wrong places, so that is told first.
+    if not any(isinstance(argument, ast.Init) for argument in node.arguments):
+        _must_have(slots[len(node.arguments) :], callee, node, usage)
     for position, argument in enumerate(node.arguments):
         if isinstance(argument, ast.Init):
             name, named = argument.target.span.text, True
@@ -171,14 +174,19 @@ def _arguments(node: ast.Call, callee: sym.Symbol, slots: list[_Slot], scope: Sc
         if isinstance(scope.owner, sym.Scenario) and by_name[name].type.innermost.form == "thing":
             value = things.as_new(value, scope)
         given[name] = expressions.typed(value, scope, by_name[name].type)
-    if missing := [name for name, slot in by_name.items() if name not in given and not slot.has_default]:
-        fail("wrong-arguments", node.span, f"`{callee.name}` also needs {listing(missing)}.", usage, declared)
+    _must_have([slot for name, slot in by_name.items() if name not in given], callee, node, usage)
     return tuple(
         given[name]
         if name in given
         else ir.op("default", ir.Const(callee), ir.Const(position), type=slot.type)
         for position, (name, slot) in enumerate(by_name.items())
     )
+
+
+def _must_have(left_out: list[_Slot], callee: sym.Symbol, node: ast.Call, usage: str) -> None:
+    if missing := [slot.symbol.name for slot in left_out if not slot.has_default]:
+        message = f"`{callee.name}` also needs {listing(missing)}."
+        fail("wrong-arguments", node.span, message, usage, Label(callee.span, "declared here"))
 
 
 def _plan(node: ast.Expr, scope: Scope) -> ir.Expr:

@@ -198,7 +198,7 @@ def member(node: ast.Member, scope: Scope, wanted: Type | None) -> ir.Expr:
     owner = expressions.present(node.owner, scope)
     match owner.type.form:
         case "thing":
-            field = field_of(owner.type.kind, name, scope)
+            field = field_of(owner.type.kind, name, scope, f"`{node.owner.span.text}`")
             return ir.op("field", field.column, owner, type=field.type)
         case "record":
             return _of_record(owner, name, scope)
@@ -258,7 +258,7 @@ def member_of(enum: sym.Enum, name: ast.Word, scope: Scope) -> ir.Const:
     return scope.checker.refer(name.span, enum.members[name.text]).value
 
 
-def field_of(template: sym.Template, name: ast.Word, scope: Scope) -> sym.Field:
+def field_of(template: sym.Template, name: ast.Word, scope: Scope, owner: str = "this") -> sym.Field:
     fields = template.all_fields()
     if name.text in fields:
         return scope.checker.refer(name.span, fields[name.text])
@@ -269,7 +269,7 @@ def field_of(template: sym.Template, name: ast.Word, scope: Scope) -> sym.Field:
         if isinstance(narrower, sym.Kind) and name.text in narrower.fields:
             if scope.lenient:
                 raise Mistake
-            message = f"Only {an(narrower.name)} has `{name.text}`, and this may be any {kind.name}."
+            message = f"Only {an(narrower.name)} has `{name.text}`, and {owner} may be any {kind.name}."
             fail("wrong-kind", name.span, message, f"Test it first with `is {narrower.name}`.")
     scope.checker.unknown(f"field of {an(kind.name)} called", name.text, name.span, fields)
 

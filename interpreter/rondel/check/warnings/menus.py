@@ -42,7 +42,11 @@ def warn(checker: Checker) -> None:
                 "The highest wins, and `rondel show` lists the scores of each other action."
             )
             checker.note(
-                "never-chosen", action.node.name.span, message, hint, Label(menu.span, "on offer here")
+                "never-chosen",
+                action.node.name.span,
+                message,
+                hint,
+                Label(menu.span, "such actions are chosen here"),
             )
 
 

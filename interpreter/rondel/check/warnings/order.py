@@ -244,4 +244,5 @@ def _idle_rankings(checker: Checker, places: dict[sym.Owner, set[object]], ranki
                         f"{later.name} and {earlier.name} fire for different roles, so this ranks nothing."
                     )
                     hint = f"A ranking is for one role, and roles take turns in the order declared: {first}."
+                    hint += " To swap them, attach the one that should be later to a later step."
                 checker.warn("idle-ranking", span, message, hint)
