@@ -26,6 +26,7 @@ _STYLES = {
     "NEWLINE": Text.Whitespace,
     "UNKNOWN": Text,
 }
+_KEYWORD_PARTS = ("op", "how", "rounding", "highest_first")
 _OPERANDS = frozenset({"NAME", "TITLE", "LETTER", "TEXT", "DICE", "NUMBER"})
 _HELD = re.compile(r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)|\{.*?\}|(?<=[<>=])[^\W\d]\w*")
 _TEXT_PIECE = re.compile(r"(\\.)|(\{[^{}]*\})|[^\\{]+|.")
@@ -105,7 +106,7 @@ def _keywords(source: Source, tokens: list[Token]) -> set[Token]:
 
 def _name_starts(declaration: ast.Declaration) -> set[int]:
     nodes = list(ast.walk(declaration))
-    operators = {id(getattr(node, part, None)) for node in nodes for part in ("op", "how", "rounding")}
+    operators = {id(getattr(node, part, None)) for node in nodes for part in _KEYWORD_PARTS}
     return {node.span.start for node in nodes if isinstance(node, ast.Word) and id(node) not in operators}
 
 
