@@ -79,6 +79,12 @@ class Scope:
         child.pure = self.pure or reason
         return child
 
+    def at_the_end(self) -> Scope:
+        """What still holds once the procedure's `after` rules have run."""
+        child = self.inner()
+        child.after_other_rules()
+        return child
+
     def rejoin(self, *branches: Scope) -> None:
         """Go on after branches of which exactly one was taken."""
         going = [branch for branch in branches if not branch.ended]

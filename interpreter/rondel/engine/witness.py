@@ -111,14 +111,6 @@ class Witness:
         run, program = self._run, self._run.program
         self._holders = self._find_holders()
         self._done = {event.span for event in run.tracer.events if event.kind == "do"}
-        self._places: dict[sym.Hook, tuple[sym.Procedure, sym.Site | sym.Choice]] = {}
-        for procedure in program.every(sym.Procedure):
-            places: list[sym.Site | sym.Choice] = [
-                procedure.whole,
-                *procedure.sites.values(),
-                *procedure.choices,
-            ]
-            self._places |= {hook: (procedure, place) for place in places for hook in place.hooks}
         self._aliases: defaultdict[sym.Tag, list[tuple[sym.Alias, sym.Tag]]] = defaultdict(list)
         for other in program.every(sym.Tag):
             for alias in other.counted_by + other.ignored_by:
@@ -176,7 +168,7 @@ class Witness:
     def _why_untried(self, hooks: list[sym.Hook], thing: int) -> Iterator[str]:
         missed: dict[str, None] = {}
         for hook in hooks:
-            procedure, place = self._places[hook]
+            procedure, place = self._run.program.attached[hook]
             name = f"`{procedure.name}`"
             if procedure.granter and hook.role is procedure.granter:
                 if hook.grants:

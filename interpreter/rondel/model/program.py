@@ -9,7 +9,7 @@ from rondel.base.diagnostics import Diagnostic
 from rondel.base.source import Source, Span
 from rondel.model import ir
 from rondel.model.pack import Pack
-from rondel.model.symbols import Field, Global, Kind, Point, Procedure, Symbol, Tag
+from rondel.model.symbols import Choice, Field, Global, Hook, Kind, Point, Procedure, Site, Symbol, Tag
 from rondel.model.types import TEXT
 
 S = TypeVar("S", bound=Symbol)
@@ -58,6 +58,16 @@ class Program:
         return sorted(
             self.every(Global), key=lambda each: any(p.type.form == "plan" for p in ir.walk(each.initial))
         )
+
+    @cached_property
+    def attached(self) -> dict[Hook, tuple[Procedure, Site | Choice]]:
+        """Where each rule is attached. Ask only once all are."""
+        return {
+            hook: (procedure, place)
+            for procedure in self.every(Procedure)
+            for place in procedure.places()
+            for hook in place.hooks
+        }
 
     def describe_place(self, span: Span) -> str:
         """The declaration that a place is in, such as "the tag Sharp"."""

@@ -351,8 +351,7 @@ class _Body:
 
 def _at_the_end(scope: Scope) -> sym.View:
     """What is known however a procedure ends, short of being cancelled."""
-    later = scope.inner()
-    later.after_other_rules()
+    later = scope.at_the_end()
     first, *others = (scope.returns or []) + ([] if scope.ended and scope.returns else [later.view()])
     names = {
         name: each for name, each in first.names.items() if all(o.names.get(name) is each for o in others)

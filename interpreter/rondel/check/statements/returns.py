@@ -52,9 +52,7 @@ def _of_function(line: ast.Command, function: sym.Procedure, scope: Scope) -> ir
 def _early(line: ast.Command, procedure: sym.Procedure, scope: Scope) -> ir.Leave:
     assert scope.returns is not None
     procedure.first_return = procedure.first_return or line.span
-    later = scope.inner()
-    later.after_other_rules()
-    view = later.view()
+    view = scope.at_the_end().view()
     scope.returns.append(
         view._replace(names={n: each for n, each in view.names.items() if each not in scope.unset})
     )
@@ -63,8 +61,7 @@ def _early(line: ast.Command, procedure: sym.Procedure, scope: Scope) -> ir.Leav
 
 def answer(node: ast.Expr, procedure: sym.Procedure, scope: Scope) -> ir.Expr:
     """It is worked out after the procedure's `after` rules, which may undo what a test has shown."""
-    later = scope.inner()
-    later.after_other_rules()
+    later = scope.at_the_end()
     try:
         return expressions.typed(node, later, procedure.result)
     except Mistake:

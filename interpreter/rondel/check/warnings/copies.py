@@ -20,9 +20,7 @@ from rondel.syntax import ast
 def warn(checker: Checker, written: Written) -> None:
     given: set[sym.Symbol | None] = set()
     for symbol, node in written.saying("give "):
-        gives = [line for line in lines_in(node) if isinstance(line, ast.Give)]
-        uses = (part for line in gives for part in ast.walk(line.tag) if isinstance(part, ast.TagUse))
-        given.update(written.named.get(use.name.span) for use in uses)
+        given |= _given_in(written, node)
         if "]." in node.span.text:
             _set_after_giving(checker, written, node, is_fresh=isinstance(symbol, sym.Scenario))
     for symbol, node in written.saying("].giver", "take "):
@@ -48,6 +46,11 @@ def warn(checker: Checker, written: Written) -> None:
                 )
 
 
+def _given_in(written: Written, node: Any) -> set[sym.Symbol | None]:
+    parts = (part for line in lines_in(node) if isinstance(line, ast.Give) for part in ast.walk(line.tag))
+    return {written.named.get(part.name.span) for part in parts if isinstance(part, ast.TagUse)}
+
+
 def _lowest_first(checker: Checker, tag: sym.Tag) -> None:
     """Copies with different numbers compete for something that may run out."""
     for hook in tag.hooks:
@@ -60,10 +63,8 @@ def _lowest_first(checker: Checker, tag: sym.Tag) -> None:
 
 def _whoever_gave_it(checker: Checker, written: Written, node: Any) -> None:
     """Each giver's copy of a tag is apart, so a line that names no giver may reach another's."""
-    parts = list(ast.walk(node))
-    uses = (use for line in parts if isinstance(line, ast.Give) for use in ast.walk(line.tag))
-    given = {written.named.get(use.name.span) for use in uses if isinstance(use, ast.TagUse)}
-    for part in parts:
+    given = _given_in(written, node)
+    for part in ast.walk(node):
         match part:
             case ast.Member(span, ast.Index(_, owner, ast.TagUse(_, name)), ast.Word(_, "giver")):
                 hint = (

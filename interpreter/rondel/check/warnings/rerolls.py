@@ -39,11 +39,9 @@ def _alone(checker: Checker, symbol: sym.Symbol, node: Any) -> None:
     if len(rerolls) != 1 or symbol.sort == "test" or any(isinstance(n, ast.Loop | ast.For) for n in lines):
         return
     if (line := rerolls[0]).again and line.showing and not line.repeats:
-        homes = [
-            p
-            for p in checker.program.every(sym.Procedure)
-            if p is symbol or any(h.owner is symbol for h in p.all_hooks())
-        ]
+        hooks = symbol.hooks if isinstance(symbol, sym.Owner) else ()
+        homes = {checker.program.attached[hook][0] for hook in hooks}
+        homes |= {symbol} if isinstance(symbol, sym.Procedure) else set()
         code = tuple((code_of(home), *map(code_of_rule, home.all_hooks())) for home in homes)
         if sum(isinstance(part, ir.Update) and part.is_reroll for part in ir.walk(code)) <= 1:
             better = on_one_line(line.span.text.removesuffix("again")) + " repeatedly"

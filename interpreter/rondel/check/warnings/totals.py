@@ -15,6 +15,7 @@ from rondel.check.warnings.written import Written, code_of, code_of_rule, lines_
 from rondel.dice.terms import Dice
 from rondel.model import ir
 from rondel.model import symbols as sym
+from rondel.model.program import Program
 from rondel.model.types import NUMBER
 from rondel.syntax import ast
 
@@ -39,15 +40,11 @@ def warn_of_spelling(checker: Checker, written: Written) -> None:
 
 def warn(checker: Checker, written: Written) -> None:
     uses = cache(_Uses)
-    places = {
-        h: (p, s)
-        for p in checker.program.every(sym.Procedure)
-        for s in (p.whole, *p.sites.values())
-        for h in s.hooks
-    }
     for symbol, node in written.saying("+=", "-="):
         lines = {line.span.start: line for line in lines_in(node) if _may_count_dice(line)}
-        for start, place, home in _changed(symbol, places) if lines and symbol.sort != "test" else ():
+        for start, place, home in (
+            _changed(symbol, checker.program) if lines and symbol.sort != "test" else ()
+        ):
             if start in lines and place.type.form in ("dice", "pool"):
                 _change(checker, lines[start], place, uses(home), symbol)
 
@@ -84,15 +81,15 @@ def _may_count_dice(line: object) -> bool:
     return isinstance(line, ast.Change) and line.op.text in ("+=", "-=")
 
 
-def _changed(
-    symbol: sym.Symbol, places: dict[sym.Hook, tuple[sym.Procedure, sym.Site]]
-) -> Iterator[tuple[int, ir.Expr, sym.Symbol]]:
+def _changed(symbol: sym.Symbol, program: Program) -> Iterator[tuple[int, ir.Expr, sym.Symbol]]:
     """Where each change starts, what it changes, and the procedure or scenario that it is part of."""
     parts = [(code_of(symbol), symbol)]
     if isinstance(symbol, sym.Owner):
-        hooks = [hook for hook in symbol.hooks if hook in places]
-        parts = [(hook.body, places[hook][0]) for hook in hooks]
-        yield from ((h.span.start, places[h][1].var, places[h][0]) for h in hooks if h.form == "add")
+        attached = [(hook, *program.attached[hook]) for hook in symbol.hooks]
+        parts = [(hook.body, procedure) for hook, procedure, _ in attached]
+        for hook, procedure, place in attached:
+            if hook.form == "add" and isinstance(place, sym.Site):
+                yield hook.span.start, place.var, procedure
     for code, home in parts:
         yield from ((line.span.start, line.place, home) for line in _updates(code))
 

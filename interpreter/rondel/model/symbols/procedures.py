@@ -133,9 +133,11 @@ class Procedure(Symbol):
     def plan_type(self) -> Type:
         return Type("plan", None, self)
 
+    def places(self) -> list[Site | Choice]:
+        return [self.whole, *self.sites.values(), *self.choices]
+
     def all_hooks(self) -> list[Hook]:
-        places: list[Site | Choice] = [self.whole, *self.sites.values(), *self.choices]
-        return [hook for place in places for hook in place.hooks]
+        return [hook for place in self.places() for hook in place.hooks]
 
     @cached_property
     def running_order(self) -> RunningOrder:
