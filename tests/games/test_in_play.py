@@ -4,8 +4,8 @@ from collections import Counter
 from functools import cache
 
 import pytest
-from games.fights import EXAMPLES, Player, place, play
 
+from games.fights import EXAMPLES, Player, place, play
 from rondel import api
 from rondel.model import symbols as sym
 
