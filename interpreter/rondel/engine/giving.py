@@ -9,7 +9,17 @@ from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import NUMBER, TAG, THING
 from rondel.runtime.lists import Entries
-from rondel.runtime.things import FOR_GOOD, NO_ONE, THIS_ACTION, counting, moment, renewed, through, ticked
+from rondel.runtime.things import (
+    FOR_GOOD,
+    NO_ONE,
+    THIS_ACTION,
+    counting,
+    moment,
+    renewed,
+    skipped,
+    through,
+    ticked,
+)
 
 if TYPE_CHECKING:
     from rondel.engine.interpreter import Code, Frame, Interpreter
@@ -142,6 +152,11 @@ def _count_down(run: Interpreter, tick: sym.Tick, actor: int) -> None:
                     }
                     text = f"{duration.name}s left of {tag.name} on {run.names[bearer]}"
                     run.tracer.tell(tick.span, "change", text, left)
+    for now in skipped(duration) if tick.effect == "count" else ():
+        for tag in sorted(run.expiring.get(now, ()), key=lambda tag: tag.qualified):
+            for bearer, copy in run.operations["waiting"](run.columns[tag.column], now, actor):
+                if holds({duration.whose: copy[2][1]}):
+                    _detach(run, tick.span, tag, bearer, copy)
 
 
 def end_action(run: Interpreter, span: Span, f: Frame) -> None:

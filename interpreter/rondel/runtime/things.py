@@ -77,6 +77,11 @@ def counting(duration: sym.Duration) -> str:
     return f"for {duration.qualified}"
 
 
+def skipped(duration: sym.Duration) -> list[str]:
+    """The moments that never come when a plain `counts` line stands in for a whole one."""
+    return [moment(timing, event) for event in duration.bounds for timing in ("before", "after")]
+
+
 def new_copy(
     meter: Meter, copies: Entries, arguments: Entries, giver: int, expiry: Entries, adds_up: bool
 ) -> Entries:
@@ -150,10 +155,10 @@ def expired(meter: Meter, column: Mapping[int, Entries], moment: str, actor: obj
     )
 
 
-def waiting(meter: Meter, column: Mapping[int, Entries], duration: str, actor: object) -> Entries:
-    """The (thing, copy) pairs that last for this duration and wait on the actor; with NO_ONE, all of them."""
+def waiting(meter: Meter, column: Mapping[int, Entries], time: str, actor: object) -> Entries:
+    """The (thing, copy) pairs that wait on the actor for a duration or moment; with NO_ONE, on anyone."""
     meter.pay(sum(map(len, column.values())))
-    pairs = [(bearer, copy) for bearer, copies in column.items() for copy in copies if copy[2][0] == duration]
+    pairs = [(bearer, copy) for bearer, copies in column.items() for copy in copies if copy[2][0] == time]
     return tuple(sorted([pair for pair in pairs if actor in (NO_ONE, pair[1][2][1])]))
 
 

@@ -43,11 +43,17 @@ def check_duration(checker: Checker, duration: sym.Duration) -> None:
 
 def _tick(duration: sym.Duration, line: ast.Tick, scope: Scope) -> None:
     when = operators.condition(line.when, scope).value if line.when else ir.TRUE
+    if duration.whose and not line.start:
+        # It is also tried for what waits on one of the bounds, which anyone or no one may be named for.
+        fits = ir.op("is_a", duration.whose, ir.Const(duration.whose.type.symbol), type=FLAG)
+        when = ir.op("and", fits, when, type=FLAG)
 
     def attach(name: ast.Path, timing: str, effect: sym.Effect) -> None:
         event = _event(name, scope)
         is_personal = duration.whose is not None and _is_done_by(event, duration.whose.type)
         event.ticks.append(sym.Tick(line.span, duration, timing, effect, when, is_personal))
+        if line.start and is_personal and event not in duration.bounds:
+            duration.bounds.append(event)
 
     verb, timing = line.how.text.split()
     if line.start:

@@ -11,7 +11,7 @@ from rondel.compiler.link.tags import held
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import FLAG, UNKNOWN
-from rondel.runtime.things import FOR_GOOD, NO_ONE, THIS_ACTION, counting, moment, through
+from rondel.runtime.things import FOR_GOOD, NO_ONE, THIS_ACTION, counting, moment, skipped, through
 
 if TYPE_CHECKING:
     from rondel.compiler.link.builder import Builder
@@ -142,7 +142,8 @@ def expire(w: Builder, timing: str, procedure: sym.Procedure) -> ir.Block:
             ending = _detach(w, span, tag, ir.item(pair, 0, tag.this.type), ir.item(pair, 1))
             lines.append(ir.For(span, pair, ir.op("expired", tag.column, ir.Const(now), actor), ending))
         for tick in (tick for tick in event.ticks if tick.timing == timing):
-            if w.linker.known(("expires", counting(tick.duration))):
+            times = counting(tick.duration), *(skipped(tick.duration) if tick.effect == "count" else ())
+            if any(w.linker.known(("expires", time)) for time in times):
                 lines.append(_tick(w, tick, actor if tick.is_personal else _NO_ONE))
     return tuple(lines)
 
@@ -163,19 +164,25 @@ def _tick(w: Builder, tick: sym.Tick, actor: ir.Expr) -> ir.Statement:
 
     def counting_down(w: Builder) -> ir.Block:
         holds = w.linker.routine(("holds", duration), duration.span, (line, whose), conditions, pure=True)
-        tags = w.linker.known(("expires", counting(duration)))
-        return *(each_copy(w, tag, holds) for tag in tags), ir.Return(duration.span, ir.NO_VALUE)
 
-    def each_copy(w: Builder, tag: sym.Tag, holds: Routine) -> ir.Statement:
+        def each(time: str) -> ir.Block:
+            return tuple(each_copy(w, tag, time, holds) for tag in w.linker.known(("expires", time)))
+
+        lapsing = tuple(loop for time in skipped(duration) for loop in each(time))
+        if_whole = ir.If(duration.span, ir.op("==", effect, ir.Const("count")), lapsing)
+        return *each(counting(duration)), if_whole, ir.Return(duration.span, ir.NO_VALUE)
+
+    def each_copy(w: Builder, tag: sym.Tag, time: str, holds: Routine) -> ir.Statement:
         span, pair, timer = duration.span, ir.Var("waiting", UNKNOWN), ir.Var("timer", UNKNOWN)
         bearer, copy = ir.item(pair, 0, tag.this.type), ir.item(pair, 1)
-        going_on = (forms.store(span, tag.timers, pair, timer),)
-        ticking = (
-            ir.Assign(span, timer, ir.op("ticked", ir.op("field", tag.timers, pair), effect)),
-            ir.If(span, ir.item(timer, 0), going_on, _detach(w, span, tag, bearer, copy)),
-        )
+        ticking = _detach(w, span, tag, bearer, copy)
+        if time == counting(duration):
+            ticking = (
+                ir.Assign(span, timer, ir.op("ticked", ir.op("field", tag.timers, pair), effect)),
+                ir.If(span, ir.item(timer, 0), (forms.store(span, tag.timers, pair, timer),), ticking),
+            )
         is_counted = forms.call(holds, (line, ir.item(ir.item(copy, 2), 1, whose.type)), FLAG)
-        waiting = ir.op("waiting", tag.column, ir.Const(counting(duration)), waits_on)
+        waiting = ir.op("waiting", tag.column, ir.Const(time), waits_on)
         return ir.For(span, pair, waiting, (ir.If(span, is_counted, ticking),))
 
     routine = w.linker.routine(("count", duration), duration.span, params, counting_down, pure=False)

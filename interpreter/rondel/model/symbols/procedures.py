@@ -193,6 +193,8 @@ class Duration(Symbol):
     def prepare(self) -> None:
         self.whose: ir.Var | None = None
         """Its parameter: whoever it waits on."""
+        self.bounds: list[Procedure] = []
+        """The events of theirs that it is counted `from` and `to`."""
 
 
 class Tick(NamedTuple):
