@@ -50,6 +50,12 @@ def an(noun: object) -> str:
     return f"{'an' if _VOWEL_SOUND.match(str(noun)) else 'a'} {noun}"
 
 
+def older(found: Iterable[S | None], pack: Pack) -> list[S]:
+    """Of what one name could mean, homebrew sees a bundled pack's addition only if there is nothing else."""
+    symbols = [symbol for symbol in found if symbol]
+    return [each for each in symbols if not each.gives_way or pack.established is not None] or symbols
+
+
 class Attempt:
     """Reports the mistake made inside a `with`, and lets checking go on after it."""
 
@@ -198,9 +204,12 @@ class Checker:
             (p for p in reversed(self.program.packs) if p.name == name and p in self.reach[seen_from]), None
         )
 
+    def all_named(self, space: Space, name: str, pack: Pack) -> list[Symbol]:
+        return [symbol for symbol in self.names[space].get(name, ()) if symbol.pack in self.reach[pack]]
+
     def lookup(self, space: Space, name: str, span: Span, pack: Pack) -> Symbol | None:
         """The symbol that `name` means in `pack`. A pack's names hide those of the packs it uses."""
-        found = [symbol for symbol in self.names[space].get(name, ()) if symbol.pack in self.reach[pack]]
+        found = older(self.all_named(space, name, pack), pack)
         nearest = [s for s in found if not any(o is not s and s.pack in self.reach[o.pack] for o in found)]
         if len(nearest) > 1:
             spellings = listing((f"`{symbol.qualified}`" for symbol in nearest), "or")

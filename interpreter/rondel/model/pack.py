@@ -29,8 +29,14 @@ class Pack:
     readme: str | None = None
     """The text of its README, a stranger's like everything else here."""
 
+    established: frozenset[str] | None = None
+    """For a bundled pack, what its first release declared. Its other names give way to homebrew's."""
+
     bundled: Callable[[], Mapping[str, tuple[Source, ...]]] = dict
     """The rules of each pack that a `use` line could add. Asked only for a hint about an unknown name."""
+
+    def added_later(self, declaration: str) -> bool:
+        return self.established is not None and declaration not in self.established
 
     def with_dependencies(self) -> list[Pack]:
         """Every pack this one reaches, each after those it uses, and otherwise by name."""

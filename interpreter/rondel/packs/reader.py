@@ -77,6 +77,14 @@ class Contents:
         return read_lock(self.lock) if self.lock else {}
 
     @cached_property
+    def established(self) -> frozenset[str] | None:
+        """What a bundled pack declared in its first release."""
+        if self.is_lone or not self.place or self.place != bundled_folder(self.name, self.place.files):
+            return None
+        data = self.place.read("established.txt")
+        return frozenset((data if isinstance(data, str) else decode(data)).splitlines())
+
+    @cached_property
     def hash(self) -> str:
         """Of the texts rather than the bytes, so that git's or an editor's line endings do not matter."""
         import hashlib

@@ -79,6 +79,7 @@ class Resolver:
                 licence=manifest.licence,
                 homepage=manifest.homepage,
                 readme=next((file.text for file in readmes), None),
+                established=contents.established,
                 bundled=partial(bundled_rules, self.finder.reader.cache),
             )
         return self._packs[contents, sources, uses]

@@ -76,7 +76,8 @@ def _template(checker: Checker, template: sym.Template) -> None:
     template.docs = ast.docs_of(tuple(line for _, line in lines_of(template)))
     if isinstance(template, sym.Thing) and template.is_broken():
         return
-    setters: dict[str, tuple[Pack, ast.Change]] = {}
+    setters: dict[object, tuple[Pack, ast.Change]] = {}
+    declared = {field.span: field for field in template.kind.fields.values()}
     for pack, line in lines_of(template):
         scope = Scope(checker, template, pack)
         with checker.attempt():
@@ -84,7 +85,7 @@ def _template(checker: Checker, template: sym.Template) -> None:
                 case ast.Text():
                     pass
                 case ast.Field() if isinstance(template, sym.Kind):
-                    if (field := template.fields.get(line.name.text)) and field.node is line:
+                    if field := declared.get(line.name.span):
                         things.field_default(field, scope)
                 case ast.Stacks() if isinstance(template, sym.Kind):
                     if line.highest_first:
@@ -117,7 +118,7 @@ def _template(checker: Checker, template: sym.Template) -> None:
 
 
 def _set_field(
-    template: sym.Template, line: ast.Change, scope: Scope, setters: dict[str, tuple[Pack, ast.Change]]
+    template: sym.Template, line: ast.Change, scope: Scope, setters: dict[object, tuple[Pack, ast.Change]]
 ) -> None:
     """A pack's `extend` outweighs the packs that it uses."""
     if template.is_broken():
@@ -129,8 +130,9 @@ def _set_field(
     finally:
         template.values |= own.values
     template.entries += own.entries
-    pack, earlier = setters.get(key, (None, line))
-    setters[key] = scope.pack, line
+    place = key, *own.values, *(field for field, _, _ in own.entries)
+    pack, earlier = setters.get(place, (None, line))
+    setters[place] = scope.pack, line
     if pack is None:
         return
     setting = [

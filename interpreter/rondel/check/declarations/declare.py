@@ -113,7 +113,7 @@ def _declare(checker: Checker, pack: Pack, node: Any) -> sym.Symbol:
     if "types" in spaces and name in _BUILT_IN_TYPES:
         fail("duplicate", node.name.span, f"`{name}` is a built-in type.", "Choose another name.")
     symbol = symbol_class(name, node.name.span, pack, node)
-    symbol.sort = sort
+    symbol.sort, symbol.gives_way = sort, pack.added_later(f"{sort} {name}")
     for space in spaces:
         for other in checker.names[space].get(name, ()):
             there = Label(other.span, "declared here")
@@ -131,7 +131,10 @@ def _declare(checker: Checker, pack: Pack, node: Any) -> sym.Symbol:
                 if other.sort == sort and sort not in ("record", "state", "action kind"):
                     word = "extend" if sort in ("kind", "enum") else "replace"
                     hint = f"To change that one, start with `{word}`. Otherwise choose another name."
-                checker.warn("hides-name", symbol.span, message, hint, there)
+                if other.gives_way:
+                    checker.note("hides-newer", symbol.span, message, hint, there)
+                else:
+                    checker.warn("hides-name", symbol.span, message, hint, there)
     for space in spaces:
         checker.names[space].setdefault(name, []).append(symbol)
     return checker.refer(symbol.span, symbol)

@@ -12,7 +12,7 @@ from typing import NoReturn
 from rondel.base import limits
 from rondel.base.source import Span
 from rondel.check import prose
-from rondel.check.checker import Checker, Mistake, an, fail
+from rondel.check.checker import Checker, Mistake, an, fail, older
 from rondel.check.expressions.names import as_path
 from rondel.check.scope import Scope
 from rondel.model import symbols as sym
@@ -146,10 +146,10 @@ class _Resolver:
 
     def _declared(self, word: ast.Word, pack: Pack) -> sym.Symbol | None:
         checker = self.checker
-        members = (
-            each for each in checker.names["members"].get(word.text, ()) if each.pack in checker.reach[pack]
+        members = checker.all_named("members", word.text, pack)
+        found = next(
+            iter(older([checker.lookup("values", word.text, word.span, pack), *members], pack)), None
         )
-        found = checker.lookup("values", word.text, word.span, pack) or next(members, None)
         if found and checker.refer(word.span, found).sort in ("state", "table"):
             _only_in_play(word.span)
         return found

@@ -7,7 +7,7 @@ from functools import partial
 
 from rondel.base.source import Span
 from rondel.check import expressions, statements
-from rondel.check.checker import Checker, Mistake, fail
+from rondel.check.checker import Checker, Mistake, fail, older
 from rondel.check.declarations import hooks
 from rondel.check.expressions import calls, operators
 from rondel.check.scope import Scope
@@ -219,7 +219,7 @@ def _face(node: ast.Expr, scope: Scope) -> ir.Expr:
 def _picks(line: ast.Picks, scope: Scope) -> ir.Block:
     named = line.choice
     if isinstance(named, ast.Path) and len(named.words) == 1:
-        found = scope.checker.choices.get(named.span.text, [])
+        found = older(scope.checker.choices.get(named.span.text, []), scope.pack)
         if not found:
             hooks.skip_if_lost(named.span.text, scope)
             offered = (key for key in scope.checker.choices if isinstance(key, str))

@@ -55,6 +55,7 @@ def _members(checker: Checker, enum: sym.Enum) -> None:
         with checker.attempt():
             _must_be_new(word, enum.members.get(word.text), enum)
             member = enum.members[word.text] = sym.Member(word.text, word.span, pack)
+            member.gives_way = pack.added_later(f"member {enum.name}.{word.text}")
             member.value = ir.Const(len(enum.members) - 1, enum.type)
             checker.names["members"].setdefault(word.text, []).append(checker.refer(word.span, member))
 
@@ -131,10 +132,15 @@ def _fields(checker: Checker, holder: sym.Kind | sym.Record | sym.Tag) -> None:
                 and not checker.lookup("types", way, line.span, pack)
             ):
                 refuse("syntax", line.span, "`stacks` is written without a colon.", f"stacks {way}")
+            field = sym.Field(line.name.text, line.name.span, pack, line)
+            field.gives_way = pack.added_later(f"field {holder.name}.{field.name}")
             existing = holder.all_fields() if isinstance(holder, sym.Kind) else fields
-            _must_be_new(line.name, existing.get(line.name.text), holder)
-            field = fields[line.name.text] = sym.Field(line.name.text, line.name.span, pack, line)
-            checker.refer(line.name.span, field)
+            key, earlier = field.name, existing.get(field.name)
+            if earlier and isinstance(holder, sym.Kind) and _only_one_gives_way(earlier, field):
+                key = _set_apart(checker, holder, earlier, field)
+            else:
+                _must_be_new(line.name, earlier, holder)
+            fields[key] = checker.refer(line.name.span, field)
             field.docs = ast.docs_of(line.docs)
             field.column.type = resolve_type(checker, line.type, pack)
             if line.active:
@@ -144,6 +150,22 @@ def _fields(checker: Checker, holder: sym.Kind | sym.Record | sym.Tag) -> None:
                     fail("wrong-type", line.name.span, f"`{field.name}` cannot be active.", hint)
                 field.active = True
                 held.kind.holders.append(holder)
+
+
+def _only_one_gives_way(*fields: sym.Field) -> bool:
+    return any(each.gives_way for each in fields) and any(each.pack.established is None for each in fields)
+
+
+def _set_apart(checker: Checker, kind: sym.Kind, earlier: sym.Field, later: sym.Field) -> str:
+    """Homebrew's field keeps the name, and the bundled one goes by its full name. Gives the later's key."""
+    newer, own = (later, earlier) if later.gives_way else (earlier, later)
+    message = f"This hides the field `{own.name}` of {newer.pack.name} without changing it."
+    checker.note("hides-newer", own.span, message, "Choose another name.", Label(newer.span, "declared here"))
+    if newer is later:
+        return later.qualified
+    holder = next(each.kind for each in kind.lineage() if each.kind.fields.get(earlier.name) is earlier)
+    holder.fields[earlier.qualified] = holder.fields.pop(earlier.name)
+    return later.name
 
 
 def _inner_first(checker: Checker) -> list[sym.Record]:

@@ -8,7 +8,7 @@ from typing import NoReturn
 from rondel.base.diagnostics import Label
 from rondel.base.suggest import closest, listing, same_but_for_case
 from rondel.check import expressions
-from rondel.check.checker import Mistake, S, an, fail, refuse
+from rondel.check.checker import Mistake, S, an, fail, older, refuse
 from rondel.check.expressions import dice, things
 from rondel.check.scope import Scope
 from rondel.check.typing import fit, is_subtype, noun
@@ -49,11 +49,13 @@ def word(node: ast.Word, scope: Scope, wanted: Type | None, pack: Pack | None = 
             checker.usage.read.add(local.span)
         return checker.refer(node.span, local).value
     pack = pack or scope.pack
-    members = [m for m in checker.names["members"].get(node.text, ()) if m.pack in checker.reach[pack]]
+    members = checker.all_named("members", node.text, pack)
     enum = _enum_of(wanted)
     if enum and enum.members.get(node.text) in members:
         return checker.refer(node.span, enum.members[node.text]).value
-    symbol = checker.lookup("values", node.text, node.span, pack)
+    meanings = older([checker.lookup("values", node.text, node.span, pack), *members], pack)
+    symbol = next((each for each in meanings if each not in members), None)
+    members = [each for each in members if each in meanings]
     if isinstance(symbol, sym.Global):
         checker.need(checker.refer(node.span, symbol), node.span)
         return checker.unfinished(symbol, node.span) if symbol.var.type == UNKNOWN else symbol.var
@@ -170,7 +172,10 @@ def _later_place(procedure: sym.Procedure, site: sym.Site) -> str | None:
 
 
 def _is_value(root: ast.Word, scope: Scope) -> bool:
-    return root.text in scope.names or bool(scope.checker.lookup("values", root.text, root.span, scope.pack))
+    if root.text in scope.names:
+        return True
+    value = scope.checker.lookup("values", root.text, root.span, scope.pack)
+    return value in older([value, *scope.checker.all_named("types", root.text, scope.pack)], scope.pack)
 
 
 def declared(node: ast.Expr | ast.Path, sort: type[S], scope: Scope) -> S | None:
@@ -261,9 +266,14 @@ def member_of(enum: sym.Enum, name: ast.Word, scope: Scope) -> ir.Const:
 
 
 def field_of(template: sym.Template, name: ast.Word, scope: Scope, owner: str = "this") -> sym.Field:
-    fields = template.all_fields()
-    if name.text in fields:
-        return scope.checker.refer(name.span, fields[name.text])
+    fields, reach = template.all_fields(), scope.checker.reach[scope.pack]
+    field = fields.get(name.text)
+    if not field or field.pack not in reach:
+        field = next(
+            (each for each in fields.values() if each.name == name.text and each.pack in reach), field
+        )
+    if field:
+        return scope.checker.refer(name.span, field)
     if template.is_broken():
         raise Mistake
     kind = template.kind

@@ -10,7 +10,7 @@ from rondel.base.diagnostics import Diagnostic, Label
 from rondel.base.source import Span
 from rondel.base.suggest import did_you_mean, listing
 from rondel.check import expressions, spelling
-from rondel.check.checker import Mistake, an, fail, refuse
+from rondel.check.checker import Mistake, an, fail, older, refuse
 from rondel.check.expressions import names
 from rondel.check.scope import Scope
 from rondel.check.typing import noun, zero_of
@@ -73,9 +73,10 @@ def names_a_kind(node: ast.Expr, scope: Scope) -> bool:
     if not isinstance(node, ast.Word) or node.text in scope.names:
         return False
     place = node.text, node.span, scope.pack
-    return isinstance(
-        scope.checker.lookup("values", *place) or scope.checker.lookup("types", *place), sym.Kind
-    )
+    checker, pack = scope.checker, scope.pack
+    meanings = checker.lookup("values", *place), *checker.all_named("types", node.text, pack)
+    found = older([*meanings, *checker.all_named("members", node.text, pack)], pack)
+    return bool(found) and found[0] in meanings[1:] and isinstance(checker.lookup("types", *place), sym.Kind)
 
 
 def as_new(node: ast.Expr, scope: Scope) -> ast.Expr:

@@ -41,6 +41,7 @@ def offer(
     scope.effect(span, "make a choice")
     choice = sym.Choice(name, span, scope.pack)
     choice.form, choice.procedure, choice.owner = form, scope.procedure, scope.owner
+    choice.gives_way = scope.pack.added_later(f"choice {choice.title}")
     inside = scope.purely(SCORES_ARE_PURE)
     if option:
         choice.option.type = option

@@ -12,6 +12,8 @@ from rondel.model.pack import Pack
 class Symbol:
     sort = "name"
     """What a designer calls it: tag, kind, setting and so on."""
+    gives_way = False
+    """A bundled pack gained it when homebrew could already have taken its name."""
 
     def __init__(self, name: str, span: Span, pack: Pack, node: Any = None) -> None:
         self.name = name
