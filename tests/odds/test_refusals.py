@@ -45,8 +45,9 @@ def advised(option, problem):
         lambda: scenario(WIDE_LOOP),
         lambda: scenario("report size = grow()", BRANCHING),
         lambda: rondel.load_dice("d20! * d20!"),
+        lambda: rondel.load_dice("{d20!,d20!}kh1 * {d20!,d20!}kh1"),
     ],
-    ids=["loop", "recursion", "explosion"],
+    ids=["loop", "recursion", "explosion", "explosion in a group"],
 )
 @pytest.mark.parametrize("depth", [None, 40])
 def test_the_depth_that_is_named_works(make, depth):

@@ -7,7 +7,7 @@ from itertools import islice
 from math import lcm
 
 from rondel.compiler import ir
-from rondel.dice.terms import Dice
+from rondel.dice.terms import Dice, all_terms
 from rondel.dice.weights import product_steps
 from rondel.odds.context import ANSWER, BREAK, ON, RETURN, Context, Leaving, Step
 from rondel.odds.foresight import StepForecast
@@ -121,7 +121,7 @@ def in_parts(context: Context, piece: Piece, roll: Step, lines: Step) -> Step:
 
 
 def _explodes(value: object) -> bool:
-    return type(value) is Dice and any(term.explode for term in value.terms)
+    return type(value) is Dice and any(term.explode for term in all_terms(value))
 
 
 def cost(bits: int, other_bits: int) -> int:
