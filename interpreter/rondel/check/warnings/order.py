@@ -182,8 +182,8 @@ def _report(checker: Checker, form: str, hook: sym.Hook, rivals: dict[sym.Hook, 
         )
     hint = f"In {name}, add the line `follows {names[0]}` or `precedes {names[0]}`."
     labels = (Label(other.span, f"the rule of {other.owner.name}") for other in islice(rivals, 4))
-    is_newer = hook.owner.pack.established is None and all(other.owner.gives_way for other in rivals)
-    if is_newer:
+    is_homebrew = checker.program.pack.established is None
+    if is_homebrew and all(hook.owner.gives_way or other.owner.gives_way for other in rivals):
         checker.note("unranked-newer", hook.span, message, hint, *labels)
     elif checker.is_own(hook.span):
         checker.warn("unranked", hook.span, message, hint, *labels)
