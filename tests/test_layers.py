@@ -133,4 +133,4 @@ def test_no_game_word_is_in_the_python():
 def test_the_bundled_packs_hold_no_python():
     files = [path for path in (ROOT / "stdlib_rules").rglob("*") if path.is_file()]
     assert files
-    assert [path for path in files if path.suffix not in (".rules", ".toml", ".md", ".lock")] == []
+    assert [path for path in files if path.suffix not in (".rules", ".toml", ".md", ".lock", ".txt")] == []

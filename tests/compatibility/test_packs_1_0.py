@@ -23,8 +23,11 @@ FROZEN = Path(__file__).parent
 with zipfile.ZipFile(FROZEN / "packs_1_0.zip") as archive:
     FILES = {name: archive.read(name).decode() for name in archive.namelist()}
 
-CORRECTED = {}
-"""Released tests that pinned a wrong result, and what is right."""
+CORRECTED = {
+    # It refuses a guardian in the only squares where the source waives their penalty.
+    "xorveil": ["a guardian defends the ward in place of themselves, and the ward suffers if it fails"],
+}
+"""Released tests that pinned a wrong result."""
 
 
 def files_of(pack, *, tests):

@@ -29,6 +29,7 @@ from rondel.packs.manifest import Dependency, Manifest, name_from, read_manifest
 
 _SPACE = r"(?:[^\S\n]|[\u200b\u2060\ufeff])"
 _WORD = re.compile(r"[^\W\d]\w*")
+_ESTABLISHED = "established.txt"
 _USE = re.compile(
     rf"^use{_SPACE}+({_WORD.pattern}(?:{_SPACE}*,{_SPACE}*{_WORD.pattern})*){_SPACE}*(?:#.*)?$", re.MULTILINE
 )
@@ -79,9 +80,12 @@ class Contents:
     @cached_property
     def established(self) -> frozenset[str] | None:
         """What a bundled pack declared in its first release."""
-        if self.is_lone or not self.place or self.place != bundled_folder(self.name, self.place.files):
+        place = None if self.is_lone else self.place
+        if not place or place != bundled_folder(self.name, place.files):
             return None
-        data = self.place.read("established.txt")
+        if not place.files.kind(place.path / _ESTABLISHED):
+            return None
+        data = place.read(_ESTABLISHED)
         return frozenset((data if isinstance(data, str) else decode(data)).splitlines())
 
     @cached_property
