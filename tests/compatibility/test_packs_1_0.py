@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from games.fights import every_choice
 from rondel import api
 from rondel.base.resources import data_folder
 from rondel.check.declarations.declare import lines_of
@@ -55,8 +56,7 @@ def declarations(program, pack):
         for sort, parts in ("field", "fields"), ("field", "state"), ("member", "members"):
             if isinstance(named := getattr(holder, parts, None), dict):
                 found |= {f"{sort} {holder.name}.{name}": each for name, each in named.items()}
-    choices = (each.symbol for each in program.references if isinstance(each.symbol, sym.Choice))
-    found |= {f"choice {each.title}": each for each in choices}
+    found |= {f"choice {each.title}": each for each in every_choice(program)}
     return {name: each for name, each in found.items() if each.pack.name == pack}
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from rondel import api
 from rondel.compiler.machine import Machine
+from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.runtime.chance import Seeded
 from rondel.runtime.faults import with_room
@@ -55,7 +56,10 @@ def play(path, fights, extra="", values=None, player=None, counts=None):
 
 
 def every_choice(program):
-    return {each.symbol for each in program.references if isinstance(each.symbol, sym.Choice)}
+    bodies = [(each.body, each.cleanup) for each in program.every(sym.Procedure)]
+    bodies += [each.body for each in program.every(sym.Scenario)]
+    bodies += [hook.body for owner in program.every(sym.Owner) for hook in owner.hooks]
+    return {part.choice for part in ir.walk(tuple(bodies)) if isinstance(part, ir.Choose)}
 
 
 def place(point):

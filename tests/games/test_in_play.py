@@ -2,24 +2,48 @@
 
 from collections import Counter
 from functools import cache
+from itertools import product
 
 import pytest
 
 from games.fights import EXAMPLES, Player, place, play
 from rondel import api
+from rondel.engine.interpreter import Interpreter
+from rondel.engine.tracer import Tracer
 from rondel.model import symbols as sym
+from rondel.runtime.chance import Seeded
+from rondel.runtime.faults import with_room
 
 GAMES = ["beyond_the_veil", "incunabuli", "xorveil"]
 FIGHTS = 25
+
+
+def files(game):
+    return sorted((EXAMPLES / game).glob("*.rules"))
 
 
 @cache
 def seen(game, whim):
     """What fired or began, and which actions were on a menu."""
     counts, player = Counter(), Player(whim)
-    for path in sorted((EXAMPLES / game).glob("*.rules")):
+    for path in files(game):
         play(path, FIGHTS, player=player, counts=counts)
-    return counts.keys(), player.offered
+    return set(counts) | aliases_seen(game), player.offered
+
+
+@cache
+def aliases_seen(game):
+    """Only the interpreter counts a tag's `counts as` and `ignores`. It plays until all have come up."""
+    tags = api.loads(f"use {game}").program.every(sym.Tag)
+    wanted = {place(alias.point) for tag in tags for alias in (*tag.counted_by, *tag.ignored_by)}
+    scenarios, found = [api.load(path).scenario() for path in files(game)], set()
+    for seed, scenario in product(range(FIGHTS), scenarios):
+        if found == wanted:
+            break
+        tracer = Tracer(muted=1)
+        with_room(Interpreter(scenario.rules.program).play)(scenario.symbol, Seeded(1, seed), tracer)
+        found |= wanted & set(map(place, tracer.fired))
+    return found
 
 
 @cache
@@ -30,14 +54,13 @@ def points(game):
 
 @pytest.mark.parametrize("game", GAMES)
 def test_every_rule_tag_and_action_comes_up(game):
-    (fired, offered), (tried, _) = seen(game, None), seen(game, 4)
-    fired |= tried
+    (fired, _), (tried, offered) = seen(game, None), seen(game, 4)
     missed = [
         place(point)
         for point in points(game)
         if point.sort in ("rule", "procedure")
         and point.owner.sort not in ("function", "tactic")
-        and place(point) not in fired
+        and place(point) not in fired | tried
         and point.owner.qualified not in offered
     ]
     assert missed == [], "\n".join(missed)

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import rondel
+from games.fights import every_choice
 from generated.agreement import (
     assert_cut_odds_agree,
     assert_odds_agree,
@@ -24,8 +25,6 @@ from generated.programs import program
 from generated.scenes import scene_program
 from rondel.api import load_all
 from rondel.compiler.shortcuts import ALL, Shortcut
-from rondel.model import ir
-from rondel.model import symbols as sym
 from rondel.odds import branching
 from rondel.odds.results import Odds, exact_odds
 
@@ -55,20 +54,13 @@ def on_and_off(shortcuts, seed):
     return ALL, without[seed % len(without)]
 
 
-def choices_in(program):
-    bodies = [(each.body, each.cleanup) for each in program.every(sym.Procedure)]
-    bodies += [each.body for each in program.every(sym.Scenario)]
-    bodies += [hook.body for owner in program.every(sym.Owner) for hook in owner.hooks]
-    return {part.choice for part in ir.walk(tuple(bodies)) if isinstance(part, ir.Choose)}
-
-
 def agrees(generate, seed):
     """Gives whether its odds were compared too."""
     text = "\n\n".join(generate(seed))
     try:
         scenario = rondel.loads(text).scenario()
         assert_sim_agrees(scenario, range(4), on_and_off(IN_SIM, seed))
-        if choices := choices_in(scenario.rules.program):
+        if choices := every_choice(scenario.rules.program):
             assert_overruling_and_counting_agree(scenario, range(2), choices)
         compare = assert_cut_odds_agree if "!!" in text else assert_odds_agree
         return compare(scenario, 300, on_and_off(IN_ODDS, seed))
@@ -124,5 +116,5 @@ SCENARIOS = [rules.scenario(name) for rules in load_all(EXAMPLES)[0] for name in
 @pytest.mark.parametrize("scenario", SCENARIOS, ids=lambda each: f"{each.rules.pack.name}: {each.name}")
 def test_every_example(scenario):
     assert_sim_agrees(scenario, range(2), (ALL, Shortcut(0)))
-    assert_overruling_and_counting_agree(scenario, [0], choices_in(scenario.rules.program))
+    assert_overruling_and_counting_agree(scenario, [0], every_choice(scenario.rules.program))
     assert_odds_agree(scenario, 1500)
