@@ -1,28 +1,57 @@
 """Xor'Veil: the strike against plain enumeration, and whole fights against invariants."""
 
-import os
 import shutil
 from collections import Counter
 from fractions import Fraction
 from itertools import product
-from pathlib import Path
 
 import pytest
 
+from games.fights import EXAMPLES, Player, how_many, play
 from rondel import api
 from rondel.base.diagnostics import RondelError
-from rondel.compiler.machine import Machine
-from rondel.runtime.chance import Seeded
+from rondel.base.resources import data_folder
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
-FIGHTS = int(os.environ.get("RONDEL_FIGHTS", "200"))
+FIGHTS = {"duel": 200, "skirmish": 60, "customs_house": 25, "long_night": 40}
 FACES = range(1, 7)
 DICE = {"light": 1, "standard": 2, "heavy": 3}
 
-# `unspent` is a second ledger of the reel's pips, so a die spent twice makes the two disagree.
+# `unspent` is a second ledger of the reel's pips, so a die spent twice makes the two disagree. Likewise
+# only `enter` moves `walked_to`, only `harmed` raises `hurt`, and only `dropped` sets `fell`.
 INVARIANTS = """
 extend kind fighter:
     unspent: number
+    walked_to: point or none
+    hurt: number
+    fell: yes/no
+
+procedure audit():
+    for who in every fighter:
+        expect who.at == (who.walked_to otherwise who.at)
+        expect who.hurt == who.total_damage
+        if who.condition == standing: who.fell = false
+        else if who.condition != offstage: expect who.fell
+
+rule Footsteps:
+    before action_scene:
+        for who in every fighter: who.walked_to = who.walked_to otherwise who.at
+    before enter.step_in when who is fighter:
+        expect who.at == who.walked_to and abs(space.x - who.at.x) + abs(space.y - who.at.y) == 1
+        expect not any(space in each.spaces for each in every wall)
+        expect not any(other.at == space and other.condition == standing for other in every fighter)
+        who.walked_to = space
+    before end_of_round: do audit()
+    after between_fights: do audit()
+
+rule Casualties:
+    after harmed when who is fighter:
+        who.hurt += amount
+        expect amount > 0 and who.hurt == who.total_damage
+    before set_wounds when damage < patient.wounds[spot]: patient.hurt -= patient.wounds[spot] - damage
+    after set_wounds when patient.condition == standing: patient.fell = false
+    after dropped when who is fighter:
+        expect is_down(who) and not who.fell and who.hurt == who.total_damage
+        who.fell = true
 
 rule Invariants:
     after roll_reel: who.unspent = sum(who.reel)
@@ -40,7 +69,7 @@ rule Invariants:
     after set_wounds: expect patient.total_damage == sum(patient.wounds) and damage >= 0
     after strike_back: expect defender.strikes_back <= 1
     after move.travel:
-        expect count(other in every fighter where other.at == who.at and other.condition == standing) == 1
+        expect count(other in every fighter where other.at == who.at and other.condition == standing) <= 1
     before end_of_scene: expect not contested(every fighter)
 """
 
@@ -116,17 +145,33 @@ def test_attrition_matches_repeated_strikes():
         carried = {total: p for total, p in totals.items() if total < 28}
 
 
-def play(name, fights, values=None, extra=""):
-    text = (EXAMPLES / "xorveil" / f"{name}.rules").read_text(encoding="utf-8")
-    rules = api.loads(text + INVARIANTS + extra)
-    scenario = rules.scenario(values=values).symbol
-    machine = Machine(rules.program, scenario)
-    return [machine.play(Seeded(1, number)) for number in range(fights)]
+def audited(name, fights, values=None, extra="", player=None):
+    return play(EXAMPLES / "xorveil" / f"{name}.rules", fights, INVARIANTS + extra, values, player)
 
 
-@pytest.mark.parametrize("name", ["duel", "skirmish"])
-def test_fights_end_with_invariants_held_and_either_side_can_win(name):
-    assert len({winner for winner, _ in play(name, FIGHTS)}) == 2
+@pytest.mark.parametrize("name", FIGHTS)
+def test_fights_are_decided_with_invariants_held_and_either_side_can_win(name):
+    winners = {winner for winner, _ in audited(name, how_many(FIGHTS[name]))}
+    assert len(winners) == 2
+    assert None not in winners
+
+
+@pytest.mark.parametrize("name", FIGHTS)
+def test_the_invariants_hold_for_a_whimsical_player(name):
+    assert all(rounds > 0 for _, rounds in audited(name, how_many(FIGHTS[name] // 2), player=Player(whim=4)))
+
+
+def test_the_invariants_hold_with_the_three_hooks_on_sample_gear():
+    hooks = (data_folder("stdlib_rules") / "xorveil" / "tests" / "hooks.rules").read_text(encoding="utf-8")
+    gear = {"Halberd": "Set Against Charge", "Cudgel": "Knockback 2", "Pistol": "Blast 1"}
+    extra = hooks.partition("weapon Pike")[0]
+    extra += "".join(f"extend weapon {weapon}:\n    tags {tag}\n" for weapon, tag in gear.items())
+    counts, path = Counter(), EXAMPLES / "xorveil" / "customs_house.rules"
+    # A blast may drop its own thrower, and still hit the others whom it catches.
+    invariants = INVARIANTS.replace("and attacker.condition == standing", "")
+    play(path, how_many(10), invariants + extra, player=Player(whim=4), counts=counts)
+    for tag in ("Set Against Charge", "Knockback", "Blast"):
+        assert any(f".{tag}," in place for place in counts), tag
 
 
 @pytest.mark.parametrize(
@@ -139,7 +184,7 @@ def test_fights_end_with_invariants_held_and_either_side_can_win(name):
     ],
 )
 def test_other_duels_end(values):
-    assert all(rounds > 0 for _, rounds in play("duel", 10, values))
+    assert all(rounds > 0 for _, rounds in audited("duel", 10, values))
 
 
 @pytest.mark.parametrize("values", [{"apart": 1_000_000}, {"base_threshold": 1_000_000}])
@@ -153,9 +198,19 @@ def test_twins_are_told_apart():
     assert {duel.run(seed).results["winner"] for seed in range(8)} == {"Duellist", "Rival Duellist"}
 
 
-def test_the_invariants_notice_a_die_that_comes_back():
-    with pytest.raises(RondelError, match="unspent"):
-        play("duel", 1, extra="rule Cheat:\n    after take_turn.ready: who.reel[still] = who.pips\n")
+@pytest.mark.parametrize(
+    ("cheat", "noticed"),
+    [
+        ("after take_turn.ready: who.reel[still] = who.pips", "unspent"),
+        ("after take_turn: who.at = point(who.at.x, 20 + round)", "walked_to"),
+        ("is_solid = false", "every wall"),
+        ("is_free = true", "other.at == space"),
+        ("after hit: target.total_damage += 1", "total_damage"),
+    ],
+)
+def test_the_invariants_notice_a_cheat(cheat, noticed):
+    with pytest.raises(RondelError, match=noticed):
+        audited("customs_house", 5, extra=f"rule Cheat:\n    {cheat}\n")
 
 
 def test_two_homebrew_packs_clash_until_a_third_settles_it(tmp_path):
