@@ -14,7 +14,7 @@ from rondel.base.source import Span
 from rondel.compiler import intrinsics
 from rondel.compiler import ir as linked
 from rondel.compiler.link import desugar, procedures
-from rondel.compiler.optimise.folding import LAZY
+from rondel.compiler.optimise.folding import LAZY, deciding_operand
 from rondel.compiler.shortcuts import Shortcut
 from rondel.model import ir
 from rondel.model import symbols as sym
@@ -226,6 +226,9 @@ class Builder:
     def _lazy(self, value: ir.Op) -> linked.Expr:
         """Operators that work out only the side they need."""
         first = self.value(value.args[0])
+        if type(first) is ir.Const and Shortcut.DEAD_ARMS in self.linker.shortcuts:
+            needed = deciding_operand(value.name, first.value)
+            return self.value(value.args[needed]) if needed else first
         sides = [self._apart(side) for side in value.args[1:]]
         if not any(before for before, _ in sides):
             return self.linker.folder.fold(value.name, (first, *[side for _, side in sides]), value.type)

@@ -1,7 +1,7 @@
 """Builds routines on demand, and builds one again when something it assumed turns out to be false.
 
-It starts by assuming that no tag is ever carried or taken, no field read, no kind listed and no setting
-changed, and leaves out the code for those cases. Linking a line that does one of them overturns the
+It starts by assuming that no tag is ever carried or taken, no field read, no kind made or listed and no
+setting changed, and leaves out the code for those cases. Linking a line that does one of them overturns the
 assumption. That is sound because every line that can run is linked, and no assumption is left standing
 against one.
 """

@@ -21,6 +21,8 @@ def expression(w: Builder, value: ir.Op) -> ir.Expr:
         case ir.Op("is_a", (thing, ir.Const(template))):
             return is_a(thing, template)
         case ir.Op("every", (ir.Const(kind),)):
+            if not w.linker.may(("made", kind)):
+                return ir.Const((), value.type)
             w.linker.learn(("listed", kind))
             return _all_of(w, kind)
     raise AssertionError(value)
@@ -38,6 +40,8 @@ def new(w: Builder, made: ir.New) -> ir.Expr:
     given = {field: ir.Var(field.name, field.type) for field, _ in made.values}
     build = partial(_make, made.template, given)
     key, span = (made.template, *given), w.span
+    for kind in made.template.lineage():
+        w.linker.learn(("made", kind))
     routine = w.linker.routine(key, made.template.span, tuple(given.values()), build, pure=False, counter=key)
     thing = w.pinned(forms.call(routine, [value for _, value in made.values], made.type))
     w.write(*_finish(thing, made.entries, made.tags, span))
