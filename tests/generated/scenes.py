@@ -41,12 +41,20 @@ repeat 3 times:
 
 GRAMMAR = {
     "stacking": [forms("", "{once|highest|once per argument|each copy}")],
-    "ticks": [forms("", "", "\n{counts|ends} {before|after} {night|dawn|look}{| when who.at > 1}")],
+    "ticks": [
+        forms(
+            "",
+            "",
+            "\ncounts after night when who.at > 1",
+            "\n{counts|counts|ends} {before|after} {night|dawn|look}{| when who.at > 1}",
+        )
+    ],
     "who": [forms("", "{ann|ann|bob|cat}")],
     "holder": [forms("", "{who}", "{who}", "{ann|bob}.worn[1]")],
     "role": [forms("", " as {any unit|any unit|who}{|| when who != bearer| when X > bearer.at}")],
     "lasting": [
         forms("", "", " for {1|2|3|0} rounds", " for {1|2|3|roll d2} turns of {who}", " until night"),
+        forms("", " until {|after }{dawn|dusk}{| of bob| of cat| of ann}"),
     ],
     "rule": [
         forms("", "look.bonus += X + 5 * bearer.at{role}", "look.bonus is at least X + 3{role}"),

@@ -10,9 +10,8 @@ def teach(writer, events):
         writer.teach("duration", forms("", until, f"{until} of {{unit}}", weight=3 / len(events)))
     counted = " for {span} round{|s}", " for {span} turn{|s} of {unit}"
     writer.teach("duration", forms("durations", *counted, weight=6))
-    writer.teach(
-        "duration", forms("durations", " until {|after }{dawn|dusk}{| of {unit}| of {unit}}", weight=3)
-    )
+    bound = " until {|after }{dawn|dusk}"
+    writer.teach("duration", forms("durations", bound, f"{bound} of {{unit}}", weight=4))
     writer.teach("item_duration", forms("", "{duration}"))
     writer.teach("unit_duration", forms("", "{duration}"), forms("durations", " for {span} turns"))
     writer.teach("span", forms("", "{1|2|2|3}", weight=4), forms("", "{0|-1}", "mod({number}, 4) - 1"))
