@@ -23,7 +23,7 @@ extend kind fighter:
 function is_built_on(space: point)
     = any(space in each.spaces for each in every wall) or any(each.at == space for each in every obstacle)
 
-function is_up(who: fighter) = who.stress < lethal_stress and who has no Knocked Out
+function is_up(who: fighter) = who.stress < lethal_stress and who has no Out Cold
 
 procedure audit():
     for who in every fighter:

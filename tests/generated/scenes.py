@@ -69,6 +69,7 @@ GRAMMAR = {
     "line": [
         forms("", "give {Mark 1|Mark 2|Mark 3|(Mark 2 with uses = 1)} to {holder}{lasting}", weight=4),
         forms("", "give Mark 1 to {who} for {1|2|3} {span}", weight=2),
+        forms("", "give Mark 2 to {who} until {|after }{dawn|dusk} of {bob|cat}\ndo night()"),
         forms("", "take Mark{| 1| 2} from {holder}", "{who}.at += 1", weight=0.7),
         forms(
             "", "do {dawn|dusk}({who})", "do dawn({same who})\ndo dusk({same who})", "do night()", weight=5
