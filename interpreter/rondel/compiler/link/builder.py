@@ -246,6 +246,8 @@ class Builder:
 
     def _each(self, each: ir.Each) -> linked.Expr:
         source = self.value(each.source)
+        if type(source) is ir.Const and not source.value and Shortcut.DEAD_ARMS in self.linker.shortcuts:
+            return ir.Const((), each.type)
         (to_test, where), (to_order, order), (to_result, result) = (
             ((), None) if part is None else self._apart(part)
             for part in (each.where, each.order, each.result)
