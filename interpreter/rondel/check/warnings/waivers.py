@@ -17,9 +17,9 @@ WAIVABLE = (
     "unranked", "unused-parameter",
 )  # fmt: skip
 NOTES = (
-    "changes-total", "compares-total", "copy-order", "counted-copy", "every-copy", "idle-carrier",
-    "idle-label", "never-chosen", "never-counted", "older-copy", "other-reading", "same-bearer",
-    "spent-reroll", "split-explosion", "unshown",
+    "changes-total", "compares-total", "copy-order", "counted-copy", "every-copy", "hides-newer",
+    "idle-carrier", "idle-label", "never-chosen", "never-counted", "older-copy", "other-reading",
+    "same-bearer", "spent-reroll", "split-explosion", "unranked-newer", "unshown",
 )  # fmt: skip
 
 _WAIVER = re.compile(
