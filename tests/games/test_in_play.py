@@ -72,3 +72,28 @@ def test_the_tactics_alone_fire_every_tag_on_gear(game):
     rules = [point for point in points(game) if point.sort == "rule" and isinstance(point.owner, sym.Tag)]
     on_gear = {point.owner.name for point in rules if point.owner.on.name == "weapon"}
     assert sorted(on_gear - {point.owner.name for point in rules if place(point) in fired}) == []
+
+
+@pytest.mark.parametrize(
+    ("game", "kind", "gear", "given_in_play"),
+    [
+        (
+            "beyond_the_veil",
+            "character",
+            "who.held + who.carried",
+            {"Cooling", "Cursed", "Subduing", "Swung"},
+        ),
+        ("incunabuli", "fighter", "who.hands", set()),
+        ("xorveil", "fighter", "who.hands", set()),
+    ],
+)
+def test_a_sample_fighter_carries_every_tag(game, kind, gear, given_in_play):
+    program = api.loads(f"use {game}").program
+    (people,) = (each for each in program.every(sym.Kind) if each.name == kind)
+    samples = ", ".join(each.name for each in program.every(sym.Thing) if each.is_a(people))
+    tags = [tag.name for tag in program.every(sym.Tag) if tag.on and tag.on.name == "weapon"]
+    lines = [f"let items = joined({gear} for who in [{samples}])"]
+    lines += [f"report tag_{at} = any(item has {tag} for item in items)" for at, tag in enumerate(tags)]
+    scenario = api.loads(f"use {game}\nscenario Armoury:\n    " + "\n    ".join(lines)).scenario()
+    carried = scenario.run(seed=0).results.values()
+    assert {tag for tag, is_carried in zip(tags, carried, strict=True) if not is_carried} == given_in_play
