@@ -3,6 +3,7 @@
 `packs_1_0.zip` holds those packs as they were released. Never edit it.
 """
 
+import re
 import zipfile
 from functools import cache
 from pathlib import Path
@@ -15,6 +16,7 @@ from rondel.base.resources import data_folder
 from rondel.check.declarations.declare import lines_of
 from rondel.check.expressions.builtins import FUNCTIONS
 from rondel.model import symbols as sym
+from rondel.model.types import NOTHING
 from rondel.packs import versions
 from rondel.syntax import ast
 
@@ -62,6 +64,11 @@ def declarations(program, pack):
 
 def written(node):
     return node and " ".join(node.span.text.split())
+
+
+def text_of(symbol):
+    span = symbol.node.span
+    return span.source.text[span.start : span.end]
 
 
 def meaning(symbol):
@@ -145,11 +152,38 @@ def test_the_released_tests_pass_as_homebrew(pack):
 
 @pytest.mark.parametrize("game", GAMES)
 def test_homebrew_may_have_replaced_any_procedure_with_a_copy(game):
-    copied = [each.node.span for each in released(game).every(sym.Procedure) if each.sort != "action kind"]
+    copied = [each for each in released(game).every(sym.Procedure) if each.sort != "action kind"]
     duel = (FROZEN / "edition_1" / "examples" / game / "duel.rules").read_text()
-    copies = "\n\n".join(f"replace {span.source.text[span.start : span.end]}" for span in copied)
+    copies = "\n\n".join(f"replace {text_of(each)}" for each in copied)
     rules = homebrew(game, {"copies.rules": copies, "duel.rules": duel})
     assert rules.scenario().run(seed=1).results["winner"]
+
+
+def stub(procedure):
+    heading = re.match(r".*?(:\n|$)", text_of(procedure), re.DOTALL)[0].rstrip(":\n")
+    nothing = {"number": "0", "flag": "false", "list": "[]", "optional": "none"}
+    line = 'say "Nothing."' if procedure.result == NOTHING else f"return {nothing[procedure.result.form]}"
+    return f"replace {heading}:\n    {line}"
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_a_replacement_needs_no_step_or_value_that_it_did_not(game):
+    """Each error names something that a replacement lacks, and that one of the pack's rules uses."""
+    procedures = (
+        each for each in released(game).every(sym.Procedure) if each.sort in ("procedure", "action")
+    )
+    stubs = {"stubs.rules": "\n".join(map(stub, procedures))}
+    vendored = {
+        f"vendor/{pack}/{name}": text
+        for pack in ("core", game)
+        for name, text in files_of(pack, tests=False).items()
+    }
+    lacking = []
+    for files in stubs | vendored, stubs:
+        with pytest.raises(api.RondelError) as raised:
+            homebrew(game, files)
+        lacking.append({problem.message for problem in raised.value.diagnostics})
+    assert lacking[1] - lacking[0] == set()
 
 
 # Each declares the name N in its own way, and claims what only its own declaration makes true.

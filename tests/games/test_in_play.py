@@ -15,7 +15,8 @@ from rondel.runtime.chance import Seeded
 from rondel.runtime.faults import with_room
 
 GAMES = ["beyond_the_veil", "incunabuli", "xorveil"]
-FIGHTS = 25
+FIGHTS = 25, 150
+"""The longer run is played only if the shorter one misses something."""
 
 
 def files(game):
@@ -23,11 +24,11 @@ def files(game):
 
 
 @cache
-def seen(game, whim):
+def seen(game, whim, fights):
     """What fired or began, and which actions were on a menu."""
     counts, player = Counter(), Player(whim)
     for path in files(game):
-        play(path, FIGHTS, player=player, counts=counts)
+        play(path, fights, player=player, counts=counts)
     return set(counts) | aliases_seen(game), player.offered
 
 
@@ -37,7 +38,7 @@ def aliases_seen(game):
     tags = api.loads(f"use {game}").program.every(sym.Tag)
     wanted = {place(alias.point) for tag in tags for alias in (*tag.counted_by, *tag.ignored_by)}
     scenarios, found = [api.load(path).scenario() for path in files(game)], set()
-    for seed, scenario in product(range(FIGHTS), scenarios):
+    for seed, scenario in product(range(FIGHTS[0]), scenarios):
         if found == wanted:
             break
         tracer = Tracer(muted=1)
@@ -54,24 +55,25 @@ def points(game):
 
 @pytest.mark.parametrize("game", GAMES)
 def test_every_rule_tag_and_action_comes_up(game):
-    (fired, _), (tried, offered) = seen(game, None), seen(game, 4)
     missed = [
-        place(point)
+        point
         for point in points(game)
-        if point.sort in ("rule", "procedure")
-        and point.owner.sort not in ("function", "tactic")
-        and place(point) not in fired | tried
-        and point.owner.qualified not in offered
+        if point.sort in ("rule", "procedure") and point.owner.sort not in ("function", "tactic")
     ]
-    assert missed == [], "\n".join(missed)
+    for fights, whim in product(FIGHTS, (None, 4)):
+        fired, offered = seen(game, whim, fights) if missed else ((), ())
+        missed = [each for each in missed if place(each) not in fired and each.owner.qualified not in offered]
+    assert list(map(place, missed)) == []
 
 
 @pytest.mark.parametrize("game", GAMES)
 def test_the_tactics_alone_fire_every_tag_on_gear(game):
-    fired, _ = seen(game, None)
     rules = [point for point in points(game) if point.sort == "rule" and isinstance(point.owner, sym.Tag)]
-    on_gear = {point.owner.name for point in rules if point.owner.on.name == "weapon"}
-    assert sorted(on_gear - {point.owner.name for point in rules if place(point) in fired}) == []
+    missed = {point.owner.name for point in rules if point.owner.on.name == "weapon"}
+    for fights in FIGHTS:
+        fired = seen(game, None, fights)[0] if missed else ()
+        missed -= {point.owner.name for point in rules if place(point) in fired}
+    assert missed == set()
 
 
 @pytest.mark.parametrize(
