@@ -70,6 +70,9 @@ rule Every Fall Is Told:
     after play_turn:
         for who in every character:
             expect who.ledger_status == who.status and who.ledger_down != on_its_feet(who)
+    # Those who fled are back once the scene is over, and may drop again.
+    after downtime.begin:
+        for who in every character: who.ledger_down = not on_its_feet(who)
     after rest:
         who.ledger_status = who.status
         who.ledger_down = not on_its_feet(who)
