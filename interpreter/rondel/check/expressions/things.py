@@ -72,11 +72,13 @@ def names_a_kind(node: ast.Expr, scope: Scope) -> bool:
     """Is this a bare name that only a kind has?"""
     if not isinstance(node, ast.Word) or node.text in scope.names:
         return False
-    place = node.text, node.span, scope.pack
-    checker, pack = scope.checker, scope.pack
-    meanings = checker.lookup("values", *place), *checker.all_named("types", node.text, pack)
-    found = older([*meanings, *checker.all_named("members", node.text, pack)], pack)
-    return bool(found) and found[0] in meanings[1:] and isinstance(checker.lookup("types", *place), sym.Kind)
+    checker, place = scope.checker, (node.text, node.span, scope.pack)
+    types = checker.all_named("types", node.text, scope.pack)
+    if not types:
+        return False
+    members = checker.all_named("members", node.text, scope.pack)
+    meant, *_ = older([checker.lookup("values", *place), *types, *members], scope.pack)
+    return meant in types and isinstance(checker.lookup("types", *place), sym.Kind)
 
 
 def as_new(node: ast.Expr, scope: Scope) -> ast.Expr:
