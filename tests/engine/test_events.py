@@ -134,15 +134,15 @@ def test_compiled_code_asks_and_counts_only_on_request(scenario):
         return {type(part) for part in ir.walk_with_calls(link(program, symbol, **options).entry.body)}
 
     spot = program.declared[f"{program.pack.name}.hit"].choices[0]
-    assert statements(overruled=[spot], counting=True) - statements() == {ir.Choose, ir.Count}
+    assert statements(overruled=[spot], counting="all") - statements() == {ir.Choose, ir.Count}
     asked = []
     machine = Machine(
-        program, symbol, overruled=[spot], overrule=lambda *it: asked.append(it[2:]) or 1, counting=True
+        program, symbol, overruled=[spot], overrule=lambda *it: asked.append(it[2:]) or 1, counting="all"
     )
     for _ in range(2):
         assert machine.play(Laid(1, 5, 1, 6, 2)) == (15,)
-    assert asked == [((0, 1), None, 0)] * 2
-    assert {point.owner.name: times for point, times in machine.counts.items()} == {
+    assert asked == [((0, 1), None, 0, (0, 0))] * 2
+    assert {point.owner.name: times for point, times in machine.take_counts().items()} == {
         "hit": 2,
         "Keen": 2,
         "Hard": 2,

@@ -25,7 +25,7 @@ class Player:
     def __init__(self, whim=None):
         self.whim, self.random, self.offered = whim, random.Random(0), set()
 
-    def __call__(self, choice, chooser, options, most, preferred):
+    def __call__(self, choice, chooser, options, most, preferred, scores):
         is_menu = choice.option.type.form == "plan"
         if is_menu:
             self.offered.update(action for action, _ in options)
@@ -47,11 +47,11 @@ def play(path, fights, extra="", values=None, player=None, counts=None):
     """The reports of so many seeded runs of a file's scenario, with `extra` rules added to it."""
     rules = api.loads(path.read_text(encoding="utf-8") + extra)
     choices = every_choice(rules.program) if player else ()
-    scenario, counting = rules.scenario(values=values).symbol, counts is not None
+    scenario, counting = rules.scenario(values=values).symbol, "nothing" if counts is None else "all"
     machine = Machine(rules.program, scenario, overruled=choices, overrule=player, counting=counting)
     reports = [machine.play(Seeded(1, number)) for number in range(fights)]
-    if counting:
-        counts.update({place(point): times for point, times in machine.counts.items()})
+    if counts is not None:
+        counts.update({place(point): times for point, times in machine.take_counts().items()})
     return reports
 
 

@@ -39,17 +39,17 @@ class Recorded(Seeded):
 
 
 def compiled(scenario, **options):
-    """A function from a source of chance to the results, and the counts that it keeps."""
+    """A function from a source of chance to the results, and one that takes its counts."""
     try:
         machine = Machine(scenario.rules.program, scenario.symbol, **options)
     except RondelError as error:
-        return lambda chance, problem=error.diagnostics[0]: gist(problem), Counter()
+        return lambda chance, problem=error.diagnostics[0]: gist(problem), Counter
 
     def play(chance):
         reports = zip(scenario.symbol.reports.items(), machine.play(chance), strict=True)
         return {name: var.type.result(value) for (name, var), value in reports}
 
-    return with_room(play), machine.counts
+    return with_room(play), machine.take_counts
 
 
 def assert_sim_agrees(scenario, seeds, shortcuts=(ALL,)):
@@ -80,7 +80,7 @@ class Contrary(Tracer):
 
     turns = 0
 
-    def overrule(self, choice, chooser, options, most, preferred):
+    def overrule(self, choice, chooser, options, most, preferred, scores=None):
         self.turns += 1
         return contrary(choice, options, most, preferred) if self.turns <= 30 else preferred
 
@@ -90,14 +90,14 @@ class Contrary(Tracer):
 
 def assert_overruling_and_counting_agree(scenario, seeds, choices):
     interpreter, player = Interpreter(scenario.rules.program), Contrary()
-    play, counts = compiled(scenario, overruled=choices, overrule=player.overrule, counting=True)
+    play, take_counts = compiled(scenario, overruled=choices, overrule=player.overrule, counting="all")
     for seed in seeds:
         tracer, player.turns = Contrary(), 0
-        counts.clear()
+        take_counts()
         expected = outcome(interpreter.play, scenario.symbol, Seeded(seed), tracer)
         assert outcome(play, Seeded(seed)) == expected
         if isinstance(expected, dict):
-            assert _of_rules(counts) == _of_rules(tracer.fired)
+            assert _of_rules(take_counts()) == _of_rules(tracer.fired)
 
 
 def _of_rules(counts):

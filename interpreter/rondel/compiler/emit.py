@@ -20,6 +20,7 @@ from rondel.compiler.intrinsics import linked_operations
 from rondel.dice import pools
 from rondel.dice.terms import Dice, is_plain
 from rondel.model.program import Program
+from rondel.model.symbols import Point
 from rondel.model.types import Type
 from rondel.runtime.faults import located
 from rondel.runtime.meter import Meter, out_of_steps, too_deep
@@ -47,6 +48,8 @@ class Module:
         self.meter = meter = Meter()
         self.printer = printer = Printer(program, meter)
         self.columns: list[ir.Var] = []
+        self.counted: dict[Point, int] = {}
+        """Where each is in the list `counts`."""
         self.light: dict[ir.Routine, int] = {}
         self._names: dict[object, str] = {}
         self._defined: set[ir.Routine] = set()
@@ -241,7 +244,7 @@ class _Function:
             case ir.Choose(_, var, choice, asked):
                 self.line(f"{self.target(var)} = overrule({constant(choice)}, *{value(asked)})")
             case ir.Count(_, point):
-                self.line(f"counts[{constant(point)}] += 1")
+                self.line(f"counts[{self.module.counted.setdefault(point, len(self.module.counted))}] += 1")
             case ir.Invoke(_, var, routine, args):
                 self.line(f"{self.target(var) if var else '_'} = {value(ir.Call(routine, args))}")
 

@@ -143,7 +143,7 @@ class Draw(NamedTuple):
 
 
 class Choose(NamedTuple):
-    """Let the caller overrule a choice. `asked` is (chooser, options, most, what the tactics pick)."""
+    """Let the caller overrule a choice. `asked` is (chooser, options, most, the tactics' pick, scores)."""
 
     span: Span
     var: Var

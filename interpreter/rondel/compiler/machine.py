@@ -11,6 +11,7 @@ from rondel.base.diagnostics import Fault, RondelError
 from rondel.compiler import ir
 from rondel.compiler.emit import Module
 from rondel.compiler.link import link
+from rondel.compiler.link.counting import Counting
 from rondel.compiler.optimise.set_up import SetUp
 from rondel.compiler.shortcuts import ALL, Shortcut
 from rondel.model import symbols as sym
@@ -19,8 +20,11 @@ from rondel.model.types import Type
 from rondel.runtime import chance as chances
 from rondel.runtime.faults import with_room
 
-Overrule: TypeAlias = Callable[[sym.Choice, int, tuple[Any, ...] | None, int | None, Any], Any]
-"""Given a choice, its chooser, options and most, and what the tactics pick: the answer. It is not checked."""
+Overrule: TypeAlias = Callable[[sym.Choice, int, Any, int | None, Any, Any], Any]
+"""Given a choice, its chooser, options and most, what the tactics pick, and their scores: the answer.
+
+A yes/no has no options and one score. The answer is not checked.
+"""
 
 _NOTHING: frozenset[object] = frozenset()
 
@@ -28,9 +32,9 @@ _NOTHING: frozenset[object] = frozenset()
 class Machine:
     """It holds the state of the run in progress, so each thread needs its own.
 
-    Making one plays the set-up, which may raise RondelError. The `overruled` choices are put to `overrule`.
-    With `counting`, `counts` adds up over all runs the rules that fire and the procedures that begin. No code
-    is written for either unless it is asked for.
+    Making one plays the set-up, which may raise RondelError. The `overruled` choices are put to `overrule`,
+    which may look at the state of play with `value_of`. No code is written for that, or for `counting`,
+    unless it is asked for.
     """
 
     @with_room
@@ -41,34 +45,47 @@ class Machine:
         *,
         overruled: Collection[sym.Choice] = (),
         overrule: Overrule | None = None,
-        counting: bool = False,
+        counting: Counting = "nothing",
         shortcuts: Shortcut = ALL,
     ) -> None:
-        self.counts: Counter[sym.Point] = Counter()
         self._module = module = Module(program)
         self._meter, self._state = module.meter, module.globals
-        self._state.update(draw=self._draw, overrule=overrule, counts=self.counts)
+        self._state.update(draw=self._draw, overrule=overrule)
+        shortcuts &= ~Shortcut.SCALARISING if overruled else ALL
         linked = link(program, scenario, shortcuts, overruled, counting)
+        self.cast = linked.cast
         set_up = SetUp(linked, shortcuts)
         starting = module.define(set_up.routine)
         self._state.update({module.name(column): {} for column in module.columns})
+        self._state["counts"] = self._counted_in_set_up = [0] * len(module.counted)
         try:
             values = starting()
         except (Fault, RecursionError) as error:
             raise self._failure(error) from None
-        self._run = module.define(set_up.rest(values, self._value_of))
-        self._counted_in_set_up = self.counts.copy()
-        self.counts.clear()
+        self._run = module.define(set_up.rest(values, self.value_of))
+        self._state["counts"], self._runs = [0] * len(module.counted), 0
 
-    def play(self, chance: chances.Chance) -> tuple[Any, ...]:
-        """The raw values of the scenario's reports. Raises RondelError.
+    def take_counts(self) -> Counter[sym.Point]:
+        """What has been counted over all the runs since this was last asked."""
+        counts, self._state["counts"] = self._state["counts"], [0] * len(self._module.counted)
+        for at, times in enumerate(self._counted_in_set_up):
+            counts[at] += times * self._runs
+        self._runs = 0
+        return +Counter(dict(zip(self._module.counted, counts, strict=True)))
+
+    @property
+    def steps_left(self) -> float:
+        """Of those that the last run was given."""
+        return self._meter.left
+
+    def play(self, chance: chances.Chance, steps: int | None = None) -> tuple[Any, ...]:
+        """The raw values of the scenario's reports. Raises RondelError, also once it has used the `steps`.
 
         A run that goes deeper than Python usually allows needs a caller that is `with_room`.
         """
         meter, self._chance, self._state["die"] = self._meter, chance, chance.die
-        meter.left, meter.paid_for = limits.STEPS, _NOTHING
-        if self._counted_in_set_up:
-            self.counts.update(self._counted_in_set_up)
+        meter.left, meter.paid_for = steps or limits.STEPS, _NOTHING
+        self._runs += 1
         try:
             results: tuple[Any, ...] = self._run()
         except (Fault, RecursionError) as error:
@@ -80,7 +97,8 @@ class Machine:
             self._state[self._module.name(column)] = {}  # They may hold most of the memory allowed.
         return RondelError(self._module.locate(error))
 
-    def _value_of(self, var: ir.Var) -> Any:
+    def value_of(self, var: ir.Var) -> Any:
+        """A shared variable, or a column as a mapping from things. It is empty if no rule reads it."""
         return self._state.get(self._module.name(var), {})
 
     def _draw(self, cards: tuple[Any, ...], number: int, card: Type) -> tuple[Any, ...]:
@@ -90,5 +108,5 @@ class Machine:
             self._chance,
             cards,
             number,
-            lambda value: printer.told(value, card, self._value_of(names)),
+            lambda value: printer.told(value, card, self.value_of(names)),
         )

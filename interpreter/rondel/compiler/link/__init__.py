@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from rondel.compiler.ir import Routine
 from rondel.compiler.link import procedures
+from rondel.compiler.link.counting import Counting, cast
 from rondel.compiler.link.linker import Linker
 from rondel.compiler.shortcuts import ALL, Shortcut
 from rondel.model import ir
@@ -27,6 +28,8 @@ class Linked(NamedTuple):
     """Gives a tuple: the scenario's reports, and then the samples of its measures."""
     choices: dict[sym.Choice, tuple[ir.Var, list[sym.Owner]]]
     """For each choice: the variable for its answer, and the tactics and tags with a say in it."""
+    cast: list[sym.Tag | sym.Procedure]
+    """The tags and actions that could come into play, if usage is counted."""
 
 
 def link(
@@ -34,10 +37,10 @@ def link(
     scenario: sym.Scenario,
     shortcuts: Shortcut = ALL,
     overruled: Collection[sym.Choice] = (),
-    counting: bool = False,
+    counting: Counting = "nothing",
 ) -> Linked:
-    """Only the `overruled` choices are put to the caller, and firings are counted only with `counting`."""
+    """Only the `overruled` choices are put to the caller."""
     linker = Linker(program, scenario.settings, shortcuts, overruled, counting)
     entry = procedures.entry(linker, scenario)
     linker.finish()
-    return Linked(program, linker.start(), entry, linker.choices)
+    return Linked(program, linker.start(), entry, linker.choices, cast(linker) if counting == "usage" else [])

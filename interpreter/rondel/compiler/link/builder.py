@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from rondel.base.source import Span
 from rondel.compiler import intrinsics
 from rondel.compiler import ir as linked
-from rondel.compiler.link import desugar, procedures
+from rondel.compiler.link import counting, desugar, procedures
 from rondel.compiler.optimise.folding import LAZY, deciding_operand
 from rondel.compiler.shortcuts import Shortcut
 from rondel.model import ir
@@ -39,6 +39,8 @@ class Builder:
         """What `cancel` does."""
         self.busy: list[ir.Var] = []
         """The flags of the rules whose bodies are being written."""
+        self.in_play = not routine.pure
+        """False in what only weighs up what might happen."""
         self._out: list[linked.Statement] = []
 
     # ------------------------------------------------------------ statements
@@ -110,7 +112,9 @@ class Builder:
             case "store", (ir.Var() as column, *entry):
                 self.store(column, *entry)
             case "fired", (ir.Const() as point,):
-                out += [linked.Count(span, point.value)] if self.linker.counting else ()
+                out += [linked.Count(span, point.value)] if counting.is_counted(self, point.value) else ()
+            case "in play", (ir.Const(in_play),):
+                self.in_play = in_play
             case "running", (ir.Var() as flag, ir.Const() as starts):
                 self.busy = [*self.busy, flag] if starts.value else self.busy[:-1]
                 out.append(linked.Assign(span, flag, starts))
@@ -169,7 +173,8 @@ class Builder:
         if type(value) is ir.Each:
             return self._bounded("each", self._each(value))
         if type(value) is ir.Call and isinstance(value.callee, sym.Procedure):
-            return self._call(procedures.run(self.linker, value.callee), value.args, value.type)
+            routine = procedures.run(self.linker, value.callee, counting.counts_in(self, value.callee))
+            return self._call(routine, value.args, value.type)
         return self.value(desugar.expression(self, value))
 
     def _operation(self, operation: ir.Op) -> linked.Expr:

@@ -27,17 +27,19 @@ def choose(w: Builder, s: ir.Choose) -> ir.Block:
     scoring = ir.Assign(span, total, base), *procedures.add_preferences(w, wishes, total)
     picked: ir.Expr = ir.op(f"pick_{choice.form}", options, scores, most)
     weighing: ir.Block = ()
+    is_overruled = choice in w.linker.overruled
+    is_scored = wishes or is_overruled
     if choice.form == "yes/no":
-        weighing, picked = scoring if wishes else (), ir.op(">", total if wishes else base, ir.ZERO)
+        scores = total
+        weighing, picked = scoring if is_scored else (), ir.op(">", total if is_scored else base, ir.ZERO)
     elif wishes:
         each = *scoring, forms.append(span, scores, total)
         weighing = ir.Assign(span, scores, ir.EMPTY), ir.For(span, choice.option, options, each)
-    elif base is ir.ONE and choice.form == "some" and s.most is None:
+    elif base is ir.ONE and choice.form == "some" and s.most is None and not is_overruled:
         picked = options
     else:
         weighing = (ir.Assign(span, scores, ir.Each(choice.option, options, None, base, None, UNKNOWN)),)
-    if choice in w.linker.overruled:
-        picked = ir.op(
-            "overruled", ir.Const(choice), ir.op("tuple", chooser, options, most, picked), type=s.result.type
-        )
-    return *weighing, ir.Assign(span, s.result, picked)
+    if is_overruled:
+        asked = ir.op("tuple", chooser, options, most, picked, scores)
+        picked = ir.op("overruled", ir.Const(choice), asked, type=s.result.type)
+    return forms.weighing(span, (*weighing, ir.Assign(span, s.result, picked)))

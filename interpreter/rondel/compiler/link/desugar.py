@@ -26,8 +26,8 @@ def statement(w: Builder, s: ir.Statement) -> ir.Block:
         case ir.SetValue():
             return hooks.set_value(w, s.span, s.site)
         case ir.Reach():
-            begins = w.linker.counting and s.point.sort == "procedure" and s.point.owner.sort != "function"
-            return (forms.fired(s.point),) if begins else ()
+            begins = s.point.sort == "procedure" and s.point.owner.sort != "function"
+            return (forms.fired(s.point),) if begins and w.linker.counting != "nothing" else ()
         case ir.Update():
             return _update(w, s)
         case ir.RunStep():

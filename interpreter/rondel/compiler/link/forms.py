@@ -31,6 +31,11 @@ def fired(point: sym.Point) -> ir.Do:
     return ir.Do(point.span, ir.op("fired", ir.Const(point)))
 
 
+def weighing(span: Span, body: ir.Block) -> ir.Block:
+    """What fires in it is not usage."""
+    return ir.Do(span, ir.op("in play", ir.FALSE)), *body, ir.Do(span, ir.op("in play", ir.TRUE))
+
+
 def while_set(span: Span, flag: ir.Var, body: ir.Block) -> ir.Block:
     """The flag is true while the body runs, and is cleared if that is cancelled."""
     return ir.Do(span, ir.op("running", flag, ir.TRUE)), *body, ir.Do(span, ir.op("running", flag, ir.FALSE))

@@ -14,6 +14,7 @@ from typing import Any
 from rondel.base.source import Span
 from rondel.compiler.ir import Assign, Routine, callees_first
 from rondel.compiler.link.builder import Builder
+from rondel.compiler.link.counting import Counting, modifiers
 from rondel.compiler.optimise.folding import Folder
 from rondel.compiler.shortcuts import Shortcut
 from rondel.model import ir
@@ -30,12 +31,13 @@ class Linker:
         settings: dict[sym.Global, ir.Expr],
         shortcuts: Shortcut,
         overruled: Collection[sym.Choice],
-        counting: bool,
+        counting: Counting,
     ) -> None:
         self.program = program
         self.shortcuts = shortcuts
         self.overruled = overruled
         self.counting = counting
+        self.modifiers = modifiers(program) if counting == "usage" else {}
         self.folder = Folder(Shortcut.FOLDING in shortcuts)
         self.starting = {each.var: settings.get(each, each.initial) for each in program.globals}
         self._is_pruning = Shortcut.PRUNING in shortcuts

@@ -38,14 +38,17 @@ def _routine(
     pure: bool,
     params: tuple[ir.Var, ...] | None = None,
     is_helper: bool = False,
+    counted: bool = False,
 ) -> Routine:
     def inside(w: Builder) -> ir.Block:
         w.procedure = procedure
+        w.in_play |= counted
         return build(w)
 
     params = tuple(param.var for param in procedure.params) if params is None else params
     key = procedure, purpose
-    return linker.routine(key, procedure.span, params, inside, pure=pure, counter=None if is_helper else key)
+    counter = None if is_helper else key
+    return linker.routine((*key, counted), procedure.span, params, inside, pure=pure, counter=counter)
 
 
 def _call_of(procedure: sym.Procedure) -> ir.Expr:
@@ -104,10 +107,15 @@ def add_preferences(w: Builder, wishes: list[sym.Hook], total: ir.Var) -> ir.Blo
     return tuple(lines)
 
 
-def run(linker: Linker, procedure: sym.Procedure) -> Routine:
+def run(linker: Linker, procedure: sym.Procedure, counted: bool = False) -> Routine:
+    """`counted` asks for a function's routine for play."""
+    if procedure.sort == "action":
+        linker.learn("actions done", procedure)
     is_function = procedure.sort == "function"
     build = _function if is_function else _procedure
-    return _routine(linker, procedure, "run", lambda w: build(w, procedure), pure=is_function)
+    return _routine(
+        linker, procedure, "run", lambda w: build(w, procedure), pure=is_function, counted=counted
+    )
 
 
 def _function(w: Builder, function: sym.Procedure) -> ir.Block:
@@ -115,7 +123,9 @@ def _function(w: Builder, function: sym.Procedure) -> ir.Block:
     modifiers = hooks.modify(w, site)
     if not modifiers:
         return function.body
-    plain = _routine(w.linker, function, "plain", lambda _: function.body, pure=True, is_helper=True)
+    plain = _routine(
+        w.linker, function, "plain", lambda _: function.body, pure=True, is_helper=True, counted=w.in_play
+    )
     answer = forms.call(plain, tuple(param.var for param in function.params), function.result)
     return ir.Assign(function.span, site.var, answer), *modifiers, ir.Return(function.span, site.var)
 
