@@ -47,10 +47,15 @@ def aliases_seen(game):
     return found
 
 
+def is_for_pricing(symbol):
+    """What a proving ground declares is no part of the game, and no example plays it."""
+    return symbol.span.source.path.endswith("proving_ground.rules")
+
+
 @cache
 def points(game):
     program = api.loads(f"use {game}").program
-    return [point for point in program.points if point.owner.pack.name == game]
+    return [point for point in program.points if point.owner.pack.name == game and not is_for_pricing(point)]
 
 
 @pytest.mark.parametrize("game", GAMES)
@@ -93,7 +98,8 @@ def test_a_sample_fighter_carries_every_tag(game, kind, gear, given_in_play):
     program = api.loads(f"use {game}").program
     (people,) = (each for each in program.every(sym.Kind) if each.name == kind)
     samples = ", ".join(each.name for each in program.every(sym.Thing) if each.is_a(people))
-    tags = [tag.name for tag in program.every(sym.Tag) if tag.on and tag.on.name == "weapon"]
+    on_weapons = (tag for tag in program.every(sym.Tag) if tag.on and tag.on.name == "weapon")
+    tags = [tag.name for tag in on_weapons if not is_for_pricing(tag)]
     lines = [f"let items = joined({gear} for who in [{samples}])"]
     lines += [f"report tag_{at} = any(item has {tag} for item in items)" for at, tag in enumerate(tags)]
     scenario = api.loads(f"use {game}\nscenario Armoury:\n    " + "\n    ".join(lines)).scenario()
