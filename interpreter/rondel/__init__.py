@@ -4,6 +4,7 @@
 TYPE_CHECKING = False
 
 __all__ = [
+    "Advice",
     "Chance",
     "Comparison",
     "Diagnostic",
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
     from rondel.base.diagnostics import Diagnostic, RondelError, UsageError
     from rondel.engine.testing import TestResult
     from rondel.engine.witness import Unfired
+    from rondel.lab.coach.advice import Advice
     from rondel.lab.comparing import Comparison, Measured
     from rondel.lab.intervals import Estimate
     from rondel.lab.results import Result
@@ -50,6 +52,7 @@ if TYPE_CHECKING:
     from rondel.runtime.events import Event, Question, Thing
 else:
     _MODULES = {
+        "Advice": "lab.coach.advice",
         "Chance": "runtime.chance",
         "Comparison": "lab.comparing",
         "Entry": "rulebook.entries",

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from rondel.engine.bounds import Figures
     from rondel.engine.testing import TestResult
     from rondel.engine.witness import Unfired
+    from rondel.lab.coach.advice import Advice
     from rondel.lab.comparing import Comparison
     from rondel.lab.sampling import Progress, Simulation
     from rondel.lab.variants import Variant
@@ -167,6 +168,29 @@ class Scenario:
         sweep = Sweep(self._variant(), _texts("vary", vary), _texts("toggle", toggle))
         results = _texts("result", () if result is None else result)
         return compare(sweep, effort, results, _text("against", against), lower_is_better, max_states)
+
+    def coach(
+        self,
+        who: str,
+        goal: str | None = None,
+        *,
+        trials: int | None = None,
+        runs: int | None = None,
+        seed: int | None = None,
+        jobs: int | None = 1,
+        scheduler: str | None = None,
+        progress: Progress | None = None,
+    ) -> Advice:
+        """Search for a tactic for the thing called `who` that makes `goal`, or else its win, likelier.
+
+        The search takes about `trials` fights, and each figure `runs` more. Raises UsageError and FailedRun.
+        """
+        from rondel.lab.coach.advice import advise
+        from rondel.lab.sampling import Effort
+
+        seed = fresh_seed() if seed is None else seed
+        effort = Effort(seed, runs, None, jobs, _text("scheduler", scheduler), progress)
+        return advise(self._variant(), _texts("who", [who])[0], _text("goal", goal), trials, effort)
 
     def _variant(self) -> Variant:
         from rondel.lab.variants import Variant

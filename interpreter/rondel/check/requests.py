@@ -45,7 +45,7 @@ def with_values(checked: Checker, scenario: sym.Scenario, values: Mapping[str, s
     settings = [each for each in checked.program.every(sym.Global) if each.sort == "setting"]
     given = {}
     with _request(checked, UsageError) as checker:
-        scope = Scope(checker, changed)
+        scope = Scope(checker, changed, checker.program.pack)
         for name, text in values.items():
             source = Source("--set", f"{name.strip()}={normalise(text).strip()}")
             name_span = Span(source, 0, source.text.index("="))

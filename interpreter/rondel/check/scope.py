@@ -46,6 +46,8 @@ class Scope:
         """Where that rule is attached."""
         self.copy: tuple[Tag, ir.Expr, ir.Expr] | None = None
         """In a tag's rule or action: the tag, the thing that carries it, and the copy."""
+        self.chooser: ir.Expr | None = None
+        """In a `prefer` or `avoid` about a choice: who makes it."""
         self.returns: list[View] | None = None
         """Where a procedure may be left early: what is known at each `return` so far."""
         self.names: dict[str, Local] = {}

@@ -1,4 +1,4 @@
-"""The options that `sim` and `compare` share."""
+"""The options that `sim`, `compare`, `coach` and `price` share."""
 
 from __future__ import annotations
 
@@ -33,6 +33,15 @@ def _page(context: click.Context, parameter: click.Parameter, path: Path | None)
     return path
 
 
+jobs_option = click.option(
+    "--jobs",
+    type=click.IntRange(1, 1024),
+    metavar="N",
+    help="Processes to use; by default, one for each core. It never changes a result.",
+)
+scheduler_option = click.option(
+    "--scheduler", metavar="ADDRESS", help="Do the work on the Dask cluster at this address."
+)
 _OPTIONS = (
     click.option(
         "--precision",
@@ -41,13 +50,8 @@ _OPTIONS = (
         help="Play until the 95% margin is this small, such as 0.05, or 1% for a chance.",
     ),
     seed_option,
-    click.option(
-        "--jobs",
-        type=click.IntRange(1, 1024),
-        metavar="N",
-        help="Processes to use; by default, one for each core. It never changes a result.",
-    ),
-    click.option("--scheduler", metavar="ADDRESS", help="Do the work on the Dask cluster at this address."),
+    jobs_option,
+    scheduler_option,
     json_option,
     csv_option,
     click.option(

@@ -1,4 +1,4 @@
-"""What `sim` and `compare` write alike: progress and files."""
+"""What the lab's commands write alike: progress, failures and files."""
 
 from __future__ import annotations
 
@@ -7,11 +7,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from rondel.cli.documents import print_json
+from rondel.cli.problems import show_problems
 from rondel.cli.progress import progress
 from rondel.cli.terminal import echo, glyph
+from rondel.views.simulation import failure_json, replay
 
 if TYPE_CHECKING:
-    from rondel import Comparison, Simulation
+    from rondel import Comparison, FailedRun, Simulation
 
 _BAR = 24
 
@@ -25,6 +28,16 @@ def progress_bar() -> Iterator[Callable[[float], None]]:
 
     with progress(bar(0)) as update:
         yield lambda share: update(bar(share))
+
+
+def show_failure(run: FailedRun, target: str, values: dict[str, str], as_json: bool) -> None:
+    again = replay(target, values, run.seed, run.number)
+    if as_json:
+        print_json(failure_json(run, again))
+    else:
+        show_problems(run.diagnostics, err=True)
+        echo(f"Run {run.number} is the first that fails. To replay it:", err=True)
+        echo(f"  {again}", err=True)
 
 
 def write_files(html: Path | None, pictures: Path | None, found: Simulation | Comparison) -> None:

@@ -56,7 +56,8 @@ class Machine:
         self.cast = linked.cast
         set_up = SetUp(linked, shortcuts)
         starting = module.define(set_up.routine)
-        self._state.update({module.name(column): {} for column in module.columns})
+        self._columns_at_start: dict[str, Any] = {module.name(column): {} for column in module.columns}
+        self._state.update(self._columns_at_start)
         self._state["counts"] = self._counted_in_set_up = [0] * len(module.counted)
         try:
             values = starting()
@@ -93,8 +94,7 @@ class Machine:
         return results
 
     def _failure(self, error: Fault | RecursionError) -> RondelError:
-        for column in self._module.columns:
-            self._state[self._module.name(column)] = {}  # They may hold most of the memory allowed.
+        self._state.update(self._columns_at_start)  # The run's own may hold most of the memory allowed.
         return RondelError(self._module.locate(error))
 
     def value_of(self, var: ir.Var) -> Any:

@@ -7,20 +7,19 @@ cells are then set out in rows, where each option is measured against the baseli
 
 from __future__ import annotations
 
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Sequence
-from concurrent.futures import Future
 from contextlib import suppress
-from hashlib import blake2s
 from typing import NamedTuple
 
 from rondel.base.diagnostics import Diagnostic, RondelError
 from rondel.lab import dominance, intervals, work
 from rondel.lab.conditions import Condition, must_be_whole, read_condition, refuse, result_type, unknown
-from rondel.lab.executors import Executor, open_executor
+from rondel.lab.executors import Executor, in_order, open_executor
 from rondel.lab.intervals import Estimate
+from rondel.lab.jobs import Job
 from rondel.lab.results import Result, sort_of
-from rondel.lab.sampling import Effort, FailedRun, Progress, Sampling, carry_out
+from rondel.lab.sampling import Effort, FailedRun, Progress, Sampling, carry_out, seed_of
 from rondel.lab.sweeps import Axis, Labels, Sweep
 from rondel.lab.variants import Variant
 from rondel.odds.results import exact_odds
@@ -136,7 +135,7 @@ def compare(
         watched = [measure.condition or measure.result for measure in measures]
         for labels, cell in cells.items():
             if cell.method == "skipped":
-                seed = _seed_of(effort.seed, cell.values)
+                seed = seed_of(effort.seed, cell.values)
                 samplings[labels] = Sampling(variants[labels], seed, runs, effort.precision, watched)
         carry_out(list(samplings.values()), executor, lambda share: effort.report(done + (1 - done) * share))
         interrupted = False
@@ -183,12 +182,6 @@ def _settled(measure: Measure, cells: list[Cell]) -> Measure:
     return Measure(measure.result, Condition(measure.result, "=", value), True)
 
 
-def _seed_of(seed: int, values: dict[str, str]) -> int:
-    """Cells must be independent for their differences to have sound intervals."""
-    key = repr((seed, sorted(values.items()))).encode(errors="backslashreplace")
-    return int.from_bytes(blake2s(key, digest_size=5).digest())
-
-
 def _solve(
     variants: dict[Labels, Variant],
     cells: dict[Labels, Cell],
@@ -197,15 +190,9 @@ def _solve(
     progress: Progress,
 ) -> float:
     """Fill the cells that are affordable. Gives the share of all the work that is then done."""
-    untried = deque(cells)
-    waiting: deque[tuple[Labels, Future[work.Solution]]] = deque()
+    calls = ((Job.of(variant), max_states) for variant in variants.values())
     done = 0.0
-    while untried or waiting:
-        while untried and len(waiting) < executor.room:
-            labels = untried.popleft()
-            waiting.append((labels, executor.submit(work.solve, work.job_for(variants[labels]), max_states)))
-        labels, future = waiting.popleft()
-        method, results = future.result()
+    for labels, (method, results) in zip(variants, in_order(executor, work.solve, calls), strict=True):
         if method != "unaffordable":
             failure = _why_failed(variants[labels], max_states) if method == "failed" else ()
             cells[labels] = cells[labels]._replace(method=method, results=results, failure=failure)

@@ -8,7 +8,8 @@ from __future__ import annotations
 import os
 import signal
 import time
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
@@ -36,6 +37,17 @@ class Executor(Protocol):
         """How many tasks to keep handed out."""
 
     def submit(self, task: Callable[..., T], *args: Any) -> Future[T]: ...
+
+
+def in_order(executor: Executor, task: Callable[..., T], calls: Iterable[tuple[Any, ...]]) -> Iterator[T]:
+    """The task's result for each of some arguments, with the executor kept busy."""
+    waiting: deque[Future[T]] = deque()
+    for args in calls:
+        waiting.append(executor.submit(task, *args))
+        while len(waiting) >= executor.room:
+            yield waiting.popleft().result()
+    while waiting:
+        yield waiting.popleft().result()
 
 
 def cores() -> int:

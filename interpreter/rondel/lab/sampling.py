@@ -13,6 +13,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from hashlib import blake2s
 from math import ceil, inf
 from typing import NamedTuple, TypeAlias
 
@@ -21,6 +22,7 @@ from rondel.lab import intervals, work
 from rondel.lab.conditions import Condition, must_be_whole, read_condition, refuse, result_type
 from rondel.lab.executors import Executor, open_executor
 from rondel.lab.intervals import Estimate
+from rondel.lab.jobs import Job
 from rondel.lab.results import Result
 from rondel.lab.variants import Variant
 
@@ -38,6 +40,11 @@ _MOST_IN_BATCH = 20_000
 
 Progress: TypeAlias = Callable[[float], None]
 """Told the share of the work that is done, from 0 to 1."""
+
+
+def within(progress: Progress, start: float, end: float) -> Progress:
+    """The progress of one part of some work."""
+    return lambda share: progress(start + (end - start) * share)
 
 
 @dataclass(frozen=True)
@@ -111,7 +118,7 @@ class Sampling:
     ) -> None:
         """The precision is of the `watched` results and chances of conditions; by default of all results."""
         self._name, self._values = scenario.symbol.name, scenario.values
-        self._job = work.job_for(scenario)
+        self._job = Job.of(scenario)
         self._reports = scenario.symbol.reports
         self._seed, self._precision, self._watched = seed, precision, watched
         self._wanted = wanted
@@ -181,6 +188,12 @@ class Sampling:
         return Simulation(
             self._name, self._values, self._seed, played.runs, self._results(), found, precise, interrupted
         )
+
+
+def seed_of(seed: int, values: dict[str, str]) -> int:
+    """One of its own for each part of some work: differences have sound intervals only if they are apart."""
+    key = repr((seed, sorted(values.items()))).encode(errors="backslashreplace")
+    return int.from_bytes(blake2s(key, digest_size=5).digest())
 
 
 def carry_out(samplings: Sequence[Sampling], executor: Executor, progress: Progress) -> None:

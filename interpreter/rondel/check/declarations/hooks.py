@@ -225,6 +225,7 @@ def _around(line: ast.Hook, position: int, scope: Scope) -> None:
 def _preference(line: ast.Prefer, position: int, scope: Scope) -> None:
     for procedure, place, view in _preferred(line.target, scope):
         inside = scope.inner()
+        inside.chooser = place.chooser if isinstance(place, sym.Choice) else None
         view = view._replace(pure=choices.SCORES_ARE_PURE)
         hook = roles.begin(line.span, "prefer", position, procedure, view, line.guard, inside)
         hook.value = _AVOIDED if line.avoid else choices.score(line.by, inside) if line.by else ir.ONE

@@ -23,6 +23,7 @@ _RULE_WORDS = {
     "bearer": "`bearer` is known in a tag's rules, where the item has a user: with `as`, or after `with`.",
     "giver": "Say who gives the tag in its first line: `tag Name on KIND from KIND:`.",
     "option": "`option` is known after `by` in a choice, and in a `prefer` or `avoid` about one.",
+    "chooser": "`chooser` is known in a `prefer` or `avoid` about a choice, unless a roll decides who.",
 }
 _SPOKEN = {
     "yes": "true", "no": "false", "a": "1", "an": "1", "one": "1", "two": "2", "three": "3", "four": "4",
@@ -71,6 +72,8 @@ def word(node: ast.Word, scope: Scope, wanted: Type | None, pack: Pack | None = 
         fail("ambiguous-name", node.span, f"Several enums have `{node.text}`.", f"Write {spellings}.")
     if not values and (written := ast.as_dice(node)):
         return dice.literal(written, scope)
+    if not values and node.text == "chooser" and scope.chooser:
+        return scope.chooser  # Only now, since rules may have taken the name.
     if not values:
         _unknown_word(node, scope, pack, enum)
     checker.refer(node.span, members[0])

@@ -35,12 +35,13 @@ def score(node: ast.Expr, scope: Scope) -> ir.Expr:
 
 
 def offer(
-    name: str, span: Span, form: Any, option: Type | None, by: ast.Expr | None, scope: Scope
+    name: str, span: Span, form: Any, chooser: ir.Expr, option: Type | None, by: ast.Expr | None, scope: Scope
 ) -> tuple[sym.Choice, ir.Expr]:
     """Register a choice, so that tactics and tests can name it. Gives it and its default score."""
     scope.effect(span, "make a choice")
     choice = sym.Choice(name, span, scope.pack)
     choice.form, choice.procedure, choice.owner = form, scope.procedure, scope.owner
+    choice.chooser = None if any(map(_has_effects, ir.walk(chooser))) else chooser
     choice.gives_way = scope.pack.added_later(f"choice {choice.title}")
     inside = scope.purely(SCORES_ARE_PURE)
     if option:
@@ -60,6 +61,12 @@ def offer(
     return choice, ir.ZERO if for_tactics or form in ("one", "order") else ir.ONE
 
 
+def _has_effects(part: object) -> bool:
+    if isinstance(part, ir.Call):
+        return part.callee.sort == "procedure"
+    return isinstance(part, ir.New) or (isinstance(part, ir.Op) and ir.is_chance(part))
+
+
 def choose(line: ast.Choose, scope: Scope) -> ir.Block:
     picked = ir.Var(line.name.text, UNKNOWN)
     existing = scope.names.get(line.name.text)
@@ -73,7 +80,7 @@ def choose(line: ast.Choose, scope: Scope) -> ir.Block:
         if option == NOTHING:
             fail("wrong-type", line.options.span, "There is nothing to choose from.")
         picked.type = {"one": option, "maybe": optional(option)}.get(line.form, list_of(option))
-        choice, default = offer(line.name.text, line.name.span, line.form, option, line.by, scope)
+        choice, default = offer(line.name.text, line.name.span, line.form, chooser, option, line.by, scope)
     finally:
         if fills:
             scope.unset -= {fills}
@@ -92,7 +99,7 @@ def choose(line: ast.Choose, scope: Scope) -> ir.Block:
 
 def yes_or_no(name: ast.Word, chooser: ast.Expr, by: ast.Expr | None, span: Span, scope: Scope) -> ir.Choose:
     who = expressions.thing(chooser, scope)
-    choice, default = offer(name.text, name.span, "yes/no", None, by, scope)
+    choice, default = offer(name.text, name.span, "yes/no", who, None, by, scope)
     return ir.Choose(span, choice, ir.Var(name.text, FLAG), who, ir.NO_VALUE, default)
 
 

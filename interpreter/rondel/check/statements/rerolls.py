@@ -72,7 +72,7 @@ def reroll(line: ast.Reroll, scope: Scope) -> ir.Block:
         body = asked, ir.If(span, asked.result, body)
     elif line.chooser:
         who = expressions.thing(line.chooser, scope)
-        choice, default = choices.offer(name.text, span, "some", of.face, None, scope)
+        choice, default = choices.offer(name.text, span, "some", who, of.face, None, scope)
         choice.default = "every die allowed" if most is None else "the lowest dice allowed"
         body = ir.Choose(span, choice, faces, who, faces, default, most), ir.If(span, faces, body)
     elif most is not None:

@@ -14,7 +14,7 @@ from rondel.cli.options import set_option, target_argument
 from rondel.cli.problems import show_problems
 from rondel.cli.terminal import echo
 from rondel.views.commands import TARGET_HELP
-from rondel.views.simulation import failure_json, finding, replay, simulation_json, simulation_rows
+from rondel.views.simulation import finding, replay, simulation_json, simulation_rows
 
 
 @click.command(epilog=TARGET_HELP)
@@ -73,13 +73,7 @@ def command(
                 progress=progress,
             )
     except FailedRun as run:
-        again = replay(target, values, run.seed, run.number)
-        if as_json:
-            print_json(failure_json(run, again))
-        else:
-            show_problems(run.diagnostics, err=True)
-            echo(f"Run {run.number} is the first that fails. To replay it:", err=True)
-            echo(f"  {again}", err=True)
+        lab_output.show_failure(run, target, values, as_json)
         context.exit(FAILED)
     if html or pictures:
         lab_output.write_files(html, pictures, played)

@@ -41,6 +41,8 @@ def link(
 ) -> Linked:
     """Only the `overruled` choices are put to the caller."""
     linker = Linker(program, scenario.settings, shortcuts, overruled, counting)
+    if overruled:
+        linker.learn(("read", program.name_field.column))  # The caller tells choosers by their names.
     entry = procedures.entry(linker, scenario)
     linker.finish()
     return Linked(program, linker.start(), entry, linker.choices, cast(linker) if counting == "usage" else [])

@@ -57,6 +57,8 @@ class Choice(Symbol):
         self.option = ir.Var("option", UNKNOWN)
         self.procedure: Procedure | None = None
         self.owner: Symbol = self
+        self.chooser: ir.Expr | None = None
+        """None if it takes chance or a procedure to say who that is."""
         self.view = View({}, {})
         self.default = ""
         """The tactic that holds when no rule has a preference, in words."""
