@@ -9,7 +9,8 @@ figures, and a margin makes no allowance for the number of cells: check a lone f
 
 `mirrors/GAME.toml` gives the `fighters`; the `rules` of a scenario with inputs `one` and `two`, which reports
 `winner`, `bearer` and `rounds`; and `benefits` and `drawbacks`, each from an input to the values to try.
-`except` lists, by fighter, the changes that are not pure for that one.
+`except` lists, by fighter, the changes that are not pure for that one. A draw before `round_limit`,
+if that is given, is not idle.
 """
 
 import argparse
@@ -41,10 +42,10 @@ class Fight(NamedTuple):
 class Duel:
     """One scenario's fights, each played when it is first asked for."""
 
-    def __init__(self, rules, values, seed):
+    def __init__(self, rules, values, seed, round_limit):
         scenario = rules.scenario(values=values).symbol
         self.machine, self.reports = Machine(rules.program, scenario), list(scenario.reports)
-        self.seed, self.fights = seed, []
+        self.seed, self.round_limit, self.fights = seed, round_limit, []
 
     def first(self, count):
         for number in range(len(self.fights), count):
@@ -55,7 +56,8 @@ class Duel:
         return self.fights[:count]
 
     def idles(self):
-        return 2 * sum(fight.drawn for fight in self.first(max(10, len(self.fights)))) > len(self.fights)
+        fights = self.first(max(10, len(self.fights)))
+        return 2 * sum(fight.drawn and fight.rounds >= self.round_limit for fight in fights) > len(fights)
 
 
 class Cell(NamedTuple):
@@ -68,7 +70,7 @@ def measure(plain, changed, sign, label):
     """`sign` is 1 for a benefit and -1 for a drawback."""
     for count in STAGES:
         if changed.idles():
-            return Cell(100, "idle", f"{label}: mostly draws")
+            return Cell(100, "idle", f"{label}: mostly idles to a draw")
         before, after = plain.first(count), changed.first(count)
         if before == after:
             return Cell(0, "same", f"{label}: the same {count} fights")
@@ -98,14 +100,15 @@ def survey(game, asked):
     """Prints a game's figures, and says whether they pass."""
     mirror = tomllib.loads((MIRRORS / f"{game}.toml").read_text(encoding="utf-8"))
     rules, cells, fights = api.loads(mirror["rules"]), [], 0
+    round_limit = mirror.get("round_limit", 0)
     for fighter in asked.fighter or mirror["fighters"]:
         twins = {"one": fighter, "two": fighter}
-        plain = Duel(rules, twins, asked.seed)
+        plain = Duel(rules, twins, asked.seed, round_limit)
         if plain.idles():
-            cells.append(Cell(100, "idle", f"{fighter}, unchanged: mostly draws"))
+            cells.append(Cell(100, "idle", f"{fighter}, unchanged: mostly idles to a draw"))
             continue
         for sign, change, label in changes(mirror, fighter, asked.change):
-            changed = Duel(rules, twins | change, asked.seed)
+            changed = Duel(rules, twins | change, asked.seed, round_limit)
             cells.append(measure(plain, changed, sign, label))
             fights += len(changed.fights)
             if asked.all:
