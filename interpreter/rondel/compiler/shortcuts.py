@@ -21,6 +21,7 @@ class Shortcut(Flag):
     POSTPONING = auto()  # odds.lots.postpone
     GLIMPSES = auto()  # odds.lots.glimpses
     RUNNING_SUMS = auto()  # odds.running_sums
+    LATE_ANSWERS = auto()  # odds.late_answers
     RESULTS_APART = auto()  # odds.apart
     SWEEPS = auto()  # odds.lots.sweeps
     TALLIES = auto()  # odds.tallies

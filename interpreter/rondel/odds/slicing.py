@@ -27,6 +27,8 @@ class Piece(NamedTuple):
     looping: Live = NOTHING
     """For a loop: what is needed between its turns."""
     callee: Slice | None = None
+    is_late: bool = False
+    """For a call: its answer is left unrolled. See `late_answers`."""
 
 
 Pieces: TypeAlias = tuple[Piece, ...]

@@ -20,6 +20,7 @@ from rondel.odds.budget import Budget
 from rondel.odds.context import ANSWER, BREAK, RETURN, Context, Leaving, Place, Step
 from rondel.odds.deterministic import deterministic_step
 from rondel.odds.for_loops import for_step
+from rondel.odds.late_answers import unrolled, with_late_answers
 from rondel.odds.loops import loop_step
 from rondel.odds.lots.alike import fields_seen
 from rondel.odds.lots.code import is_lot
@@ -137,6 +138,8 @@ class Solver:
             return self._steps.as_die(odds) if s.var and s.var.type is ODDS else odds
 
         written = (s.var or ANSWER, *self.context.layout(callee.outputs))
+        if piece.is_late:
+            return branching_step(self.context, piece, asked, written, unrolled(spread, self.context, s.span))
         return branching_step(
             self.context, piece, asked, written, nested(self.context, spread) if nests else spread
         )
@@ -146,6 +149,8 @@ class Solver:
         start = self.context.layout(entering(pieces, after))
         steps: list[Step] = [] if start == layout else [partial(_entered, picker(layout, start))]
         last: Piece | None = None
+        if Shortcut.LATE_ANSWERS in self.context.shortcuts:
+            pieces = with_late_answers(pieces)
         for random, group in groupby(with_draws_whole(pieces), lambda piece: piece.random):
             for run in [(piece,) for piece in group] if random else [tuple(group)]:
                 step = self._random(run[0], place) if random else deterministic_step(self.context, run, place)

@@ -12,6 +12,7 @@ from rondel.compiler.shortcuts import Shortcut
 from rondel.dice.terms import Dice
 from rondel.odds.branching import branching_step
 from rondel.odds.context import Context, Step, has_failed
+from rondel.odds.late_answers import rolled
 from rondel.odds.lots import hands, outcomes
 from rondel.odds.lots.classes import ENTRY, minds_rerolls
 from rondel.odds.lots.code import changes, is_lot, is_plain
@@ -87,6 +88,8 @@ class Steps:
                 return self._step(piece, (lot,), (s.var,), partial(outcomes.each_die, lot.type.is_pool, tray))
             case ir.Op("one die", (die,)):
                 return self._step(piece, (die,), (s.var,), Die.odds)
+            case ir.Op("answer", (answer,)):
+                return self._step(piece, (answer,), (s.var,), rolled)
             case ir.Op("blank", (lot,)):
                 return surely(lambda value: as_unseen(value, is_pool).blank(is_pool), lot)
             case ir.Op("sweep", (ir.Const(course), *given)):
