@@ -6,6 +6,7 @@ TYPE_CHECKING = False
 __all__ = [
     "Advice",
     "Chance",
+    "Coaching",
     "Comparison",
     "Diagnostic",
     "Entry",
@@ -15,6 +16,8 @@ __all__ = [
     "Measured",
     "Odds",
     "Overview",
+    "Price",
+    "Pricing",
     "Question",
     "Result",
     "RondelError",
@@ -28,6 +31,7 @@ __all__ = [
     "Thing",
     "Unfired",
     "UsageError",
+    "Use",
     "load",
     "load_dice",
     "loads",
@@ -40,10 +44,13 @@ if TYPE_CHECKING:
     from rondel.engine.testing import TestResult
     from rondel.engine.witness import Unfired
     from rondel.lab.coach.advice import Advice
+    from rondel.lab.coach.replies import Coaching
     from rondel.lab.comparing import Comparison, Measured
     from rondel.lab.intervals import Estimate
+    from rondel.lab.pricing import Price, Pricing
     from rondel.lab.results import Result
     from rondel.lab.sampling import FailedRun, Simulation
+    from rondel.lab.usage import Use
     from rondel.odds.results import Odds
     from rondel.rulebook.entries import Entry
     from rondel.rulebook.overview import Overview
@@ -54,6 +61,7 @@ else:
     _MODULES = {
         "Advice": "lab.coach.advice",
         "Chance": "runtime.chance",
+        "Coaching": "lab.coach.replies",
         "Comparison": "lab.comparing",
         "Entry": "rulebook.entries",
         "Estimate": "lab.intervals",
@@ -62,6 +70,8 @@ else:
         "Measured": "lab.comparing",
         "Odds": "odds.results",
         "Overview": "rulebook.overview",
+        "Price": "lab.pricing",
+        "Pricing": "lab.pricing",
         "Question": "runtime.events",
         "Result": "lab.results",
         "Rulebook": "rulebook.pages",
@@ -70,6 +80,7 @@ else:
         "TestResult": "engine.testing",
         "Thing": "runtime.events",
         "Unfired": "engine.witness",
+        "Use": "lab.usage",
     }
 
     def __getattr__(name):

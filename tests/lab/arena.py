@@ -142,3 +142,34 @@ scenario Hands:
     if lead == 0: lead = roll d2
     report winner = ann if lead == 1 else bob
 """
+
+GROUND = """
+tag Extra X on blade:
+    strike.harm += X
+
+scenario Proving Ground:
+    input yardstick = 0 "harm"
+    input tags: list of tag on blade = []
+    let ann = hero with name = "Ann", holds = [blade with tags = tags]
+    let bob = hero with name = "Bob", holds = [blade]
+    if yardstick != 0: give Extra yardstick to ann.holds[1]
+    report winner = bout(ann, bob)
+    report bearer = ann
+"""
+
+TAGS = """
+tag Keen on blade:
+    strike.harm += 2
+
+tag Blunt on blade:
+    strike.harm -= 1
+
+tag Dud on blade:
+    strike.harm += 5 when who.life > 100
+
+tag Swingy X: dice on blade:
+    strike.harm += roll X
+
+tag Lucky on hero:
+    strike.harm += 1
+"""

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from rondel.engine.witness import Unfired
     from rondel.lab.coach.advice import Advice
     from rondel.lab.comparing import Comparison
+    from rondel.lab.pricing import Pricing
     from rondel.lab.sampling import Progress, Simulation
     from rondel.lab.variants import Variant
     from rondel.model import symbols as sym
@@ -122,6 +123,7 @@ class Scenario:
         precision: float | None = None,
         result: str | Iterable[str] | None = None,
         find: str | Iterable[str] = (),
+        coach: bool = False,
         jobs: int | None = 1,
         scheduler: str | None = None,
         progress: Progress | None = None,
@@ -129,15 +131,15 @@ class Scenario:
         """Play `runs` times, or until the margins of `result` (by default, of all) are within `precision`.
 
         `find` holds tests such as `damage>=10`. The work stays in this thread unless `jobs` (None is one
-        for each core) or a Dask `scheduler` says otherwise. Raises UsageError and FailedRun.
+        for each core) or a Dask `scheduler` says otherwise. With `coach`, each side is coached first.
+        Raises UsageError and FailedRun.
         """
         from rondel.lab.sampling import Effort, simulate
 
         seed = fresh_seed() if seed is None else seed
         effort = Effort(seed, runs, precision, jobs, _text("scheduler", scheduler), progress)
-        return simulate(
-            self._variant(), effort, _texts("result", () if result is None else result), _texts("find", find)
-        )
+        results = _texts("result", () if result is None else result)
+        return simulate(self._variant(), effort, results, _texts("find", find), coach)
 
     def compare(
         self,
@@ -148,6 +150,7 @@ class Scenario:
         against: str | None = None,
         lower_is_better: bool = False,
         max_states: int | None = None,
+        coach: bool = False,
         runs: int | None = None,
         precision: float | None = None,
         seed: int | None = None,
@@ -167,7 +170,7 @@ class Scenario:
         effort = Effort(seed, runs, precision, jobs, _text("scheduler", scheduler), progress)
         sweep = Sweep(self._variant(), _texts("vary", vary), _texts("toggle", toggle))
         results = _texts("result", () if result is None else result)
-        return compare(sweep, effort, results, _text("against", against), lower_is_better, max_states)
+        return compare(sweep, effort, results, _text("against", against), lower_is_better, max_states, coach)
 
     def coach(
         self,
@@ -240,13 +243,43 @@ class Rules:
 
         `values` changes its inputs or the game's settings; a string is read as rules are. Raises UsageError.
         """
+        from rondel.model import symbols as sym
+
         self._must_be_sound()
         offered = self._own("scenario")
         found = [each for each in offered if name is None or each.name.casefold() == name.casefold()]
+        if name and not found:  # Such as the game's proving ground, to watch a new tag in.
+            every = (each for each in self.program.every(sym.Scenario) if each.sort == "scenario")
+            found = [s for s in every if s.pack is not self.pack and s.name.casefold() == name.casefold()]
         if len(found) != 1:
             raise UsageError(_no_such_scenario(name, [each.name for each in offered]))
         spelled = {key: in_words(value) for key, value in (values or {}).items()}
         return Scenario(self, found[0], spelled)
+
+    def price(
+        self,
+        vary: str | Iterable[str] = (),
+        values: Mapping[str, object] | None = None,
+        *,
+        runs: int | None = None,
+        precision: float | None = None,
+        seed: int | None = None,
+        jobs: int | None = 1,
+        scheduler: str | None = None,
+        progress: Progress | None = None,
+    ) -> Pricing:
+        """What each of the pack's tags is worth in its game's proving ground. Raises RondelError.
+
+        `vary` names the tags instead, such as `Bleed 1..3`. `values` changes inputs and settings.
+        """
+        from rondel.lab.pricing import price
+        from rondel.lab.sampling import Effort
+
+        self._must_be_sound()
+        seed = fresh_seed() if seed is None else seed
+        effort = Effort(seed, runs, precision, jobs, _text("scheduler", scheduler), progress)
+        spelled = {key: in_words(value) for key, value in (values or {}).items()}
+        return price(self._checker, _texts("vary", vary), spelled, effort)
 
     def test(self, matching: str | Iterable[str] = "") -> list[TestResult]:
         """Run the tests whose names hold `matching`, or any of several. Raises RondelError."""

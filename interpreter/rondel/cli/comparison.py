@@ -14,13 +14,32 @@ from rondel.cli.terminal import (
     table,
     table_width,
 )
-from rondel.views.comparison import entry_change, entry_figure, findings, gain, methods
+from rondel.views.comparison import coaching, entry_change, entry_figure, findings, gain, methods
+from rondel.views.usage import never_in_play, usage_table
 
 if TYPE_CHECKING:
     from rondel import Comparison, Measured
 
 
+_MOST_OPTIONS = 4
+"""That have a column each in the table of usage."""
+
+
 def show_comparison(comparison: Comparison) -> None:
+    _show_figures(comparison)
+    for further in comparison.also:
+        echo()
+        _show_figures(further)
+    for line in (*never_in_play(comparison), *coaching(comparison)):
+        paragraph(line)
+    if rows := usage_table(comparison, _MOST_OPTIONS):
+        echo()
+        head: list[Piece] = [Styled(_label(title).text, "dim") for title in rows[0]]
+        body: list[list[Piece]] = [[_label(name), *rest] for name, *rest in rows[1:]]
+        table([head, *body], "<<".ljust(len(head), ">"), "  ")
+
+
+def _show_figures(comparison: Comparison) -> None:
     echo(Styled(comparison.name, "bold"), f": {comparison.measure}")
     echo()
     rows, align = _across(comparison)
@@ -32,9 +51,6 @@ def show_comparison(comparison: Comparison) -> None:
         paragraph(line, style="dim")
     for line in findings(comparison):
         paragraph(line)
-    for further in comparison.also:
-        echo()
-        show_comparison(further)
 
 
 def _label(text: str) -> Styled:

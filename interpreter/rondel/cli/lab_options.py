@@ -42,6 +42,9 @@ jobs_option = click.option(
 scheduler_option = click.option(
     "--scheduler", metavar="ADDRESS", help="Do the work on the Dask cluster at this address."
 )
+coach_option = click.option(
+    "--coach", is_flag=True, help="First coach each side in turn, and play with the tactics that are found."
+)
 _OPTIONS = (
     click.option(
         "--precision",

@@ -14,8 +14,9 @@ from rondel.cli.terminal import echo, glyph
 from rondel.views.simulation import failure_json, replay
 
 if TYPE_CHECKING:
-    from rondel import Comparison, FailedRun, Simulation
+    from rondel import Comparison, FailedRun, Pricing, Simulation
 
+ADDING = ", add the coached tactics to the rules and run"
 _BAR = 24
 
 
@@ -30,17 +31,24 @@ def progress_bar() -> Iterator[Callable[[float], None]]:
         yield lambda share: update(bar(share))
 
 
+def show_tactics(text: str, err: bool = False) -> None:
+    """Never wrapped, so that they can be pasted."""
+    for line in ["", *text.splitlines()] if text else ():
+        echo(line, err=err)
+
+
 def show_failure(run: FailedRun, target: str, values: dict[str, str], as_json: bool) -> None:
     again = replay(target, values, run.seed, run.number)
     if as_json:
         print_json(failure_json(run, again))
     else:
         show_problems(run.diagnostics, err=True)
-        echo(f"Run {run.number} is the first that fails. To replay it:", err=True)
+        echo(f"Run {run.number} is the first that fails. To replay it{ADDING * bool(run.tactics)}:", err=True)
         echo(f"  {again}", err=True)
+        show_tactics(run.tactics, err=True)
 
 
-def write_files(html: Path | None, pictures: Path | None, found: Simulation | Comparison) -> None:
+def write_files(html: Path | None, pictures: Path | None, found: Simulation | Comparison | Pricing) -> None:
     from rondel.api.saving import write_texts
     from rondel.views import charts, report
 

@@ -6,10 +6,13 @@ from typing import TYPE_CHECKING
 
 from rondel.base.words import in_words
 from rondel.cli.bars import show_bars
+from rondel.cli.lab_output import show_tactics
 from rondel.cli.terminal import Piece, Styled, columns, echo, paragraph, shorten, table
+from rondel.views.advice import coaching_lines
 from rondel.views.distribution import MOST_ROWS, Weighed
 from rondel.views.estimates import figure
 from rondel.views.simulation import method
+from rondel.views.usage import rate, unused
 
 if TYPE_CHECKING:
     from rondel import Result, Simulation
@@ -18,6 +21,9 @@ if TYPE_CHECKING:
 def show_simulation(played: Simulation) -> None:
     echo(Styled(played.name, "bold"))
     paragraph(method(played), style="dim")
+    if played.coaching:
+        paragraph(" ".join(["Coached first.", *coaching_lines(played.coaching)]))
+        show_tactics(played.coaching.tactics)
     for title, result in played.results.items():
         echo()
         if result.mean and result.sort == "number":
@@ -25,6 +31,13 @@ def show_simulation(played: Simulation) -> None:
         else:
             echo(Styled(title, "bold"))
         _show_outcomes(result)
+    if played.usage:
+        echo()
+        echo(Styled("usage", "bold"), ": times a run")
+        used = [use for use in played.usage if use.per_run]
+        table([[shorten(use.name, columns() // 2), use.kind, rate(use.per_run)] for use in used], "<<>", "  ")
+        for line in unused(played.usage):
+            paragraph(line, "  ")
 
 
 def _show_outcomes(result: Result) -> None:

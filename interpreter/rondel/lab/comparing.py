@@ -10,25 +10,42 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from rondel.base.diagnostics import Diagnostic, RondelError
+from rondel.base.diagnostics import Diagnostic, RondelError, UsageError
 from rondel.lab import dominance, intervals, work
 from rondel.lab.conditions import Condition, must_be_whole, read_condition, refuse, result_type, unknown
 from rondel.lab.executors import Executor, in_order, open_executor
 from rondel.lab.intervals import Estimate
 from rondel.lab.jobs import Job
 from rondel.lab.results import Result, sort_of
-from rondel.lab.sampling import Effort, FailedRun, Progress, Sampling, carry_out, seed_of
+from rondel.lab.sampling import (
+    SHARE_OF_COACHING,
+    Effort,
+    FailedRun,
+    Progress,
+    Sampling,
+    carry_out,
+    coach_each_side,
+    seed_of,
+    within,
+)
 from rondel.lab.sweeps import Axis, Labels, Sweep
+from rondel.lab.usage import Use
 from rondel.lab.variants import Variant
 from rondel.odds.results import exact_odds
+
+if TYPE_CHECKING:
+    from rondel.lab.coach.replies import Coaching
 
 AFFORDABLE_STATES = 5_000
 """A cell whose exact odds need more situations than this at once is sampled."""
 
 RUNS = 2_000
 """For each sampled cell, unless asked otherwise. It gives a chance to within about two points."""
+
+MOST_GLANCED = 250
+"""In a sweep of no more cells, each also plays a few runs on the same dice as the others."""
 
 _SHARE_OF_TRYING = 0.1
 """How much of a sampled cell's work the progress bar puts down to trying for its exact odds."""
@@ -45,6 +62,12 @@ class Cell(NamedTuple):
     runs: int | None = None
     failure: tuple[Diagnostic, ...] = ()
     precise: bool | None = None
+    usage: tuple[Use, ...] | None = None
+    """For a cell that is not sampled it is from a few runs, and in a large sweep unknown."""
+    usage_runs: int = 0
+    traces: tuple[int, ...] = ()
+    """Of a few runs on the same dice in every cell, to tell whether two cells differ at all."""
+    coaching: Coaching | None = None
 
 
 class Measure(NamedTuple):
@@ -114,6 +137,7 @@ def compare(
     against: str | None,
     lower_is_better: bool,
     max_states: int | None,
+    coach: bool = False,
 ) -> Comparison:
     """After Ctrl-C, it gives the cells filled by then. Raises UsageError."""
     must_be_whole("max_states", max_states, least=0)
@@ -131,13 +155,20 @@ def compare(
     samplings: dict[Labels, Sampling] = {}
     interrupted = True
     with suppress(KeyboardInterrupt), open_executor(effort.jobs, effort.scheduler) as executor:
-        done = _solve(variants, cells, executor, max_states, effort.report) if max_states else 0
+        if coach:
+            _coach(variants, cells, effort.seed, executor, within(effort.report, 0, SHARE_OF_COACHING))
+        progress = within(effort.report, SHARE_OF_COACHING * coach, 1)
+        done = _solve(variants, cells, executor, max_states, progress) if max_states else 0
         watched = [measure.condition or measure.result for measure in measures]
         for labels, cell in cells.items():
             if cell.method == "skipped":
                 seed = seed_of(effort.seed, cell.values)
                 samplings[labels] = Sampling(variants[labels], seed, runs, effort.precision, watched)
-        carry_out(list(samplings.values()), executor, lambda share: effort.report(done + (1 - done) * share))
+        carry_out(list(samplings.values()), executor, within(progress, done, 1))
+        calls = ((Job.of(each), effort.seed) for each in variants.values() if len(cells) <= MOST_GLANCED)
+        for labels, (usage, traces) in zip(variants, in_order(executor, work.glance, calls), strict=False):
+            uses = usage.uses() if usage.runs else None
+            cells[labels] = cells[labels]._replace(usage=uses, usage_runs=usage.runs, traces=traces)
         interrupted = False
     filled = [_sampled(cell, samplings[key]) if key in samplings else cell for key, cell in cells.items()]
 
@@ -182,6 +213,26 @@ def _settled(measure: Measure, cells: list[Cell]) -> Measure:
     return Measure(measure.result, Condition(measure.result, "=", value), True)
 
 
+def _coach(
+    variants: dict[Labels, Variant],
+    cells: dict[Labels, Cell],
+    seed: int,
+    executor: Executor,
+    progress: Progress,
+) -> None:
+    for at, (labels, variant) in enumerate(variants.items()):
+
+        def note(coaching: Coaching, labels: Labels = labels) -> None:
+            cells[labels] = cells[labels]._replace(coaching=coaching)
+
+        share = within(progress, at / len(cells), (at + 1) / len(cells))
+        try:
+            variants[labels] = coach_each_side(variant, seed_of(seed, variant.values), executor, share, note)
+        except RondelError as error:
+            if isinstance(error, UsageError) or error.diagnostics[0].span is None:
+                raise  # A fault in the rules is met again when the cell is filled.
+
+
 def _solve(
     variants: dict[Labels, Variant],
     cells: dict[Labels, Cell],
@@ -217,7 +268,13 @@ def _sampled(cell: Cell, sampling: Sampling) -> Cell:
     if not played.runs:
         return cell
     return cell._replace(
-        method="sampled", results=played.results, seed=played.seed, runs=played.runs, precise=played.precise
+        method="sampled",
+        results=played.results,
+        seed=played.seed,
+        runs=played.runs,
+        precise=played.precise,
+        usage=played.usage,
+        usage_runs=played.runs,
     )
 
 

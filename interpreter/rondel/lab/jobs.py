@@ -102,4 +102,4 @@ def _prepared(job: Job) -> tuple[Variant, dict[object, Any]]:
         _keep(job.texts, _check(job.texts))
     known = _checked[job.texts]
     values = dict(job.values)
-    return known if values == known.values else Variant.of(known.checker, known.declared, values), {}
+    return known if values == known.values else known.with_values(values), {}

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from hashlib import blake2s
 from math import ceil, inf
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from rondel.base.diagnostics import Diagnostic, RondelError
 from rondel.lab import intervals, work
@@ -24,7 +24,11 @@ from rondel.lab.executors import Executor, open_executor
 from rondel.lab.intervals import Estimate
 from rondel.lab.jobs import Job
 from rondel.lab.results import Result
+from rondel.lab.usage import Use
 from rondel.lab.variants import Variant
+
+if TYPE_CHECKING:
+    from rondel.lab.coach.replies import Coaching
 
 RUNS = 10_000
 """When neither a number of runs nor a precision is asked for."""
@@ -33,6 +37,9 @@ MOST_RUNS = 100_000_000
 """Where the search for a precision ends, unless a number of runs is given too."""
 
 MOST_JOBS = 1_024
+
+SHARE_OF_COACHING = 0.6
+"""Of the progress bar."""
 
 _FIRST_LOOK = 1_000
 _BATCH_SECONDS = 0.1
@@ -78,6 +85,8 @@ class FailedRun(RondelError):
         super().__init__(*diagnostics)
         self.seed = seed
         self.number = number
+        self.tactics = ""
+        """What the coach had added to the rules."""
 
 
 class Found(NamedTuple):
@@ -102,6 +111,8 @@ class Simulation(NamedTuple):
     precise: bool | None
     """Whether the precision asked for was reached."""
     interrupted: bool
+    usage: tuple[Use, ...] = ()
+    coaching: Coaching | None = None
 
 
 class Sampling:
@@ -186,7 +197,15 @@ class Sampling:
         precise = played.runs > 0 and self._margin() <= self._precision if self._precision else None
         interrupted = played.runs < self._goal
         return Simulation(
-            self._name, self._values, self._seed, played.runs, self._results(), found, precise, interrupted
+            self._name,
+            self._values,
+            self._seed,
+            played.runs,
+            self._results(),
+            found,
+            precise,
+            interrupted,
+            played.usage.uses(),
         )
 
 
@@ -219,12 +238,36 @@ def carry_out(samplings: Sequence[Sampling], executor: Executor, progress: Progr
             progress(round(done / len(samplings), 9))
 
 
-def simulate(scenario: Variant, effort: Effort, results: Sequence[str], find: Sequence[str]) -> Simulation:
+def coach_each_side(
+    scenario: Variant, seed: int, executor: Executor, progress: Progress, note: Callable[[Coaching], object]
+) -> Variant:
+    """The scenario with the tactics that were found. `note` is told of them, also before a Ctrl-C goes on."""
+    from rondel.lab.coach.replies import Replies
+
+    replies = Replies(scenario, seed, executor)
+    try:
+        return scenario.with_rules(replies.run(progress).tactics)
+    finally:
+        note(replies.coaching)
+
+
+def simulate(
+    scenario: Variant, effort: Effort, results: Sequence[str], find: Sequence[str], coach: bool
+) -> Simulation:
     """After Ctrl-C, it gives the runs played by then. Raises UsageError and FailedRun."""
     for result in results:
         result_type(scenario, result)
     wanted = tuple(read_condition(text, scenario) for text in find)
     sampling = Sampling(scenario, effort.seed, effort.runs, effort.precision, results, wanted)
+    coaching: list[Coaching] = []
     with suppress(KeyboardInterrupt), open_executor(effort.jobs, effort.scheduler) as executor:
-        carry_out([sampling], executor, effort.report)
-    return sampling.simulation()
+        if coach:
+            searching = within(effort.report, 0, SHARE_OF_COACHING)
+            scenario = coach_each_side(scenario, effort.seed, executor, searching, coaching.append)
+            sampling = Sampling(scenario, effort.seed, effort.runs, effort.precision, results, wanted)
+        carry_out([sampling], executor, within(effort.report, SHARE_OF_COACHING * coach, 1))
+    try:
+        return sampling.simulation()._replace(coaching=next(iter(coaching), None))
+    except FailedRun as run:
+        run.tactics = "".join(each.tactics for each in coaching)
+        raise

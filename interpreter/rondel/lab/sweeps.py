@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 from math import prod
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from rondel.base.source import Source, Span, normalise
 from rondel.lab.conditions import refuse, unknown
@@ -25,6 +25,8 @@ from rondel.model.types import Type
 from rondel.syntax import ast
 from rondel.syntax.parser import parse_values
 
+S = TypeVar("S", bound=sym.Symbol)
+
 MOST_CELLS = 10_000
 
 Labels: TypeAlias = tuple[str, ...]
@@ -32,6 +34,7 @@ Labels: TypeAlias = tuple[str, ...]
 
 _WHOLE = r"-?\d{1,18}"
 _RANGE = re.compile(rf"({_WHOLE})\s*(?:\.\.|\sto\s)\s*({_WHOLE})(?:\s+by\s+(\d{{1,18}}))?")
+_ARGUMENTS = re.compile(rf'({_WHOLE})\s*\.\.\s*({_WHOLE})(?:\s+by\s+(\d{{1,18}}))?|`[^`]*`|"(?:\\.|[^"\\])*"')
 _EVERY = re.compile(r"every\s+(\w+)(?:\s+of\s+(\S+))?")
 _TOKEN = re.compile(r'"(?:\\.|[^"\\])*"|`[^`]*`|.', re.DOTALL)
 
@@ -77,7 +80,7 @@ class Sweep:
                 if axis.adds_tag:
                     spelling = self._tagged(axis, values.get(axis.input), wanted=bool(spelling))
                 values[axis.input] = spelling
-            yield labels, Variant.of(self.scenario.checker, self.scenario.declared, values)
+            yield labels, self.scenario.with_values(values)
 
     def _type(self, name: str) -> Type:
         inputs = self.scenario.symbol.inputs
@@ -97,7 +100,7 @@ class Sweep:
         if not given:
             options = _all_values(of, self._program)
         else:
-            options = {label: s for entry in _entries(values) for label, s in self._expand(entry, of).items()}
+            options = {label: s for entry in entries(values) for label, s in self._expand(entry, of).items()}
         if not options:
             refuse(
                 f"`{text}` gives no values to try.", f"List them, as in `{name}=1, 2, 5` or `{name}=0..10`."
@@ -106,16 +109,12 @@ class Sweep:
 
     def _expand(self, entry: str, of: Type) -> dict[str, str]:
         if span := _RANGE.fullmatch(entry):
-            start, end, step = int(span[1]), int(span[2]), int(span[3] or 1)
-            if not step:
-                refuse(f"`{entry}` would never get anywhere.", "Step by 1 or more.")
-            numbers = range(start, end + 1, step) if start <= end else range(start, end - 1, -step)
-            _limit(len(numbers))
-            return {str(number): str(number) for number in numbers}
+            return _words(map(str, _numbers(span)))
         if every := _EVERY.fullmatch(entry):
             return self._every(every[1], every[2], of) or refuse(f"`{entry}` finds nothing to try.")
         is_list = entry.startswith("[") and entry.endswith("]")
-        return {(entry[1:-1].strip() or "none") if is_list else entry: entry}
+        spelt = spread(entry) if _element(of).form in ("tag", "thing") else [entry]
+        return {(each[1:-1].strip() or "none") if is_list else each: each for each in spelt}
 
     def _every(self, word: str, pack: str | None, of: Type) -> dict[str, str]:
         program = self._program
@@ -163,7 +162,7 @@ class Sweep:
             return f"({base}) - [{tag}]" + f" + [{tag}]" * wanted
         if isinstance(first, ast.ListLiteral):
             base = base[1:-1]
-        others = [entry for entry in _entries(base) if entry not in ("none", *_entries(tag))]
+        others = [entry for entry in entries(base) if entry not in ("none", *entries(tag))]
         return ", ".join([*others, tag] if wanted else others) or "none"
 
 
@@ -172,16 +171,43 @@ def _limit(cells: int) -> None:
         refuse(f"That makes {cells:,} cells, past the limit of {MOST_CELLS:,}.", "Vary less at once.")
 
 
-def _entries(text: str) -> list[str]:
+def entries(text: str) -> list[str]:
     """The parts between commas that are outside brackets and quotes."""
-    entries, depth = [""], 0
+    parts, depth = [""], 0
     for token in _TOKEN.findall(text):
         depth += (token in ("(", "[")) - (token in (")", "]"))
         if token == "," and not depth:
-            entries.append("")
+            parts.append("")
         else:
-            entries[-1] += token
-    return [entry.strip() for entry in entries if entry.strip()]
+            parts[-1] += token
+    return [part.strip() for part in parts if part.strip()]
+
+
+def listed(text: str) -> list[str]:
+    """The entries of a list, which may be written without its brackets, or as `none`."""
+    is_bracketed = text.startswith("[") and text.endswith("]")
+    return [entry for entry in entries(text[1:-1] if is_bracketed else text) if entry != "none"]
+
+
+def spread(entry: str) -> list[str]:
+    """`Bleed 1..3` is `Bleed 1`, `Bleed 2` and `Bleed 3`. Several ranges give every combination."""
+    parts: list[Sequence[object]] = []
+    at = 0
+    for span in _ARGUMENTS.finditer(entry):
+        if span[1]:
+            parts += [entry[at : span.start()]], _numbers(span)
+            at = span.end()
+    _limit(prod(map(len, parts)))
+    return ["".join(map(str, each)) for each in product(*parts, [entry[at:]])]
+
+
+def _numbers(span: re.Match[str]) -> range:
+    start, end, step = int(span[1]), int(span[2]), int(span[3] or 1)
+    if not step:
+        refuse(f"`{span[0]}` would never get anywhere.", "Step by 1 or more.")
+    numbers = range(start, end + 1, step) if start <= end else range(start, end - 1, -step)
+    _limit(len(numbers))
+    return numbers
 
 
 def _element(of: Type) -> Type:
@@ -209,7 +235,8 @@ def _all_values(of: Type, program: Program) -> dict[str, str]:
 
 
 def _things(kind: sym.Kind, program: Program, pack: str | None) -> dict[str, str]:
-    return _titles([thing for thing in program.every(sym.Thing) if thing.is_a(kind)], program, pack)
+    things = [thing for thing in program.every(sym.Thing) if thing.is_a(kind)]
+    return dict(titles(things, program, pack).values())
 
 
 def _tags(of: Type, program: Program, pack: str | None) -> dict[str, str]:
@@ -217,23 +244,24 @@ def _tags(of: Type, program: Program, pack: str | None) -> dict[str, str]:
     if of.form != "tag":
         return {}
     tags = [tag for tag in program.every(sym.Tag) if not tag.params and fit.goes_on(tag, of.kind)]
-    return _titles(tags, program, pack)
+    return dict(titles(tags, program, pack).values())
 
 
-def _titles(symbols: Sequence[sym.Symbol], program: Program, pack: str | None) -> dict[str, str]:
-    """Each as its declaration spells it, with its pack where another has the same name.
+def titles(symbols: Sequence[S], program: Program, pack: str | None) -> dict[S, tuple[str, str]]:
+    """Each one's label, and its title as rules spell it; with its pack where another has the same name.
 
     A pack's are those that it declares, replaces or extends.
     """
     uses = Counter(symbol.name for symbol in program.symbols)
-    titles = {}
+    found = {}
     for symbol in symbols:
         changes = (*symbol.changes, *symbol.extensions)
         authors = [symbol.pack, *(each for each, node in changes if not isinstance(node, ast.Disable))]
         if pack in (None, *(each.name for each in authors)):
             shared = uses[symbol.name] > 1
             title = symbol.original.name.span.text
-            titles[symbol.qualified if shared else symbol.name] = (
-                f"{symbol.pack.name}.{title}" if shared and symbol.pack is not program.pack else title
+            found[symbol] = (
+                symbol.qualified if shared else symbol.name,
+                f"{symbol.pack.name}.{title}" if shared and symbol.pack is not program.pack else title,
             )
-    return titles
+    return found

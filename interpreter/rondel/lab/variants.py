@@ -31,6 +31,10 @@ class Variant(NamedTuple):
         declared = next(each for each in scenarios if (each.sort, each.name, each.span.source) == wanted)
         return Variant.of(checker, declared, values)
 
+    def with_values(self, values: dict[str, str]) -> Variant:
+        """In place of its own. Raises UsageError."""
+        return Variant.of(self.checker, self.declared, values)
+
     def with_rules(self, text: str) -> Variant:
         """As if the text were added to its pack. Raises RondelError."""
         if not text:

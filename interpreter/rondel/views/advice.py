@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from rondel.base.suggest import listing
 from rondel.base.words import counted
 from rondel.views.estimates import estimate_json, figure
 
 if TYPE_CHECKING:
     from rondel.lab.coach.advice import Advice
+    from rondel.lab.coach.replies import Coaching
 
 
 def verdict(advice: Advice) -> str:
@@ -34,8 +36,7 @@ def method(advice: Advice) -> str:
 
 
 def cut_short(fights: int) -> str:
-    were = "was cut short, and counts as lost" if fights == 1 else "were cut short, and count as lost"
-    return f"{counted(fights, 'fight')} stalled or failed, {were}." if fights else ""
+    return f"Cut short and counted as lost: {counted(fights, 'fight')} that stalled or failed." * bool(fights)
 
 
 def advice_json(advice: Advice) -> dict[str, object]:
@@ -52,3 +53,33 @@ def advice_json(advice: Advice) -> dict[str, object]:
         "cut_short": advice.cut_short,
         "tactic": advice.tactic,
     }
+
+
+def coaching_lines(coaching: Coaching) -> list[str]:
+    """What each side was taught, and how far to trust it."""
+    if not coaching.sides:
+        return ["Nobody makes a choice that clearly bears on the result, so nobody was coached."]
+    lines = [f"{side} does better by {gist}." for side, gist in coaching.changes.items()]
+    replies = "; then ".join(coaching.left_out)
+    ending = {
+        "settled": "" if lines else f"Nothing clearly helps {listing(coaching.sides, 'or')}.",
+        "circle": f"The best replies go round in a circle, so they are left out: {replies}.",
+        "stall": f"The best replies stall the fight, so they are left out: {replies}.",
+        "unsettled": "The best replies had not settled when coaching ended, and may go round in a circle.",
+        "interrupted": "Coaching was stopped early.",
+    }[coaching.ending]
+    return [*lines, ending] if ending else lines
+
+
+def coaching_json(coaching: Coaching | None) -> dict[str, object]:
+    if not coaching:
+        return {}
+    found = {
+        "sides": coaching.sides,
+        "tactics": coaching.tactics or None,
+        "ending": coaching.ending,
+        "summary": " ".join(coaching_lines(coaching)),
+        "fights": coaching.fights,
+        "cut_short": coaching.cut_short,
+    }
+    return {"coaching": found}

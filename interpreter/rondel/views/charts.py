@@ -19,6 +19,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from rondel.base.words import Value, in_words
 from rondel.lab.comparing import Comparison, Measured
 from rondel.lab.intervals import Estimate
+from rondel.lab.pricing import Pricing
 from rondel.lab.results import Result
 from rondel.lab.sampling import Simulation
 from rondel.views.comparison import entry_figure
@@ -85,10 +86,12 @@ def _label(text: str) -> str:
     return text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 1]}…"
 
 
-def draw(found: Simulation | Comparison) -> list[Chart]:
+def draw(found: Simulation | Comparison | Pricing) -> list[Chart]:
     with _style():
         if isinstance(found, Simulation):
             return list(_of_results(found.results))
+        if isinstance(found, Pricing):
+            return list(_of_prices(found))
         return [
             chart._replace(name=f"{chart.name}-{part + 1}" if part else chart.name, part=part)
             for part, each in enumerate((found, *found.also))
@@ -103,6 +106,22 @@ def _of_results(results: Mapping[str, Result]) -> Iterator[Chart]:
             figure = _figure(3)
             _distribution(figure.subplots(), name, {name: result})
             yield _chart(f"distribution-{name}", f"The distribution of {name}.", figure)
+
+
+def _of_prices(pricing: Pricing) -> Iterator[Chart]:
+    changes = [(each.tag, each.change) for each in pricing.prices if each.change]
+    if changes:
+        figure = _figure(1 + 0.26 * len(changes))
+        _bars(
+            plot := figure.subplots(),
+            dict(sorted(changes, key=lambda each: -each[1].value)),
+            "change in wins",
+        )
+        plot.axvline(0, color="#555555", linewidth=0.8)
+        plot.xaxis.set_major_formatter(PercentFormatter(1))
+        yield _chart(
+            "prices", "What each tag adds to its bearer's wins. Whiskers span the 95% intervals.", figure
+        )
 
 
 # ---------------------------------------------------------------- curves and bars

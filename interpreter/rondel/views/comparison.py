@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING
 
 from rondel.base.suggest import listing
 from rondel.base.words import in_words, settings_in_words
+from rondel.views.advice import coaching_json, coaching_lines
 from rondel.views.commands import command_line
 from rondel.views.documents import diagnostics_json
 from rondel.views.estimates import estimate_json, figure, interval, results_json
+from rondel.views.usage import averaged, never_in_play, usage_json
 
 if TYPE_CHECKING:
     from rondel.lab.comparing import Cell, Comparison, Measured
@@ -88,6 +90,20 @@ def findings(comparison: Comparison) -> list[str]:
     ]
 
 
+def coaching(comparison: Comparison) -> list[str]:
+    """What was found for the cells that were coached. Those with the same lessons share a line."""
+    cells: dict[str, list[str]] = {}
+    for cell in (entry.cell for entry in comparison.entries):
+        if cell.coaching:
+            cells.setdefault(" ".join(coaching_lines(cell.coaching)), []).append(
+                f"`{', '.join(cell.labels)}`"
+            )
+    return [
+        f"Coached for {'every cell' if len(labels) == len(comparison.entries) else listing(labels)}: {lesson}"
+        for lesson, labels in cells.items()
+    ]
+
+
 def failures(comparison: Comparison) -> list[str]:
     cells = (entry.cell for entry in comparison.entries)
     lines = (f"{settings_in_words(cell.values)}: {problem}" for cell in cells for problem in cell.failure)
@@ -119,6 +135,8 @@ def comparison_json(comparison: Comparison, target: str) -> dict[str, object]:
                     **estimate_json("figure", estimate, sampled),
                     "difference": change and estimate_json("figure", change, change.is_sampled),
                     "results": results_json(cell.results, sampled),
+                    "usage": None if cell.usage is None else usage_json(cell.usage),
+                    **coaching_json(cell.coaching),
                     "command": command_for(cell, target),
                 }
             )
@@ -132,6 +150,8 @@ def comparison_json(comparison: Comparison, target: str) -> dict[str, object]:
         "compared": comparison.options.name,
         "against": comparison.baseline,
         "cells": cells,
+        "usage": usage_json(averaged(entry.cell for entry in comparison.entries)),
+        "never_in_play": never_in_play(comparison),
         "never_better": [
             {"option": option, "than": by, "certain": certain}
             for option, by, certain in comparison.outclassed()

@@ -12,15 +12,16 @@ from markupsafe import Markup
 
 from rondel.base.words import in_words, settings_in_words
 from rondel.lab.comparing import Comparison
+from rondel.lab.pricing import Pricing
 from rondel.lab.sampling import Simulation
-from rondel.views import comparison, simulation
+from rondel.views import advice, comparison, pricing, simulation, usage
 from rondel.views.charts import Chart
 from rondel.views.estimates import figure
 
 _MOST_OUTCOMES = 60
 
 
-def page(found: Simulation | Comparison, charts: Sequence[Chart]) -> str:
+def page(found: Simulation | Comparison | Pricing, charts: Sequence[Chart]) -> str:
     environment = Environment(
         loader=PackageLoader("rondel.views"),
         autoescape=True,
@@ -30,7 +31,13 @@ def page(found: Simulation | Comparison, charts: Sequence[Chart]) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.globals |= {"comparison": comparison, "simulation": simulation}
+    environment.globals |= {
+        "advice": advice,
+        "comparison": comparison,
+        "pricing": pricing,
+        "simulation": simulation,
+        "usage": usage,
+    }
     environment.filters |= {
         "base64": lambda text: b64encode(text.encode()).decode(),
         "figure": figure,
@@ -38,7 +45,7 @@ def page(found: Simulation | Comparison, charts: Sequence[Chart]) -> str:
         "settings_in_words": settings_in_words,
         "split_at_quotes": re.compile("`([^`]*)`").split,
     }
-    name = "simulation.html" if isinstance(found, Simulation) else "comparison.html"
+    name = f"{type(found).__name__.lower()}.html"
     return environment.get_template(name).render(found=found, charts=charts, most_outcomes=_MOST_OUTCOMES)
 
 

@@ -6,9 +6,11 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from rondel.base.words import counted
+from rondel.views.advice import coaching_json
 from rondel.views.commands import command_line
 from rondel.views.documents import diagnostics_json
 from rondel.views.estimates import estimate_json, figure, interval, results_json
+from rondel.views.usage import usage_json
 
 if TYPE_CHECKING:
     from rondel.lab.sampling import FailedRun, Found, Simulation
@@ -36,6 +38,7 @@ def replay(target: str, values: Mapping[str, str], seed: int, number: int) -> st
 
 def failure_json(run: FailedRun, command: str) -> dict[str, object]:
     failed = {"seed": run.seed, "number": run.number, "replay": command}
+    failed |= {"tactics": run.tactics} if run.tactics else {}
     return {**diagnostics_json(run.diagnostics), "failed_run": failed}
 
 
@@ -51,6 +54,7 @@ def simulation_json(played: Simulation, target: str) -> dict[str, object]:
     if played.precise is not None:
         document["precision_reached"] = played.precise
     document["results"] = results_json(played.results, sampled=True)
+    document |= {"usage": usage_json(played.usage), **coaching_json(played.coaching)}
     if found := played.found:
         document["found"] = {
             "runs": found.runs,

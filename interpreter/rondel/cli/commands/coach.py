@@ -89,8 +89,8 @@ def command(
     if not as_json:
         echo(Styled(advice.name, "bold"))
         paragraph(verdict(advice))
-        for line in ["", *advice.tactic.splitlines(), ""] if advice.tactic else ():
-            echo(line)
+        lab_output.show_tactics(advice.tactic or "")
+        echo()
         paragraph(method(advice), style="dim")
     if output and advice.tactic:
         write_texts({output: advice.tactic})

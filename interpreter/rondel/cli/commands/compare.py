@@ -10,12 +10,13 @@ from rondel.base.words import counted
 from rondel.cli import lab_output
 from rondel.cli.comparison import show_comparison
 from rondel.cli.documents import print_csv, print_json
-from rondel.cli.lab_options import check_options, lab_options
+from rondel.cli.lab_options import check_options, coach_option, lab_options
 from rondel.cli.main import FAILED, INTERRUPTED
 from rondel.cli.options import set_option, target_argument
 from rondel.cli.problems import show_problems
 from rondel.cli.terminal import echo
-from rondel.views.comparison import command_for, comparison_json, comparison_rows
+from rondel.views.comparison import coaching, command_for, comparison_json, comparison_rows
+from rondel.views.usage import never_in_play
 
 _EXAMPLES = """TARGET is FILE.rules, FILE.rules:Scenario or PACK:Scenario.
 
@@ -23,6 +24,7 @@ _EXAMPLES = """TARGET is FILE.rules, FILE.rules:Scenario or PACK:Scenario.
 Ways to vary an input or a setting called x:
   --vary x=0..10                  a range; also 'x=0..10 by 2'
   --vary 'x=none, A, [A, B]'      a list; brackets keep several tags together
+  --vary 'x=Bleed 1..3'           a tag, with each number in a range
   --vary 'x=every KIND'           also 'every KIND of PACK', 'every ENUM', 'every tag'
   --vary x                        all that it can be, unless it is a number
 """
@@ -58,6 +60,7 @@ Ways to vary an input or a setting called x:
     help="Sample a cell whose exact odds need more situations than this at once; by default, 5,000. "
     "0 samples every cell.",
 )
+@coach_option
 @lab_options("2,000 for each sampled cell")
 @click.pass_context
 def command(
@@ -70,6 +73,7 @@ def command(
     against: str | None,
     lower_is_better: bool,
     max_states: int | None,
+    coach: bool,
     runs: int | None,
     precision: float | None,
     seed: int | None,
@@ -96,6 +100,7 @@ def command(
             runs=runs,
             precision=precision,
             seed=seed,
+            coach=coach,
             jobs=jobs,
             scheduler=scheduler,
             progress=progress,
@@ -107,6 +112,8 @@ def command(
         print_json(comparison_json(comparison, target))
     elif as_csv:
         print_csv(comparison_rows(comparison))
+        for line in (*never_in_play(comparison), *coaching(comparison)):
+            echo(line, err=True)
     else:
         show_comparison(comparison)
     if failed and not as_json:

@@ -8,11 +8,12 @@ import click
 
 from rondel.cli import lab_output
 from rondel.cli.documents import print_csv, print_json
-from rondel.cli.lab_options import check_options, lab_options
+from rondel.cli.lab_options import check_options, coach_option, lab_options
 from rondel.cli.main import FAILED, INTERRUPTED
 from rondel.cli.options import set_option, target_argument
 from rondel.cli.problems import show_problems
 from rondel.cli.terminal import echo
+from rondel.views.advice import coaching_lines
 from rondel.views.commands import TARGET_HELP
 from rondel.views.simulation import finding, replay, simulation_json, simulation_rows
 
@@ -30,6 +31,7 @@ from rondel.views.simulation import finding, replay, simulation_json, simulation
 @click.option(
     "--result", multiple=True, metavar="NAME", help="A result that --precision is about. May be repeated."
 )
+@coach_option
 @lab_options("10,000")
 @click.pass_context
 def command(
@@ -38,6 +40,7 @@ def command(
     values: dict[str, str],
     find: tuple[str, ...],
     result: tuple[str, ...],
+    coach: bool,
     runs: int | None,
     precision: float | None,
     seed: int | None,
@@ -68,6 +71,7 @@ def command(
                 precision=precision,
                 result=result,
                 find=find,
+                coach=coach,
                 jobs=jobs,
                 scheduler=scheduler,
                 progress=progress,
@@ -81,11 +85,14 @@ def command(
         print_json(simulation_json(played, target) | notes_json(scenario.notes))
     elif as_csv:
         print_csv(simulation_rows(played))
+        for line in coaching_lines(played.coaching) if played.coaching else ():
+            echo(line, err=True)
     else:
         show_simulation(played)
     if (found := played.found) and not as_json:
         echo(err=as_csv)
-        echo(finding(found), "" if found.first is None else " To replay the first:", err=as_csv)
+        adding = lab_output.ADDING if played.coaching and played.coaching.tactics else ""
+        echo(finding(found), "" if found.first is None else f" To replay the first{adding}:", err=as_csv)
         if found.first is not None:
             echo(f"  {replay(target, values, played.seed, found.first)}", err=as_csv)
     if played.interrupted:

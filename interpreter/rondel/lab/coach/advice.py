@@ -64,6 +64,12 @@ def must_be_played(scenario: Variant) -> None:
         refuse("A dice expression has no one to coach.", "Give a scenario in which someone makes choices.")
 
 
+def must_be_told_apart(bench: Bench, name: str) -> None:
+    if bench.survey.choosers.get(name, 0) > 1:
+        hint = f'Give each a `name` of its own in the scenario, such as "Rival {name}".'
+        refuse(f"Several things are called `{name}`, so `winner` cannot say which of them won.", hint)
+
+
 def advise(scenario: Variant, who: str, goal: str | None, trials: int | None, effort: Effort) -> Advice:
     """After Ctrl-C, it gives what it has by then. Raises UsageError and FailedRun."""
     must_be_whole("trials", trials, least=100)
@@ -78,6 +84,8 @@ def advise(scenario: Variant, who: str, goal: str | None, trials: int | None, ef
     with suppress(KeyboardInterrupt), open_executor(effort.jobs, effort.scheduler) as executor:
         bench = Bench(scenario, effort.seed, executor)
         who = _as_named(who, bench)
+        if not goal:
+            must_be_told_apart(bench, who)
         searching = within(effort.report, 0, _SHARE_OF_SEARCH)
         search = Search(bench, wanted, [Side(who, (who,))], trials or TRIALS, searching)
         side = search.run()
@@ -86,7 +94,7 @@ def advise(scenario: Variant, who: str, goal: str | None, trials: int | None, ef
         if side.lines:
             sides.append((scenario.with_rules(side.tactic(scenario.checker.names["titles"])), after))
         for played, fights in sides:
-            for more, _ in bench.measure(played, effort.seed, range(runs)):
+            for more, _ in bench.measure(played, effort.seed, runs):
                 fights += more
                 done = (len(before) + len(after)) / (runs * len(sides))
                 effort.report(_SHARE_OF_SEARCH + (1 - _SHARE_OF_SEARCH) * done)
@@ -138,7 +146,7 @@ def _winning(scenario: Variant, who: str) -> Condition:
 
 
 def _as_named(who: str, bench: Bench) -> str:
-    things, choosers = bench.survey.things, bench.survey.choosers
+    things, choosers = bench.survey.things, list(bench.survey.choosers)
     for same in (lambda name: name == who, lambda name: name.casefold() == who.strip('"`').casefold()):
         if found := next(filter(same, (*choosers, *things)), None):
             return found

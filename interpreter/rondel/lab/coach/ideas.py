@@ -1,7 +1,7 @@
-"""Watches a side play, and lists the lines that would have changed one of its decisions, likeliest first.
+"""Lists the lines that would have changed one of a side's decisions, likeliest first.
 
-Some of the fights follow the tactics. In each of the others the side has a whim for one action or choice,
-which shows what that leads to. The moments that were seen at a place are the bits of an integer, so two ideas
+An idea is a move (prefer or avoid an action, or some of a choice's options), perhaps under one condition, and
+perhaps with a second line. The moments that were seen at a place are the bits of an integer, so two ideas
 that change the same moments are quickly found to be one.
 """
 
@@ -10,27 +10,23 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from math import floor, log10
-from random import Random
 from typing import Any, NamedTuple
 
 from rondel.lab.coach.lines import AVOIDED, RELATIONS, Line, Lines, Side, Test
-from rondel.lab.coach.player import Decision, Place, Player
+from rondel.lab.coach.player import Place, Player
 from rondel.lab.coach.relevance import Novelty, Reach, home_of, lines_of
-from rondel.lab.coach.signs import Sign, State
-from rondel.lab.coach.trials import Fight, fights_of
+from rondel.lab.coach.signs import Sign
+from rondel.lab.coach.trials import Fight
+from rondel.lab.coach.watching import Moment, Watch
 from rondel.lab.jobs import ONE_AT_A_TIME, Job
 from rondel.model import ir
-from rondel.model import symbols as sym
 from rondel.model.types import FLAG
 from rondel.runtime.faults import with_room
 
 _MOST_MOMENTS = 48
 """Of one place, from the plain fights and again from the others."""
-_MOST_DECISIONS = 150
-"""Of one fight."""
 _MOST_VALUES = 6
 _MOST_IDEAS = 600
-_MOST_WHIMS = 40
 _MOST_AMOUNT = 10**15
 
 
@@ -40,102 +36,19 @@ class Idea(NamedTuple):
     lines: Lines
 
 
-class _Moment(NamedTuple):
-    decision: Decision
-    positions: list[int]
-    """Of the options that the place is about, best first."""
-    taken: frozenset[int]
-    state: State
-    fight: int | None
-    """None after a whim."""
-
-
 @with_room
 def ideas(
-    job: Job, sides: Sequence[Side], seed: int, fights: int, cap: int, tag: str | None
+    job: Job, sides: Sequence[Side], seed: int, fights: int, cap: int, tags: Sequence[str]
 ) -> tuple[list[Idea], list[Fight]]:
-    """For the first side, and with a `tag`, only those that it bears on. Also gives the fights watched."""
+    """For the first side, and with `tags`, only those that they bear on. Also gives the fights watched."""
     with ONE_AT_A_TIME:
         player = job.made(Player)
-        watch = _Watch(player, sides, seed, fights, cap)
+        watch = Watch(player, sides, seed, fights, cap)
         program = player.scenario.checker.program
-        novel = program.declared.get(tag or "")
-        novelty = Novelty(novel, program.attached) if isinstance(novel, sym.Tag) else None
+        novelty = Novelty(program, tags) if tags else None
         studies = [_Study(place, watch, novelty) for place in watch.moments]
         found = [idea for study in studies for idea in study.ideas(sides[0].lines, studies)]
     return sorted(found, key=lambda idea: idea.rank)[:_MOST_IDEAS], watch.played
-
-
-class _Watch:
-    def __init__(self, player: Player, sides: Sequence[Side], seed: int, fights: int, cap: int) -> None:
-        self._player, self._members, self._random = player, sides[0].members, Random(seed)
-        self.moments: dict[Place, list[_Moment]] = {}
-        self.changing: set[ir.Var] = set()
-        self.played: list[Fight] = []
-        self.fights = fights
-        program = player.scenario.checker.program
-        fields = [field for kind in program.every(sym.Kind) for field in kind.fields.values()]
-        fields += [program.name_field, *(f for tag in program.every(sym.Tag) for f in tag.state.values())]
-        self._vars = [field.column for field in fields] + [tag.column for tag in program.every(sym.Tag)]
-        self._vars += [each.var for each in program.every(sym.Global)]
-        self._last: dict[ir.Var, Any] = {}
-        self._whim: Place | None = None
-        player.prepare(sides, self._see)
-        self._play(seed, range(fights), cap)
-        tried: list[Place] = []
-        while len(tried) < _MOST_WHIMS and (untried := [each for each in self.moments if each not in tried]):
-            tried.append(whim := untried[0])
-            self._whim, first = whim, fights + len(tried) * fights
-            self._play(seed, range(first, first + max(1, fights // 10)), cap)
-
-    def _play(self, seed: int, numbers: range, cap: int) -> None:
-        self._fight, self._decisions = 0, 0
-        for fight in fights_of(self._player.machine, seed, numbers, cap):
-            self._fight, self._decisions = self._fight + 1, 0
-            self.played.append(fight._replace(steps=3 * fight.steps))  # Watching takes longer than playing.
-
-    def _see(self, name: str, decision: Decision, answer: Any) -> Any:
-        if name not in self._members or self._decisions == _MOST_DECISIONS:
-            return answer
-        self._decisions += 1
-        state, scores, whim = self._snapshot(), decision.scores, None
-        taken = _taken(decision)
-        for place, positions in self._player.places_in(decision):
-            positions.sort(key=lambda at: -scores[at])
-            moment = _Moment(decision, positions, taken, state, None if self._whim else self._fight)
-            self.moments.setdefault(place, []).append(moment)
-            if place is self._whim and self._random.random() < 0.6:
-                whim = self._random.choice(positions)
-        if whim is None:
-            return answer
-        flipped = [*scores]
-        flipped[whim] = 2 * AVOIDED if whim in taken and self._whim and self._whim.choices else -AVOIDED
-        return decision._replace(scores=flipped).pick()
-
-    def _snapshot(self) -> State:
-        last, now, value_of = self._last, {}, self._player.machine.value_of
-        for var in self._vars:
-            value = value_of(var)
-            if var in last and last[var] == value:
-                now[var] = last[var]
-            else:
-                now[var] = dict(value) if var.reach == "column" else value
-                self.changing.update([var] * (var in last))
-        self._last = now
-        return now.__getitem__
-
-
-def _taken(decision: Decision) -> frozenset[int]:
-    """The positions of the options that are picked; of an order, the first."""
-    picked = decision._replace(options=tuple(range(len(decision.options)))).pick()
-    match decision.choice.form:
-        case "yes/no":
-            return frozenset([0] * picked)
-        case "some":
-            return frozenset(picked)
-        case "order":
-            return frozenset(picked[:1])
-    return frozenset([picked]) - {None}
 
 
 class _Move(NamedTuple):
@@ -157,7 +70,7 @@ class _Condition(NamedTuple):
 class _Study:
     """The ideas for one place."""
 
-    def __init__(self, place: Place, watch: _Watch, novelty: Novelty | None) -> None:
+    def __init__(self, place: Place, watch: Watch, novelty: Novelty | None) -> None:
         self.place, self._novelty, self._signs = place, novelty, place.signs
         seen = watch.moments[place]
         plain = [moment for moment in seen if moment.fight is not None]
@@ -323,10 +236,10 @@ class _Study:
         symbol, signs = self.place.symbol, (self._signs.by_key[test.sign] for test in line.tests)
         params = {param.local.name: param.var for param in getattr(symbol, "params", ())}
         asked = [sign.var or params.get(sign.term) for sign in signs]
-        return self._novelty.bears_on(symbol, self.reach, asked)
+        return self._novelty.bears_on(home_of(symbol), self.reach, asked)
 
 
-def _spread(moments: list[_Moment]) -> list[_Moment]:
+def _spread(moments: list[Moment]) -> list[Moment]:
     step = max(1, len(moments) / _MOST_MOMENTS)
     return [moments[floor(at * step)] for at in range(min(len(moments), _MOST_MOMENTS))]
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from rondel.model import ir
 from rondel.model import symbols as sym
+from rondel.model.program import Program
 
 _DEPTH = 2
 """How many calls are followed."""
@@ -64,38 +64,30 @@ def home_of(place: sym.Procedure | sym.Choice) -> sym.Symbol:
 
 
 class Novelty:
-    """What a tag could change about the best way to play."""
+    """What some tags could change about the best way to play."""
 
-    def __init__(self, tag: sym.Tag, attached: dict[sym.Hook, tuple[sym.Procedure, Any]]) -> None:
-        self._tag, self._attached = tag, attached
+    def __init__(self, program: Program, names: Sequence[str]) -> None:
+        tags = [tag for tag in program.every(sym.Tag) if tag.qualified in names]
+        for tag in tags:  # And those that they stand for or give.
+            others = (*tag.counts_as, *_reach_of([tag]).called)
+            tags += {each: None for each in others if isinstance(each, sym.Tag) and each not in tags}
+        self._own = {*tags, *(action for tag in tags for action in tag.actions)}
+        self._columns = {tag.column for tag in tags}
+        self._reach = _reach_of(tags)
+        self._ruled: set[sym.Symbol] = set()
+        for hook in (hook for tag in tags for hook in tag.hooks if hook in program.attached):
+            procedure = program.attached[hook][0]
+            (self._own if hook.form == "prefer" else self._ruled).update([procedure, *procedure.members])
 
-    @cached_property
-    def _tags(self) -> list[sym.Tag]:
-        """It, and those that it stands for or gives."""
-        found = [self._tag]
-        for tag in found:
-            given = Reach(tuple(map(lines_of, (tag, *tag.actions))), depth=0).called
-            found += [
-                each for each in (*tag.counts_as, *given) if isinstance(each, sym.Tag) and each not in found
-            ]
-        return found
-
-    @cached_property
-    def _reach(self) -> Reach:
-        return Reach(tuple(lines_of(each) for tag in self._tags for each in (tag, *tag.actions)), depth=0)
-
-    def bears_on(self, place: sym.Procedure | sym.Choice, reach: Reach, asked: list[ir.Var | None]) -> bool:
-        """Does it have to do with a line at this place, whose tests ask about these variables?"""
-        home, columns = home_of(place), {tag.column for tag in self._tags}
-        hooks = [hook for tag in self._tags for hook in tag.hooks if hook in self._attached]
-        wished = any(
-            hook.form == "prefer" and self._attached[hook][1] in (place, getattr(place, "whole", None))
-            for hook in hooks
+    def bears_on(self, home: sym.Symbol, reach: Reach, asked: list[ir.Var | None]) -> bool:
+        """Is it so for a line about this action, or a choice in it, whose tests ask about these variables?"""
+        if home in self._own or any(var in self._columns or var in self._reach.changed for var in asked):
+            return True
+        is_near = not (
+            self._ruled.isdisjoint([home, *reach.called]) and self._columns.isdisjoint(reach.mentioned)
         )
-        if wished or home in self._tags or getattr(home, "granted_by", None) in self._tags:
-            return True
-        if any(var in columns or var in self._reach.changed for var in asked):
-            return True
-        ruled = {self._attached[hook][0] for hook in hooks}
-        is_near = bool(ruled & {home, *reach.called}) or not columns.isdisjoint(reach.mentioned)
         return is_near and all(var in self._reach.mentioned for var in asked)
+
+
+def _reach_of(tags: list[sym.Tag]) -> Reach:
+    return Reach(tuple(lines_of(each) for tag in tags for each in (tag, *tag.actions)), depth=0)

@@ -71,8 +71,8 @@ class Search:
         """In usual fights."""
         return self._allowed - (self._bench.steps - self._start) / self._bench.steps_a_fight
 
-    def run(self, tag: str | None = None) -> Side:
-        """With a `tag`, it tries only the ideas that this bears on."""
+    def run(self, tags: Sequence[str] = ()) -> Side:
+        """With `tags`, it tries only the ideas that those bear on."""
         bench, fights = self._bench, self._allowed
         waiting: list[Idea] | None = None
         while self._left() > fights / 8 and len(self.side.lines) < _MOST_LINES and waiting != []:
@@ -80,7 +80,7 @@ class Search:
                 self._seed, self._usual = bench.new_seed(), []
                 watched = min(60, max(12, round(fights / 200)))
                 sides = self.side, *self._others
-                waiting = bench.work(ideas, sides, bench.new_seed(), watched, bench.cap, tag)
+                waiting = bench.work(ideas, sides, bench.new_seed(), watched, bench.cap, tags)
                 waiting.sort(
                     key=lambda idea: idea.rank - 6 * min(0.05, self._tried.get(_gist(idea.lines), 0))
                 )
@@ -170,9 +170,20 @@ class Search:
             if self._does_harm(fights) or gain + error < _LEAST_GAIN:
                 return False
             if gain > max(_LEAST_GAIN, _SURE * error):
+                if self._gain_without_tags(leader.lines, len(fights)) > gain / 2:
+                    return False
                 self.after = fights
                 return True
         return False
+
+    def _gain_without_tags(self, lines: Lines, fights: int) -> float:
+        """What helps with or without a tag must not go into its price."""
+        if not (plain := self._bench.like):
+            return 0
+        sides = self.side, self.side._replace(lines=lines)
+        played = plain.trials([((side, *self._others), range(2 * fights)) for side in sides], self._seed)
+        usual, led = (fmean(map(self._goal.worth, each)) for each in played)
+        return led - usual
 
     def _prune(self) -> None:
         """Drop each line that the later ones have left with nothing to change."""

@@ -110,7 +110,9 @@ class Signs:
 
     def _of_action(self, action: sym.Procedure) -> Iterator[Sign]:
         for at, param in enumerate(action.declared_params[1:], 1):
-            yield from self._of_value(Sign(param.local.name, param.var.type, partial(_argument, at)))
+            # A tactic sees an argument as rules have modified it, and a plan holds it as it was.
+            if not any(site.hooks and site.var is param.var for site in action.sites.values()):
+                yield from self._of_value(Sign(param.local.name, param.var.type, partial(_argument, at)))
         for name, field in action.granted_by.state.items() if action.granted_by else ():
             if _can_read(field):
                 yield Sign(name, field.type, partial(_granted_state, field), field.column)

@@ -19,7 +19,7 @@ from rondel.runtime.faults import with_room
 from rondel.runtime.meter import is_out_of_steps
 
 _MOST_CUT = 3
-"""After so many fights are cut short, the rest of a task's are not played."""
+"""A task gives up once so many of its fights are cut short, if that is most of them."""
 _STEPS_PER_FIGHT = 30
 
 
@@ -30,6 +30,7 @@ class Fight(NamedTuple):
     trace: int = 0
     failed: bool = False
     """It was cut short by an error in the rules, not by the cap."""
+    number: int = 0
 
 
 class Goal(NamedTuple):
@@ -54,14 +55,14 @@ class Goal(NamedTuple):
 
 def fights_of(machine: Machine, seed: int, numbers: Iterable[int], cap: int) -> Iterable[Fight]:
     cut = 0
-    for number in numbers:
+    for played, number in enumerate(numbers, 1):
         try:
             row = machine.play(chance := Seeded(seed, number), cap)
             yield Fight(row, cap - machine.steps_left + _STEPS_PER_FIGHT, trace_of(row, chance))
         except RondelError as error:
             steps = cap - max(0, machine.steps_left) + _STEPS_PER_FIGHT
-            yield Fight(None, steps, failed=not is_out_of_steps(error.diagnostics[0]))
-            if (cut := cut + 1) == _MOST_CUT:
+            yield Fight(None, steps, failed=not is_out_of_steps(error.diagnostics[0]), number=number)
+            if (cut := cut + 1) >= _MOST_CUT and 2 * cut > played:
                 return
 
 
@@ -92,7 +93,8 @@ def measure(job: Job, seed: int, numbers: range, cap: int) -> tuple[list[Fight],
 class Survey(NamedTuple):
     fights: list[Fight]
     things: list[str]
-    choosers: list[str]
+    choosers: dict[str, int]
+    """Each name, and the most things that made choices under it in one fight."""
     idle: list[frozenset[str]]
     """For each fight, who did nothing in it."""
 
@@ -100,13 +102,15 @@ class Survey(NamedTuple):
 @with_room
 def survey(job: Job, seed: int, numbers: range, cap: int, may_idle: Sequence[str] = ()) -> Survey:
     """Who takes part. Each of `may_idle` does as little as they can in half the fights."""
-    choosers: dict[str, None] = {}
+    choosers: dict[str, int] = {}
+    namesakes: dict[tuple[int, str], set[int]] = {}
     things: dict[str, None] = {}
     idle = [frozenset(n for n in may_idle if Random(f"{seed} {at} {n}").random() < 0.5) for at in numbers]
     fights: list[Fight] = []
 
     def watch(name: str, decision: Decision, answer: Any) -> Any:
-        choosers[name] = None
+        namesakes.setdefault((len(fights), name), set()).add(decision.chooser)
+        choosers[name] = max(choosers.get(name, 0), len(namesakes[len(fights), name]))
         if name not in idle[len(fights)]:
             return answer
         return decision._replace(scores=[-score - 10**20 for score in decision.scores]).pick()
@@ -117,4 +121,4 @@ def survey(job: Job, seed: int, numbers: range, cap: int, may_idle: Sequence[str
         for fight in fights_of(player.machine, seed, numbers, cap):
             fights.append(fight)
             things |= dict.fromkeys(player.things())
-    return Survey(fights, list(things | choosers), list(choosers), idle[: len(fights)])
+    return Survey(fights, list(things | dict.fromkeys(choosers)), choosers, idle[: len(fights)])

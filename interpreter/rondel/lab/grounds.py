@@ -1,0 +1,149 @@
+"""A game's proving grounds, and where in them a tag goes.
+
+A proving ground is a scenario with a number input called `yardstick`. Its inputs that are lists of tags take
+the tag being priced, and it reports the `bearer` of that tag and the `winner`.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from rondel.base.diagnostics import Diagnostic, RondelError, UsageError
+from rondel.base.source import Source, Span, normalise
+from rondel.check.checker import Checker, Mistake
+from rondel.lab import sweeps
+from rondel.lab.conditions import refuse
+from rondel.lab.variants import Variant
+from rondel.model import fit, ir
+from rondel.model import symbols as sym
+from rondel.model.types import NUMBER, Type
+from rondel.syntax import ast
+from rondel.syntax.parser import parse_values
+
+YARDSTICK = "yardstick"
+MOST_ITEMS = 1_000
+_HOW = (
+    "Declare a scenario with a number `input yardstick` and an input that is a list of tags, "
+    "which reports the `bearer` of those and the `winner`."
+)
+
+
+class Item(NamedTuple):
+    """What is priced: one tag with its arguments, or several together."""
+
+    label: str
+    tags: tuple[tuple[sym.Tag, str], ...]
+    """Each with its spelling. It is empty if no arguments could be found for it."""
+
+    def placed(self, ground: Variant) -> Variant | None:
+        """The ground with each tag in the first input that it fits. Raises UsageError."""
+        values = dict(ground.values)
+        for tag, spelling in self.tags:
+            slot = next((name for name, kind in _slots(ground.symbol) if fit.goes_on(tag, kind)), None)
+            if slot is None or tag.giver:
+                return None
+            usual = values.get(slot, ground.symbol.inputs[slot].node.value.span.text)
+            values[slot] = ", ".join([*sweeps.listed(usual), spelling])
+        return ground.with_values(values) if self.tags else None
+
+
+def _slots(ground: sym.Scenario) -> Iterator[tuple[str, sym.Kind]]:
+    for name, local in ground.inputs.items():
+        if local.value.type.form == "list" and local.value.type.item.form == "tag":
+            yield name, local.value.type.item.kind
+
+
+def grounds(checker: Checker, values: Mapping[str, str]) -> list[Variant]:
+    """Those that take the values: the nearest pack's first, and then by name. Raises RondelError."""
+    program = checker.program
+    declared = [each for each in program.every(sym.Scenario) if YARDSTICK in each.inputs]
+    if not declared:
+        refuse("These rules have no proving ground to price tags in.", _HOW)
+    if YARDSTICK in values:
+        refuse(f"`{YARDSTICK}` is what `price` varies, so it cannot be set.")
+    found, refusals = [], []
+    for ground in sorted(declared, key=lambda each: (-program.packs.index(each.pack), each.name)):
+        named = (ground.reports.get(name) for name in ("winner", "bearer"))
+        if ground.inputs[YARDSTICK].value.type != NUMBER or not (
+            any(_slots(ground)) and all(var and var.type.present.form == "thing" for var in named)
+        ):
+            message = f"{ground.name} has an input `{YARDSTICK}`, but is not yet a proving ground."
+            raise RondelError(Diagnostic("proving-ground", message, ground.node.name.span, _HOW))
+        try:
+            found.append(Variant.of(checker, ground, dict(values)))
+        except UsageError as refusal:
+            refusals.append(refusal)
+    if not found:
+        raise refusals[0]
+    return found
+
+
+def items(checker: Checker, vary: Sequence[str]) -> list[Item]:
+    """Those that are asked for, or else the pack's own tags. Raises UsageError."""
+    program = checker.program
+    if vary:
+        entries = (
+            each
+            for text in vary
+            for entry in sweeps.entries(normalise(text))
+            for each in sweeps.spread(entry)
+        )
+        found = [_read(entry, checker) for entry in dict.fromkeys(entries)]
+    else:
+        tags = [tag for tag in program.every(sym.Tag) if not tag.disabled]
+        titles = sweeps.titles(tags, program, program.pack.name)
+        found = [_usual(tag, label, title, checker) for tag, (label, title) in titles.items()]
+    if not found:
+        refuse(
+            "There is no tag here to price.", "Declare one, or name some with --vary, as in `--vary Keen`."
+        )
+    if len(found) > MOST_ITEMS:
+        refuse(f"That is {len(found):,} tags, past the limit of {MOST_ITEMS:,}.", "Name fewer with --vary.")
+    return found
+
+
+def _read(entry: str, checker: Checker) -> Item:
+    text = ", ".join(sweeps.listed(entry))
+    tags: list[tuple[sym.Tag, str]] = []
+    hint = "Name tags, as in `--vary 'Keen, Bleed 1..3'`. To change an input, use --set."
+    if not text or "=" in text.split("`")[0].split('"')[0]:
+        refuse(f"`{entry}` is not a tag.", hint)
+    try:
+        for node in parse_values(Span(Source("--vary", text), 0, len(text))):
+            if not isinstance(node, ast.TagUse):
+                refuse(f"`{node.span.text}` is not a tag.", hint)
+            tag = checker.fork().find("titles", sym.Tag, "tag", node.name, checker.program.pack)
+            usual = None if node.arguments else _usual(tag, node.span.text, node.span.text, checker).tags
+            tags += usual or [(tag, node.span.text)]
+    except Mistake as mistake:
+        raise UsageError(*filter(None, [mistake.diagnostic])) from None
+    except RondelError as error:
+        raise UsageError(*error.diagnostics) from None
+    return Item(", ".join(spelling for _, spelling in tags), tuple(tags))
+
+
+def _usual(tag: sym.Tag, label: str, title: str, checker: Checker) -> Item:
+    """With the arguments that the rules give it most often, or else the plainest."""
+    uses = [
+        use for use in checker.usage.tag_uses.get(tag, ()) if all(type(a) is ir.Const for a in use.arguments)
+    ]
+    written = Counter(_arguments(use.span) for use in [u for u in uses if u.owner.sort != "test"] or uses)
+    plainest = [_plainest(of) for _, of in tag.params]
+    if not written and not all(plainest):
+        return Item(label, ())
+    arguments = written.most_common(1)[0][0] if written else " ".join(plainest)
+    return Item(f"{label} {arguments}".strip(), ((tag, f"{title} {arguments}".strip()),))
+
+
+def _arguments(use: Span) -> str:
+    (node,) = parse_values(use)
+    assert isinstance(node, ast.TagUse)
+    return use.source.text[node.name.span.end : use.end].strip()
+
+
+def _plainest(of: Type) -> str:
+    if of.form == "enum":
+        return of.enum.names[0]
+    return {"number": "1", "fraction": "1", "dice": "d6", "flag": "true", "optional": "none"}.get(of.form, "")
