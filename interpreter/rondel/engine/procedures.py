@@ -99,8 +99,9 @@ def plan_in(procedure: sym.Procedure, f: Frame) -> tuple[str, tuple[Any, ...]]:
 def _function(run: Interpreter, function: sym.Procedure) -> Code:
     body, var = run.block(function.body, function), function.whole.var
     modify = rules.modifiers(run, function, function.whole)
-    if any(isinstance(line, ir.Loop) and not line.counted for line in ir.walk(function.body)):
-        body = quietly(run, body)  # It searches, and all that it tries would swamp the trace.
+    searches = any(isinstance(line, ir.Loop) and not line.counted for line in ir.walk(function.body))
+    if searches or function.is_forecast:
+        body = quietly(run, body)  # What it tries does not happen, and would swamp the trace.
 
     def modified(f: Frame) -> Any:
         (f[var],) = body(f)

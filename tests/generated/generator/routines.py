@@ -187,6 +187,11 @@ def _teach_calls(writer, routine, answer, ways):
         writer.teach("shown", forms(f"{name} menus", call))
     if routine.kind:
         writer.teach("number", forms(f"{name} menus", f"{{pure {name}_call}}.cost"))
+    for value, sort, *_ in routine.sites if not routine.tag and writer.often(0.3) else ():
+        if value.startswith(("amount", "cost")):
+            foreseen = f"foreseen({{pure {name}_call}}.{value}, {{{sort}}})"
+            writer.teach(sort, forms(f"{name} named_unit", foreseen))
+            writer.teach("line", forms(f"{name} named_unit", f"let ${sort}: {SORTS[sort][0]} = {foreseen}"))
 
 
 class _Body:

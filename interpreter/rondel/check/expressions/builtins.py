@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rondel.check import expressions
 from rondel.check.checker import fail
-from rondel.check.expressions import dice, things
+from rondel.check.expressions import dice, forecasts, things
 from rondel.check.scope import Scope
 from rondel.check.typing import fit, is_subtype, noun, orderable, settled, total_of
 from rondel.model import ir
@@ -164,6 +164,13 @@ FUNCTIONS = {
     "distinct": Builtin("distinct(list)", "without repeats", 1, 1, _distinct),
     "first": Builtin("first(list)", "the first entry or none; `first(list, n)` gives up to n", 1, 2, _end),
     "floor": Builtin("floor(fraction)", "rounded down", 1, 1, _fixed(NUMBER, FRACTION)),
+    "foreseen": Builtin(
+        "foreseen(action(...).value, start)",
+        "what the rules on a value would make of a start, as far as can be told beforehand",
+        2,
+        2,
+        lambda use: forecasts.foreseen(use.args[0], use.args[1], use.scope),
+    ),
     "highest": Builtin("highest(list, n)", "the n highest dice or entries", 2, 2, _keep),
     "joined": Builtin("joined(list of lists)", "their entries as one list", 1, 1, _joined),
     "last": Builtin("last(list)", "the last entry or none; `last(list, n)` gives up to n", 1, 2, _end),

@@ -189,33 +189,33 @@ def _must_have(left_out: list[_Slot], callee: sym.Symbol, node: ast.Call, usage:
         fail("wrong-arguments", node.span, message, usage, Label(callee.span, "declared here"))
 
 
-def _plan(node: ast.Expr, scope: Scope) -> ir.Expr:
+def plan(node: ast.Expr, scope: Scope) -> ir.Expr:
     """What `do` and `can` are given: a call of a procedure or action, or a plan made earlier."""
     if isinstance(node, ast.Call):
         callee = _callee(node, scope)
         if isinstance(callee, sym.Procedure) and callee.sort != "function":
             args = _procedure_arguments(node, callee, scope)
             return ir.op("plan", ir.Const(callee), *args, type=callee.plan_type)
-    plan = expressions.present(node, scope)
-    if plan.type.form != "plan":
-        message = f"`{node.span.text}` is {noun(plan.type)}, not an action or procedure."
+    held = expressions.present(node, scope)
+    if held.type.form != "plan":
+        message = f"`{node.span.text}` is {noun(held.type)}, not an action or procedure."
         fail("wrong-type", node.span, message)
-    return plan
+    return held
 
 
 def do(node: ast.Expr, scope: Scope) -> ir.Expr:
-    plan = _plan(node, scope)
+    done = plan(node, scope)
     _runs(node, scope)
-    return ir.op("do", plan)
+    return ir.op("do", done)
 
 
 def can(node: ast.Expr, scope: Scope) -> ir.Expr:
-    return ir.op("can", _plan(node, scope), type=FLAG)
+    return ir.op("can", plan(node, scope), type=FLAG)
 
 
 def refusal(node: ast.Expr, scope: Scope) -> ir.Expr:
     """The reason why a call would be refused, or none."""
-    return ir.op("refusal", _plan(node, scope), type=optional(TEXT))
+    return ir.op("refusal", plan(node, scope), type=optional(TEXT))
 
 
 def menu(node: ast.Every, family: sym.Procedure | None, scope: Scope) -> ir.Expr:

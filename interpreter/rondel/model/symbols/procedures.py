@@ -47,6 +47,8 @@ class Site(Symbol):
         self.hooks: list[Hook] = []
         self.inherited: Site | None = None
         """The same place in the action's kind."""
+        self.forecast: Procedure | None = None
+        """The function that `foreseen` calls for this value."""
 
 
 class Choice(Symbol):
@@ -99,6 +101,7 @@ class Procedure(Symbol):
     def prepare(self) -> None:
         self.params: list[Param] = []
         self.result = NOTHING
+        self.is_forecast = False
         self.family: Procedure | None = None
         self.members: list[Procedure] = []
         self.roles: dict[str, Local] = {}
