@@ -24,6 +24,7 @@ from generated.pairs import pair_program, pile_program
 from generated.programs import program
 from generated.scenes import scene_program
 from rondel.api import load_all
+from rondel.compiler.remember import memory
 from rondel.compiler.shortcuts import ALL, Shortcut
 from rondel.odds import branching
 from rondel.odds.results import Odds, exact_odds
@@ -36,9 +37,18 @@ IN_SIM = [
     Shortcut.SET_UP,
     Shortcut.PARTIAL_EVAL,
     Shortcut.SCALARISING,
+    Shortcut.REMEMBERING,
 ]
-IN_ODDS = [each for each in Shortcut if each is not Shortcut.SET_UP]
+IN_ODDS = [each for each in Shortcut if each not in Shortcut.SET_UP | Shortcut.REMEMBERING]
 BATCH = 25
+
+
+@pytest.fixture(autouse=True)
+def remembering_everything(monkeypatch):
+    """These programs are too small, and are played too few times, for tables to be worth having."""
+    monkeypatch.setattr(memory, "OFTEN", 1)
+    monkeypatch.setattr(memory, "LOOK_UP", 0)
+    monkeypatch.setattr(memory, "CREDIT", 1e12)
 
 
 def batches(programs):

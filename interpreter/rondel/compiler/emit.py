@@ -29,7 +29,7 @@ from rondel.runtime.operations import steps_to_keep
 from rondel.runtime.printer import Printer
 
 _FEW_DICE = 8
-_PARTS_PER_STEP = 40
+PARTS_PER_STEP = 40
 _CALL, _ENTRY, _DIE, _FRACTION = 8, 20, 25, 120
 """What these weigh, in parts."""
 _LIGHT = 200
@@ -173,8 +173,8 @@ class _Function:
 
     def pay_at(self, at: int, span: Span) -> None:
         paying = (
-            f"meter.left = left = meter.left - {1 + self.size // _PARTS_PER_STEP}",
-            "if left < 0: out_of_steps()",
+            f"meter.left = left = meter.left - {1 + self.size // PARTS_PER_STEP}.0",
+            "if left < 0.0: out_of_steps()",
         )
         self.lines[at:at] = [(" " * self.indent + text, span) for text in paying]
 
@@ -219,7 +219,7 @@ class _Function:
                 self.line(f"{name} = put({name}, {entry})")
             case ir.Store(_, column, key, stored):
                 name, at = value(column), value(key)
-                self.size += _PARTS_PER_STEP  # A new entry takes memory.
+                self.size += PARTS_PER_STEP  # A new entry takes memory.
                 self.line(f"{name}.pop({at}, None)" if stored is None else f"{name}[{at}] = {value(stored)}")
             case ir.If(_, condition, (), otherwise):
                 self.under(f"if not {value(condition)}:", otherwise)
@@ -282,11 +282,11 @@ class _Function:
         self.in_source, outer, self.size = was_in_source, self.size, 0
         entry = self.value(result) if order is None else f"({self.value(order)}, {self.value(result)})"
         test = "" if where is None else f" if {self.value(where)}"
-        steps = (_ENTRY * (1 + (order is not None)) + self.size) / _PARTS_PER_STEP
-        steps += 0 if result is var else steps_to_keep(result.type)
+        steps = (_ENTRY * (1 + (order is not None)) + self.size) / PARTS_PER_STEP
+        steps = round(steps * 64) / 64 + (0 if result is var else steps_to_keep(result.type))
         self.size = outer + 3 * _CALL
         if isinstance(source, ir.Op) and source.name == "tuple":
-            self.size += int(len(source.args) * steps * _PARTS_PER_STEP)
+            self.size += int(len(source.args) * steps * PARTS_PER_STEP)
         else:
             entries = f"each({entries}, {steps})"
         built = f"[{entry} for {self.module.name(var)} in {entries}{test}]"

@@ -13,6 +13,7 @@ from rondel.compiler.emit import Module
 from rondel.compiler.link import link
 from rondel.compiler.link.counting import Counting
 from rondel.compiler.optimise.set_up import SetUp
+from rondel.compiler.remember.memory import Memory
 from rondel.compiler.shortcuts import ALL, Shortcut
 from rondel.model import symbols as sym
 from rondel.model.program import Program
@@ -63,7 +64,10 @@ class Machine:
             values = starting()
         except (Fault, RecursionError) as error:
             raise self._failure(error) from None
-        self._run = module.define(set_up.rest(values, self.value_of))
+        rest = set_up.rest(values, self.value_of)
+        self._run = module.define(rest)
+        if Shortcut.REMEMBERING in shortcuts:
+            self._memory = Memory(module, rest)
         self._state["counts"], self._runs = [0] * len(module.counted), 0
 
     def take_counts(self) -> Counter[sym.Point]:
@@ -85,7 +89,7 @@ class Machine:
         A run that goes deeper than Python usually allows needs a caller that is `with_room`.
         """
         meter, self._chance, self._state["die"] = self._meter, chance, chance.die
-        meter.left, meter.paid_for = steps or limits.STEPS, _NOTHING
+        meter.left, meter.paid_for = float(steps or limits.STEPS), _NOTHING
         self._runs += 1
         try:
             results: tuple[Any, ...] = self._run()

@@ -12,6 +12,7 @@ class Shortcut(Flag):
     SET_UP = auto()  # compiler.optimise.set_up
     PARTIAL_EVAL = auto()  # compiler.optimise.partial_eval
     SCALARISING = auto()  # compiler.optimise.scalarise
+    REMEMBERING = auto()  # compiler.remember
     SLICING = auto()  # odds.slicing
     FOLDS = auto()  # odds.lots.folds
     EXTREMES = auto()  # odds.lots.folds

@@ -25,7 +25,7 @@ def _too_long() -> Fault:
 
 def _copied(meter: Meter, entries: Entries) -> Entries:
     if len(entries) >= COPIED_PER_STEP:
-        meter.pay(len(entries) / COPIED_PER_STEP)
+        meter.pay(len(entries) // COPIED_PER_STEP)
     return entries
 
 
@@ -65,7 +65,7 @@ def concat(meter: Meter, a: Entries, b: Entries) -> Entries:
     if (length := len(both)) > limits.LIST:
         raise _too_long()
     if length >= COPIED_PER_STEP:
-        meter.pay(length / COPIED_PER_STEP)
+        meter.pay(length // COPIED_PER_STEP)
     return both
 
 

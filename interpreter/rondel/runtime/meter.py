@@ -1,7 +1,8 @@
 """Counts the work of a run, which bounds both its time and its memory.
 
 A step is under a microsecond of work, and makes at most 80 bytes that can be kept. Each engine pays for the
-lines that it plays by their size. An operation whose work depends on its values pays for itself.
+lines that it plays by their size. An operation whose work depends on its values pays for itself. Every
+price is a whole number of 64ths, so sums of them are exact in any order.
 """
 
 from __future__ import annotations
