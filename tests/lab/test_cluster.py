@@ -6,6 +6,9 @@ import sys
 
 import pytest
 
+from lab import arena
+from rondel import api
+
 distributed = pytest.importorskip("distributed")
 
 
@@ -50,6 +53,18 @@ def test_results_are_identical_though_a_worker_is_stopped(cluster, swing):
     assert swing.sim(scheduler=address, **goal) == swing.sim(jobs=1, **goal)
     exact = swing.compare(["held=Plain, Big"], scheduler=address).entries
     assert [(entry.cell.method, entry.figure.value) for entry in exact] == [("exact", 3.5), ("exact", 4.5)]
+
+
+def test_coaching_and_pricing_are_identical(cluster):
+    rules = api.loads(arena.ARENA + arena.GROUND + arena.SMASH + arena.TAGS)
+
+    def both(**how):
+        advice = rules.scenario("Bout").coach("Ann", trials=100, runs=200, seed=1, **how)
+        return advice, rules.price("Lucky", runs=100, seed=1, **how)
+
+    advice, pricing = both(scheduler=cluster[0].address)
+    assert "smash" in advice.tactic
+    assert (advice, pricing) == both(jobs=1)
 
 
 def test_no_scheduler_at_the_address(rondel, monkeypatch):

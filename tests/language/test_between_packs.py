@@ -206,3 +206,25 @@ def test_a_pack_says_what_else_counts_a_duration(load, change, left):
     lines = "let monk = unit\ngive Brutal to monk for 2 days\ndo dusk()\ndo dawn()\n"
     lines += f"expect monk {left} Brutal\ndo dawn()\nexpect monk has no Brutal"
     assert_passes(load(f"{change} duration day:\n    counts after dawn", lines))
+
+
+@pytest.mark.parametrize(
+    ("amount", "foreseen"),
+    [
+        ("floor(6 / 2)", 4),
+        ("half(6)", 4),
+        ("floor(6 / who.guard[legs])", 1),
+        ("share(who)", 1),
+        ("[1, 2][who.guard[legs]]", 1),
+    ],
+)
+def test_a_rule_that_may_count_on_a_requirement_is_not_foreseen(load, amount, foreseen):
+    rules = f"""
+        function share(who: unit) = mod(6, who.guard[legs])
+
+        tag Shared on unit:
+            damage requires who.guard[legs] > 0 else "Nothing to share."
+            damage.amount += {amount}
+    """
+    lines = f"expect foreseen(damage((unit with guard = 0, tags = Shared)).amount, 1) == {foreseen}"
+    assert_passes(load(rules, lines))

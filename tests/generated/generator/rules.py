@@ -214,6 +214,8 @@ class Rulebook:
                 option = OPTIONS.get(sort_of(choice))
                 view = routine.start.seeing(option, "option", "option") if option else routine.start
                 targets += [(f"{routine.name}.{choice}", view)] * 3
+                if re.search(rf"\bwho (?:chooses?|may) (?:choose )?{choice}\b", routine.text):
+                    targets.append((f"{routine.name}.{choice}", view.seeing("unit", "chooser", "chooser")))
         targets += [(name, self.scope.pure().seeing("unit", "who")) for name in self.choosers] * 3
         target, view = (granted.name, granted.start) if granted else writer.one(*targets)
         role = " as any unit" if tag and "auras" in self.features and writer.often(0.4) else ""

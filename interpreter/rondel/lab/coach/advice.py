@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from dataclasses import dataclass
 from math import ceil
+from operator import attrgetter
 from typing import NamedTuple
 
 from rondel.base.source import normalise
@@ -70,16 +72,31 @@ def must_be_told_apart(bench: Bench, name: str) -> None:
         refuse(f"Several things are called `{name}`, so `winner` cannot say which of them won.", hint)
 
 
+@dataclass
+class _Tally:
+    goal: Goal
+    met: int = 0
+    runs: int = 0
+
+    def add(self, fights: list[Fight]) -> _Tally:
+        self.met += sum(map(self.goal.is_met, fights))
+        self.runs += len(fights)
+        return self
+
+    @property
+    def chance(self) -> Estimate | None:
+        return intervals.chance(self.met, self.runs) if self.runs else None
+
+
 def advise(scenario: Variant, who: str, goal: str | None, trials: int | None, effort: Effort) -> Advice:
     """After Ctrl-C, it gives what it has by then. Raises UsageError and FailedRun."""
     must_be_whole("trials", trials, least=100)
     must_be_played(scenario)
-    who = normalise(who).strip()
+    who, titles = normalise(who).strip(), scenario.checker.names["titles"]
     condition = read_condition(goal, scenario) if goal else _winning(scenario, who)
     wanted = goal_for(scenario, condition)
+    before, after = _Tally(wanted), _Tally(wanted)
     bench = search = None
-    before: list[Fight] = []
-    after: list[Fight] = []
     interrupted = True
     with suppress(KeyboardInterrupt), open_executor(effort.jobs, effort.scheduler) as executor:
         bench = Bench(scenario, effort.seed, executor)
@@ -89,26 +106,17 @@ def advise(scenario: Variant, who: str, goal: str | None, trials: int | None, ef
         searching = within(effort.report, 0, _SHARE_OF_SEARCH)
         search = Search(bench, wanted, [Side(who, (who,))], trials or TRIALS, searching)
         side = search.run()
-        runs = effort.runs or min(_MOST_RUNS, max(_RUNS, ceil(_LEAST_STEPS / bench.steps_a_fight)))
-        sides = [(scenario, before)]
-        if side.lines:
-            sides.append((scenario.with_rules(side.tactic(scenario.checker.names["titles"])), after))
-        for played, fights in sides:
-            for more, _ in bench.measure(played, effort.seed, runs):
-                fights += more
-                done = (len(before) + len(after)) / (runs * len(sides))
-                effort.report(_SHARE_OF_SEARCH + (1 - _SHARE_OF_SEARCH) * done)
+        coached = [(scenario.with_rules(side.tactic(titles)), after)] if side.lines else []
+        _measure(bench, [(scenario, before), *coached], effort)
         interrupted = False
-    if search:
-        before, after = (
-            max(*each, key=len) if interrupted else each[0]
-            for each in ((before, search.before), (after, search.after))
-        )
-    was, now = _chance(wanted, before), _chance(wanted, after)
+    if search and interrupted:  # The search's own fights stand in, where there are more of them.
+        before = max(before, _Tally(wanted).add(search.before), key=attrgetter("runs"))
+        after = max(after, _Tally(wanted).add(search.after), key=attrgetter("runs"))
+    was, now = before.chance, after.chance
     tactic, aim = None, str(condition) if goal else f"{who} wins"
     if search and was and now and intervals.difference(now, was).sign > 0:
         description = f"{aim} in {now.value:.0%} of runs with this, and in {was.value:.0%} without."
-        tactic = search.side.tactic(scenario.checker.names["titles"], description)
+        tactic = search.side.tactic(titles, description)
     return Advice(
         name=scenario.symbol.name,
         values=scenario.values,
@@ -120,7 +128,7 @@ def advise(scenario: Variant, who: str, goal: str | None, trials: int | None, ef
         after=now if tactic else was,
         tactic=tactic,
         gist=search.side.gist if search and tactic else "",
-        runs=len(after if tactic else before),
+        runs=(after if tactic else before).runs,
         fights=bench.fights if bench else 0,
         cut_short=bench.cut_short if bench else 0,
         has_choices=not bench or who in bench.survey.choosers,
@@ -128,8 +136,12 @@ def advise(scenario: Variant, who: str, goal: str | None, trials: int | None, ef
     )
 
 
-def _chance(goal: Goal, fights: list[Fight]) -> Estimate | None:
-    return intervals.chance(sum(map(goal.is_met, fights)), len(fights)) if fights else None
+def _measure(bench: Bench, ways: list[tuple[Variant, _Tally]], effort: Effort) -> None:
+    runs = effort.runs or min(_MOST_RUNS, max(_RUNS, ceil(_LEAST_STEPS / bench.steps_a_fight)))
+    progress = within(effort.report, _SHARE_OF_SEARCH, 1)
+    for at, (scenario, tally) in enumerate(ways):
+        for fights, _ in bench.measure(scenario, effort.seed, runs):
+            progress((at + tally.add(fights).runs / runs) / len(ways))
 
 
 def _winning(scenario: Variant, who: str) -> Condition:
