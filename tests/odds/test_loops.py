@@ -239,6 +239,21 @@ def test_an_error_in_the_negligible_rest_is_cut_off_with_it(lines):
     assert found.lost < 1e-11
 
 
+def test_work_that_runs_out_in_the_negligible_rest_leaves_enough_for_the_lines_after_it():
+    lines = """
+        let turns = 0
+        let total = 0
+        while turns < 100 and roll d10 == 1:
+            turns += 1
+            total = mod(total + roll d20, 50)
+        report score = turns + total + roll d2
+    """
+    found = odds(lines, max_states=1000)
+    assert found.method == "truncated"
+    assert found.lost < 1e-11
+    assert found.results["score"].outcomes[1] == Fraction(9, 10) / 2
+
+
 def test_an_error_short_of_that_is_met():
     with pytest.raises(rondel.RondelError, match="limit"):
         odds("let pot = 1\nwhile roll d2 == 1: pot *= 1000\nreport won = pot")

@@ -90,7 +90,7 @@ class Budget:
     def attempt(self, work: float = inf) -> Iterator[None]:
         """For work that can be done without. Its allowance is its own, so it never costs an answer."""
         allowed, before, is_within_another = self._allowed, self.work, self._is_attempting
-        spare = allowed - before if is_within_another else self._most_work * 3 // 8 - self._attempted
+        spare = allowed - before if is_within_another else self._spare
         self._allowed = before + int(min(work, spare))
         self._is_attempting, recurring = True, self.recurring
         try:
@@ -100,6 +100,17 @@ class Budget:
             if not is_within_another:
                 self._attempted += self.work - before
                 self.work, self._next_look = before, before + _WORK_PER_LOOK
+
+    def write_off(self, since: int) -> None:
+        """Counts work whose result is thrown away as an attempt, as far as their allowance goes."""
+        if not self._is_attempting:
+            wasted = max(0, min(self.work - since, self._spare))
+            self._attempted += wasted
+            self.work, self._next_look = self.work - wasted, self._next_look - wasted
+
+    @property
+    def _spare(self) -> int:
+        return self._most_work * 3 // 8 - self._attempted
 
     def cannot_afford(self, work: int) -> bool:
         """That is only a guess, so it is not acted on while little is spent."""

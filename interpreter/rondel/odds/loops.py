@@ -113,11 +113,11 @@ class _Loop:
         context, budget = self._context, self._context.budget
         states, watch, is_too_dear = first, Watch(self._control), False
         forecast, may_end = TurnForecast(budget), False
-        enough = 0  # How many of the ends there were when the rest became negligible.
+        enough = spent = 0  # The count of ends, and the work done, when the rest became negligible.
         while states.weights:
             is_cut = pace.is_far_enough(states)
             if not enough and context.trims and states.chance < NEGLIGIBLE:
-                enough = len(ends)
+                enough, spent = len(ends), budget.work
             if context.turns is None and not self._has_no_last_turn:
                 self._has_no_last_turn = is_cut or watch.comes_back(len(ends), states)
                 if self._has_no_last_turn and len(ends) < MANY_TURNS and self._is_worth_remembering(entering):
@@ -139,6 +139,7 @@ class _Loop:
                 states, left = self._turn(states)
             except RondelError:
                 if enough:
+                    budget.write_off(since=spent)
                     break
                 raise
             ends.append(left)
