@@ -27,6 +27,8 @@ with zipfile.ZipFile(FROZEN / "packs_1_0.zip") as archive:
     FILES = {name: archive.read(name).decode() for name in archive.namelist()}
 
 CORRECTED = {
+    # It has a fighter block an equal weapon, and one who counters instead wins three duels in four.
+    "incunabuli": ["the nimble dodge, the skilled block, and the longer weapon counters"],
     # It refuses a guardian in the only squares where the source waives their penalty.
     "xorveil": ["a guardian defends the ward in place of themselves, and the ward suffers if it fails"],
 }
