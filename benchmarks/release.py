@@ -35,10 +35,21 @@ PARTS = {
 TRIES = 4
 
 
+def unpack(folder):
+    archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, capture_output=True, check=True).stdout
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(folder, filter="data")
+    return folder
+
+
+def environment(tree, cache):
+    env = os.environ | {"PYTHONPATH": str(tree / "interpreter"), "RONDEL_CACHE": str(cache)}
+    return env | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(cache)}  # As when installed.
+
+
 def timed(tree, cache, command):
     """The CPU seconds of one command, and what it printed."""
-    env = os.environ | {"PYTHONPATH": str(tree / "interpreter"), "RONDEL_CACHE": str(cache)}
-    env |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(cache)}  # As when installed.
+    env = environment(tree, cache)
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     line = [sys.executable, "-m", "rondel", *command.split()]
     done = subprocess.run(line, cwd=tree, env=env, capture_output=True, check=True)
@@ -48,12 +59,7 @@ def timed(tree, cache, command):
 
 def main(parts):
     with tempfile.TemporaryDirectory() as folder:
-        released = Path(folder, "release")
-        archive = subprocess.run(
-            ["git", "archive", RELEASE], cwd=ROOT, capture_output=True, check=True
-        ).stdout
-        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-            files.extractall(released, filter="data")
+        released = unpack(Path(folder, "release"))
         sides = (released, Path(folder, "old")), (ROOT, Path(folder, "new"))
         print(f"{'':<50}{'1.0':>8}{'now':>8}{'ratio':>8}  output")
         for command in (command for part in parts for command in PARTS[part]):

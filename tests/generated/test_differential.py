@@ -34,21 +34,25 @@ IN_SIM = [
     Shortcut.PRUNING,
     Shortcut.DEAD_ARMS,
     Shortcut.FOLDING,
-    Shortcut.SET_UP,
     Shortcut.PARTIAL_EVAL,
     Shortcut.SCALARISING,
+]
+ONLY_IN_SIM = [
+    Shortcut.SET_UP,
+    Shortcut.TABULATING,
+    Shortcut.EXTENTS,
+    Shortcut.PLAIN_LOOPS,
     Shortcut.REMEMBERING,
 ]
-IN_ODDS = [each for each in Shortcut if each not in Shortcut.SET_UP | Shortcut.REMEMBERING]
+IN_SIM += ONLY_IN_SIM
+IN_ODDS = [each for each in Shortcut if each not in ONLY_IN_SIM]
 BATCH = 25
 
 
 @pytest.fixture(autouse=True)
 def remembering_everything(monkeypatch):
     """These programs are too small, and are played too few times, for tables to be worth having."""
-    monkeypatch.setattr(memory, "OFTEN", 1)
-    monkeypatch.setattr(memory, "LOOK_UP", 0)
-    monkeypatch.setattr(memory, "CREDIT", 1e12)
+    monkeypatch.setattr(memory, "PRICES", memory.Prices(1, 0, 0, 0, 0))
 
 
 def batches(programs):

@@ -11,7 +11,7 @@ from rondel.runtime.meter import Meter
 from rondel.runtime.numbers import divisor
 from rondel.runtime.operations import Operations
 
-_COPIED_PER_STEP = 100
+APPENDED_PER_STEP = 100
 
 _FREE: Operations = {
     "add_score": operator.add,
@@ -33,10 +33,13 @@ NAMES = runtime.NAMES | {*_FREE, "append", "remove_drawn", "show", "refused"}
 
 
 def linked_operations(meter: Meter) -> Operations:
-    def append(entries: Entries, entry: Any) -> Entries:
+    def appended(entries: Entries) -> Entries:
         """For a list that is still being built. Nothing else holds the old one, so this takes only time."""
-        meter.left -= len(entries) // _COPIED_PER_STEP
-        return entries + (entry,)  # noqa: RUF005  (twice as fast)
+        meter.left -= len(entries) // APPENDED_PER_STEP
+        return entries
+
+    def append(entries: Entries, entry: Any) -> Entries:
+        return appended((*entries, entry))
 
     paying = runtime.operations(meter)
-    return paying | _FREE | {"append": append, "remove_drawn": paying["remove"]}
+    return paying | _FREE | {"append": append, "appended": appended, "remove_drawn": paying["remove"]}

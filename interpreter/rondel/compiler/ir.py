@@ -212,7 +212,7 @@ ENDINGS = frozenset({Return, Break, Fail})
 """Nothing after one of these in its block is reached."""
 _SETTERS = frozenset({Assign, Store, Throw, Draw, Choose, Invoke, For})
 """Each has what it changes next to its span."""
-_SAFE = frozenset(
+SAFE = frozenset(
     {
         *("==", "!=", "<", "<=", ">", ">=", "not", "and", "or", "if", "otherwise", "is_none", "become"),
         *("negate", "abs", "min", "max", "add_score", "offset", "quotient", "total", "faces", "rerollable"),
@@ -249,11 +249,22 @@ def _gather(parts: Any, found: list[Any]) -> None:
             _gather(part, found)
 
 
+def statements(block: Block) -> list[Statement]:
+    """Those of a block, and of every block within it."""
+    found = list(block)
+    for s in found:
+        if type(s) is If:
+            found += s.then + s.otherwise
+        elif type(s) is For or type(s) is Loop:
+            found += s.body
+    return found
+
+
 def may_fail(*values: Expr) -> bool:
     """Could working these out end the run, other than by using up its steps?"""
     for value in values:
         if type(value) is Op:
-            if value.name not in _SAFE or may_fail(*value.args):
+            if value.name not in SAFE or may_fail(*value.args):
                 return True
         elif type(value) is Call or (type(value) is Each and may_fail(*filter(None, value[1:-1]))):
             return True

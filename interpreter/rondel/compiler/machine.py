@@ -13,6 +13,7 @@ from rondel.compiler.emit import Module
 from rondel.compiler.link import link
 from rondel.compiler.link.counting import Counting
 from rondel.compiler.optimise.set_up import SetUp
+from rondel.compiler.remember.decisions import set_decisions_apart
 from rondel.compiler.remember.memory import Memory
 from rondel.compiler.shortcuts import ALL, Shortcut
 from rondel.model import symbols as sym
@@ -49,7 +50,7 @@ class Machine:
         counting: Counting = "nothing",
         shortcuts: Shortcut = ALL,
     ) -> None:
-        self._module = module = Module(program)
+        self._module = module = Module(program, shortcuts)
         self._meter, self._state = module.meter, module.globals
         self._state.update(draw=self._draw, overrule=overrule)
         shortcuts &= ~Shortcut.SCALARISING if overruled else ALL
@@ -65,9 +66,11 @@ class Machine:
         except (Fault, RecursionError) as error:
             raise self._failure(error) from None
         rest = set_up.rest(values, self.value_of)
+        if Shortcut.REMEMBERING in shortcuts:
+            set_decisions_apart(rest)
         self._run = module.define(rest)
         if Shortcut.REMEMBERING in shortcuts:
-            self._memory = Memory(module, rest)
+            Memory(module).watch(rest)
         self._state["counts"], self._runs = [0] * len(module.counted), 0
 
     def take_counts(self) -> Counter[sym.Point]:

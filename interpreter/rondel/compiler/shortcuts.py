@@ -12,6 +12,9 @@ class Shortcut(Flag):
     SET_UP = auto()  # compiler.optimise.set_up
     PARTIAL_EVAL = auto()  # compiler.optimise.partial_eval
     SCALARISING = auto()  # compiler.optimise.scalarise
+    TABULATING = auto()  # compiler.optimise.tabulate
+    EXTENTS = auto()  # compiler.emit.extents
+    PLAIN_LOOPS = auto()  # compiler.emit.loops
     REMEMBERING = auto()  # compiler.remember
     SLICING = auto()  # odds.slicing
     FOLDS = auto()  # odds.lots.folds
@@ -31,4 +34,5 @@ class Shortcut(Flag):
     UNMARKING = auto()  # odds.lots.classes
 
 
-ALL = ~Shortcut(0)
+NONE = Shortcut(0)
+ALL = ~NONE

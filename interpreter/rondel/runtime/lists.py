@@ -15,8 +15,9 @@ from rondel.runtime.numbers import Exact, exact, whole
 Entries: TypeAlias = tuple[Any, ...]
 
 _FEW = 4
-_SHORT = 8
+SHORT = 8
 """The line that holds an operation has paid for a list this short."""
+_FIRST, _SECOND = itemgetter(0), itemgetter(1)
 
 
 def _too_long() -> Fault:
@@ -48,7 +49,7 @@ def nth(entries: Entries, place: int) -> Any:
 
 
 def with_item(meter: Meter, entries: Entries, at: int, value: object) -> Entries:
-    if len(entries) > _SHORT:
+    if len(entries) > SHORT:
         meter.pay(len(entries) / _FEW)
     changed = list(entries)
     changed[at] = value
@@ -99,7 +100,9 @@ def remove(meter: Meter, entries: Entries, unwanted: Entries) -> Entries:
 def distinct(meter: Meter, entries: Entries) -> Entries:
     if len(entries) < 2:
         return entries
-    if len(entries) > _SHORT:
+    if len(entries) == 2:
+        return entries[:1] if entries[0] == entries[1] else entries
+    if len(entries) > SHORT:
         meter.pay(len(entries))
     return tuple(dict.fromkeys(entries))
 
@@ -129,24 +132,26 @@ def lowest(meter: Meter, entries: Entries, number: int) -> Entries:
 
 def by_key(pairs: Any) -> Entries:
     """The entries of some (key, entry) pairs, by key. Making the pairs has paid for this."""
-    return tuple([entry for _, entry in sorted(pairs, key=itemgetter(0))])
+    if len(pairs) == 1:
+        return (pairs[0][1],)
+    return tuple(map(_SECOND, sorted(pairs, key=_FIRST)))
 
 
 def visited(meter: Meter, entries: Entries) -> Entries:
     """For a list, or none, that one of Python's own functions is about to go through."""
-    if entries and len(entries) > _SHORT:
+    if entries and len(entries) > SHORT:
         meter.pay(len(entries) / _FEW)
     return entries
 
 
 def has(meter: Meter, entry: object, entries: Entries) -> bool:
-    if len(entries) > _SHORT:
+    if len(entries) > SHORT:
         meter.pay(len(entries) / _FEW)
     return entry in entries
 
 
 def lacks(meter: Meter, entry: object, entries: Entries) -> bool:
-    if len(entries) > _SHORT:
+    if len(entries) > SHORT:
         meter.pay(len(entries) / _FEW)
     return entry not in entries
 
@@ -156,7 +161,7 @@ def position(meter: Meter, entry: object, entries: Entries) -> int | None:
 
 
 def total(meter: Meter, entries: Entries) -> int:
-    if len(entries) > _SHORT:
+    if len(entries) > SHORT:
         meter.pay(len(entries) / _FEW)
     return whole(sum(entries))
 
@@ -166,7 +171,7 @@ def total_of_fractions(meter: Meter, entries: Entries) -> Exact:
     for entry in entries:
         found += entry
         meter.pay(5 + found.denominator.bit_length() // 100)  # Unlike fractions make it longer and longer.
-    return exact(meter, found)
+    return exact(meter, *found.as_integer_ratio())
 
 
 # ---------------------------------------------------------------- choices
@@ -183,7 +188,7 @@ def pick_one(options: Entries, scores: Entries, _: None) -> Any:
 
 
 def pick_maybe(options: Entries, scores: Entries, _: None) -> Any:
-    return pick_one(options, scores, None) if options and max(scores) > 0 else None
+    return options[scores.index(best)] if options and (best := max(scores)) > 0 else None
 
 
 def pick_some(options: Entries, scores: Entries, most: int | None) -> Entries:
@@ -192,4 +197,6 @@ def pick_some(options: Entries, scores: Entries, most: int | None) -> Entries:
 
 
 def pick_order(options: Entries, scores: Entries, _: None) -> Entries:
+    if len(options) < 2:
+        return options
     return tuple([options[at] for at in _best_first(scores)])

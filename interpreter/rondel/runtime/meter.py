@@ -13,6 +13,7 @@ from typing import Any, NoReturn, TypeVar
 
 from rondel.base import limits
 from rondel.base.diagnostics import Diagnostic, Fault
+from rondel.runtime.ratios import Ratio
 
 T = TypeVar("T")
 
@@ -74,7 +75,8 @@ def bulk(value: object, most: float) -> tuple[int, int]:
         if (types := set(map(type, level))) == {int}:
             break
         if types != {tuple}:
-            steps += _STEPS_PER_FRACTION * list(map(type, level)).count(Fraction)
+            if Fraction in types or Ratio in types:
+                steps += _STEPS_PER_FRACTION * sum([getattr(part, "denominator", 1) > 1 for part in level])
             level = [part for part in level if isinstance(part, tuple)]
     return entries, entries + steps
 
@@ -90,5 +92,6 @@ def bounded(meter: Meter, value: T) -> T:
 
 def weighed(meter: Meter, value: T) -> T:
     """For a value that is about to be compared, sorted or added up, when its length does not say the cost."""
-    meter.pay(bulk(value, meter.left)[1])
+    if isinstance(value, tuple):
+        meter.pay(bulk(value, meter.left)[1])
     return value

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable, Sequence
-from fractions import Fraction
 from functools import lru_cache
 from types import MethodType
 from typing import Any, TypeAlias
@@ -15,7 +14,7 @@ from rondel.model import symbols as sym
 from rondel.model.types import Type
 from rondel.runtime import lists, numbers, rolling, things
 from rondel.runtime.meter import Meter, bounded, weighed
-from rondel.runtime.numbers import divisor, exact, nearest, root, whole
+from rondel.runtime.numbers import divisor, nearest, root, whole
 
 Operations: TypeAlias = dict[str, Callable[..., Any]]
 
@@ -78,11 +77,11 @@ _METERED: Operations = {
     "bounded": bounded,
     "weighed": weighed,
     # fractions
-    "add fractions": lambda meter, a, b: exact(meter, a + b),
-    "subtract fractions": lambda meter, a, b: exact(meter, a - b),
-    "multiply fractions": lambda meter, a, b: exact(meter, a * b),
+    "add fractions": numbers.add_fractions,
+    "subtract fractions": numbers.subtract_fractions,
+    "multiply fractions": numbers.multiply_fractions,
     "sum fractions": lists.total_of_fractions,
-    "divide": lambda meter, a, b: exact(meter, Fraction(a, divisor(b))),
+    "divide": numbers.divide,
     # lists
     "in": lists.has,
     "not in": lists.lacks,

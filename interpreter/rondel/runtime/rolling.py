@@ -16,15 +16,20 @@ from rondel.dice.pools import Die, Pool
 from rondel.dice.terms import Dice, Term, width
 from rondel.runtime.meter import Meter
 from rondel.runtime.numbers import Exact, whole
+from rondel.runtime.ratios import ratio
 
 _STEPS_PER_TERM = 4
 _STEPS_PER_UNUSUAL_TERM = 30
 _STEPS_TO_READ = 30
 _ARITHMETIC_PER_STEP = 6
+_PLAIN = Term(1, 1)[2:]
 _parsed = lru_cache(1024)(parse_dice)
 
 
 def throw(meter: Meter, dice: Dice, die: Die) -> Pool:
+    if not dice.flat and len(dice.terms) == 1 and (term := dice.terms[0])[2:] == _PLAIN:
+        meter.pay(_STEPS_PER_TERM + term.number)
+        return pools.throw_plain(term.number, term.sides, die)
     source = die
     for term in dice.terms:
         if _pay_to_throw(meter, term):
@@ -125,7 +130,7 @@ def average(meter: Meter, dice: Dice) -> Exact:
 
 
 @lru_cache(maxsize=1024)
-def _mean(added: tuple[Term, ...]) -> tuple[Fraction, int]:
+def _mean(added: tuple[Term, ...]) -> tuple[Exact, int]:
     """The mean, and the steps that it took. Unless some are kept or dropped, one die stands for its term."""
     from rondel.dice.odds import total_odds
     from rondel.dice.weights import Budget
@@ -147,7 +152,7 @@ def _mean(added: tuple[Term, ...]) -> tuple[Fraction, int]:
                 for reroll in (term.reroll, ())
             )
             budget.spend(100 * term.sides)
-            mean += term.number * (first + chance * more / (1 - again))
+            mean += term.number * (first + Fraction(chance * more, 1 - again))
             continue
         if terms.is_plain(term):
             mean += Fraction(term.number * (term.sides + 1), 2)
@@ -155,4 +160,4 @@ def _mean(added: tuple[Term, ...]) -> tuple[Fraction, int]:
         times, thrown = (1, term) if term.keep else (term.number, term._replace(number=1))
         weights, denominator = total_odds(Dice((thrown,)), 0, budget)
         mean += Fraction(times * sum(total * weight for total, weight in weights.items()), denominator)
-    return mean, (limits.WORK - budget.left) // _ARITHMETIC_PER_STEP
+    return ratio(*mean.as_integer_ratio()), (limits.WORK - budget.left) // _ARITHMETIC_PER_STEP

@@ -180,7 +180,8 @@ class Builder:
     def _operation(self, operation: ir.Op) -> linked.Expr:
         name, written, type_ = operation
         args = self.values(written)
-        if name in operations.PREPARED:
+        is_with_empty = name in ("==", "!=") and any(type(a) is ir.Const and a.value == () for a in args)
+        if name in operations.PREPARED and not is_with_empty:
             for at, each in enumerate(written):
                 if paying := operations.preparation(name, each.type):
                     args = (*args[:at], linked.Op(paying, (args[at],), args[at].type), *args[at + 1 :])

@@ -40,6 +40,7 @@ def choose(w: Builder, s: ir.Choose) -> ir.Block:
     else:
         weighing = (ir.Assign(span, scores, ir.Each(choice.option, options, None, base, None, UNKNOWN)),)
     if is_overruled:
-        asked = ir.op("tuple", chooser, options, most, picked, scores)
+        weighing = *weighing, ir.Assign(span, preferred := ir.Var("", s.result.type), picked)
+        asked = ir.op("tuple", chooser, options, most, preferred, scores)
         picked = ir.op("overruled", ir.Const(choice), asked, type=s.result.type)
     return forms.weighing(span, (*weighing, ir.Assign(span, s.result, picked)))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from rondel.compiler.ir import Routine
@@ -14,6 +15,8 @@ from rondel.model.types import FLAG, UNKNOWN, Type, list_of
 
 if TYPE_CHECKING:
     from rondel.compiler.link.builder import Builder
+
+_ACTIONS_IN_A_PART, _MOST_PARTS = 4, 8
 
 
 def expression(w: Builder, value: ir.Op) -> ir.Expr:
@@ -97,6 +100,17 @@ def _dispatch(
 
 
 def _menu(w: Builder, who: ir.Var, actions: tuple[sym.Procedure, ...]) -> ir.Block:
+    """It comes in parts, so that one which changes often does not keep the others from being remembered."""
+    size = max(_ACTIONS_IN_A_PART, len(actions) // _MOST_PARTS + 1)
+    found: ir.Expr = ir.EMPTY
+    for part in (actions[at : at + size] for at in range(0, len(actions), size)):
+        build = partial(_part_of_menu, who, part)
+        plans = forms.call(w.linker.routine((who, part), w.span, (who,), build, pure=True), (who,))
+        found = plans if found is ir.EMPTY else ir.op("followed_by", found, plans)
+    return (ir.Return(w.span, found),)
+
+
+def _part_of_menu(who: ir.Var, actions: tuple[sym.Procedure, ...], w: Builder) -> ir.Block:
     found = ir.Var("menu", UNKNOWN)
     lines: list[ir.Statement] = [ir.Assign(w.span, found, ir.EMPTY)]
     for action in actions:

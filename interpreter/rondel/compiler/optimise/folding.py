@@ -96,7 +96,17 @@ def _rarer(name: str, args: Args, type_: Type) -> ir.Expr | None:
             return default
         case "distinct", (ir.Op("tuple", (_,)) as only,):
             return only
+        case "distinct", (ir.Each() as some,) if _has_no_repeats(some):
+            return some
     return None
+
+
+def _has_no_repeats(entries: ir.Expr) -> bool:
+    if type(entries) is ir.Each:
+        return entries.result is entries.var and _has_no_repeats(entries.source)
+    if type(entries) is not ir.Const or type(entries.value) is not tuple or len(entries.value) > 100:
+        return False
+    return len({entry for entry in entries.value if type(entry) is int}) == len(entries.value)
 
 
 _IDENTITIES = {

@@ -18,6 +18,7 @@ from typing import NamedTuple
 from rondel.compiler import ir
 from rondel.compiler.optimise.env import UNSURE, Cells, Env
 from rondel.compiler.optimise.folding import LAZY, Args, Folder, deciding_operand
+from rondel.compiler.optimise.tabulate import Tabulator
 from rondel.compiler.shortcuts import Shortcut
 from rondel.model.types import UNKNOWN, Type
 from rondel.runtime.meter import bulk
@@ -45,9 +46,10 @@ class _Version(NamedTuple):
 
 
 class PartialEvaluator:
-    def __init__(self, shortcuts: Shortcut) -> None:
+    def __init__(self, shortcuts: Shortcut, tabulates: bool = False) -> None:
         self._folds = Shortcut.FOLDING in shortcuts
         self._fold = Folder(self._folds).fold
+        self._tabulator = Tabulator() if tabulates else None
         self._fixed: dict[ir.Var, ir.Const] = {}
         self._nested = 0
         self._too_deep: set[ir.Routine] = set()
@@ -277,7 +279,8 @@ class PartialEvaluator:
                 return self._value(operands[deciding], known) if deciding else arg
         if reads_column:
             return self._on_columns(name, tuple(args), type_, known.columns)
-        return self._fold(name, tuple(args), type_)
+        folded = self._fold(name, tuple(args), type_)
+        return self._tabulator.operation(folded) if self._tabulator and type(folded) is ir.Op else folded
 
     def _on_columns(self, name: str, args: Args, type_: Type, columns: dict[ir.Var, Cells]) -> ir.Expr:
         if name in ("field", "get") and type(args[0]) is ir.Var and type(key := args[1]) is ir.Const:
@@ -314,7 +317,8 @@ class PartialEvaluator:
         # A variable of its own, since an inlined function's list may sit inside another use of it.
         var = ir.Var(each.var.name, each.var.type)
         where, result, order = parts(var)
-        return ir.Each(var, source, each.where and where, result, each.order and order, each.type)
+        each = ir.Each(var, source, each.where and where, result, each.order and order, each.type)
+        return self._tabulator.each(each) if self._tabulator else each
 
 
 def _made_for(known: Env, versions: list[_Version]) -> _Version | None:

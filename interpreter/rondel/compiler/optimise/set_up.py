@@ -39,7 +39,8 @@ class SetUp:
         )
         run = ir.Routine(span).fill((*setting, *self._rest))
         if Shortcut.PARTIAL_EVAL in self._shortcuts:
-            run = PartialEvaluator(self._shortcuts).entry(run, start, changing=set(_changed(later)))
+            evaluator = PartialEvaluator(self._shortcuts, tabulates=Shortcut.TABULATING in self._shortcuts)
+            run = evaluator.entry(run, start, changing=set(_changed(later)))
         if Shortcut.SCALARISING in self._shortcuts:
             for var, (column, key) in split_columns(run).items():
                 start[var] = ir.Const(start[column].value.get(key, ()))

@@ -7,35 +7,38 @@ because every mention of a shared variable or column lies within one of the rout
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Hashable
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from rondel.compiler import ir
 from rondel.model import symbols as sym
+from rondel.runtime.lists import SHORT
+from rondel.runtime.things import PER_TEMPLATE
 
+VIEWS = {
+    **{sign: f"({{0}} {sign} {{1}})" for sign in ("==", "!=", "<", "<=", ">", ">=")},
+    "is_none": "({0} is None)",
+    "made_from": f"({{0}} is not None and {{0}} // {PER_TEMPLATE} in {{1}})",
+    "item": "{0}[{1}]",
+    "at": "{0}[{1}]",
+    "first": "({0} or (None,))[0]",
+    "count": "len({0})",
+    "quotient": "({0} // {1})",
+    "sum": f"whole(sum({{0}}) if len({{0}}) <= {SHORT} else no_key())",
+}
+"""Operations that take no steps and tell less than their operand, as Python."""
+_TAKING_NONE = frozenset({"==", "!=", "is_none", "made_from"})
+_AVERAGING = frozenset({"average", "ranked", "stacked"})
+_ACTING = frozenset({ir.Store, ir.Throw, ir.Draw, ir.Choose})
 _MOST_LOOKS = 300
 _MOST_WORK = 300_000
-"""Looks that are passed on to callers, in all. Past that, no more routines are looked into."""
-_ON_NONE = frozenset({"==", "!=", "is_none", "made_from", "plan_among"})
-_NARROWING = _ON_NONE | {
-    "<",
-    "<=",
-    ">",
-    ">=",
-    "count",
-    "item",
-    "at",
-    "quotient",
-    "subtract",
-    "first",
-    "min",
-    "max",
-}
-"""With constants for their other operands, these take no time, and are not metered."""
-_AVERAGING = frozenset({"average", "ranked", "stacked"})
-_CHANGING = frozenset({ir.Store, ir.Throw, ir.Draw, ir.Choose})
+"""Parts and looks that are gone through, in all. Past that, no more routines are looked into."""
 
-HOLE = ir.Var("", ir.NO_VALUE.type)
+WHOLE = ir.Var("", ir.NO_VALUE.type)
+"""In a view, the value that is looked at."""
+ANY_ENTRY = ir.Var("", ir.NO_VALUE.type)
+"""The view of a column that only asks whether it is empty."""
 
 
 class Look(NamedTuple):
@@ -43,18 +46,20 @@ class Look(NamedTuple):
     """A shared variable or a column."""
     key: ir.Var | ir.Const | None = None
     """A parameter or a constant. With none, it looks at every entry of a column."""
-    view: ir.Expr = HOLE
-    """What it makes of the value, which stands in the HOLE."""
-    at_entries: bool = True
-    """Otherwise the value is the variable or column itself."""
+    view: ir.Expr = WHOLE
 
 
-class Sight(NamedTuple):
-    looks: dict[Look, None]
-    points: dict[sym.Point, None]
+@dataclass
+class Sight:
+    """Each is a set with a fixed order."""
+
+    looks: dict[Look, None] = field(default_factory=dict)
+    points: dict[sym.Point, None] = field(default_factory=dict)
     """What it may count."""
-    hidden: dict[object, None]
-    """The counters of the calls in progress that it may meet; and "paid for", if it may take an average."""
+    depths: dict[Hashable, None] = field(default_factory=dict)
+    """The counters of calls in progress that it may meet."""
+    averages: bool = False
+    """An average costs fewer steps if the run has taken it before."""
 
 
 class Sights:
@@ -65,88 +70,93 @@ class Sights:
     def of(self, routine: ir.Routine) -> Sight | None:
         """None if it can do more than look and count, or sees too much."""
         for each in ir.callees_first([routine], done=self._found):
-            self._found[each] = None if self._work > _MOST_WORK else self._find(each)
+            self._found[each] = self._find(each)
         return self._found[routine]
 
     def _find(self, routine: ir.Routine) -> Sight | None:
-        # What is on a circle is taken together, and none of its parameters is followed.
-        members = ir.callees_first([routine]) if routine.recursive else [routine]
-        sight = Sight({}, {}, {})
-        for each in members:
-            changed = each.survey.sets
-            if any(var.reach != "local" for var in changed):
+        sight = Sight()
+        # A routine that may call itself is taken together with all that it calls.
+        for each in ir.callees_first([routine]) if routine.recursive else [routine]:
+            if self._work > _MOST_WORK or any(var.reach != "local" for var in each.survey.sets):
                 return None
-            keys = set() if routine.recursive else set(each.params).difference(changed)
-            if each.recursive and each.counter:
-                sight.hidden[each.counter] = None
-            if not self._gather(each.body, keys, sight, follows=not routine.recursive):
+            parts = ir.walk(each.body)
+            self._work += len(parts)
+            if not _ACTING.isdisjoint(map(type, parts)):
                 return None
-        return sight._replace(looks=_needed(sight.looks)) if len(sight.looks) <= _MOST_LOOKS else None
+            keys = set() if routine.recursive else _steady_params(each, parts)
+            _add_own(sight, each, parts, keys)
+            for call in () if routine.recursive else filter(ir.callee_of, parts):
+                if not self._add_call(sight, call, keys):
+                    return None
+        sight.looks = dict.fromkeys(look for look in sight.looks if not _is_covered(look, sight.looks))
+        return sight if len(sight.looks) <= _MOST_LOOKS else None
 
-    def _gather(self, body: ir.Block, keys: set[ir.Var], sight: Sight, follows: bool) -> bool:
-        parts: list[Any] = list(body)
-        for part in parts:
-            sort = type(part)
-            if sort is ir.Const:
-                continue
-            if sort in _CHANGING or self._work > _MOST_WORK:
-                return False
-            if (sort is ir.Var or sort is ir.Op) and (look := _look(part, keys, parts)):
-                sight.looks[look] = None
-            elif sort is ir.Op:
-                parts += part.args
-                if part.name in _AVERAGING:
-                    sight.hidden["paid for"] = None
-            elif sort is ir.Count:
-                sight.points[part.point] = None
-            elif sort is tuple or sort in ir.NODES:
-                parts += part
-                if follows and (callee := ir.callee_of(part)):
-                    if not (inner := self._found.get(callee)):
-                        return False
-                    passed = dict(zip(callee.params, part.args, strict=True))
-                    sight.looks.update(dict.fromkeys(_passed_on(inner.looks, passed, keys)))
-                    sight.points.update(inner.points)
-                    sight.hidden.update(inner.hidden)
-                    self._work += sum(map(len, inner))
-        self._work += len(parts) // 4
+    def _add_call(self, sight: Sight, call: Any, keys: set[ir.Var]) -> bool:
+        callee = ir.callee_of(call)
+        if not (callee and (inner := self._found.get(callee))) or self._work > _MOST_WORK:
+            return False
+        passed: dict[object, ir.Expr] = dict(zip(callee.params, call.args, strict=True))
+        for look in inner.looks:
+            is_passed = type(look.key) is ir.Var
+            sight.looks[look._replace(key=_key(passed[look.key], keys)) if is_passed else look] = None
+        sight.points |= inner.points
+        sight.depths |= inner.depths
+        sight.averages |= inner.averages
+        self._work += len(inner.looks) + len(inner.points)
         return True
 
 
-def _look(value: ir.Expr, keys: set[ir.Var], others: list[Any]) -> Look | None:
-    """The look that a whole expression is, if it is one. Any parts that it leaves out go to `others`."""
-    if type(value) is ir.Var:
-        return None if value.reach == "local" else Look(value, at_entries=value.reach == "column")
-    if type(value) is not ir.Op or not value.args:
+def _steady_params(routine: ir.Routine, parts: list[Any]) -> set[ir.Var]:
+    """Those that stand for their argument throughout."""
+    return set(routine.params).difference(routine.survey.sets, [p.var for p in parts if type(p) is ir.Each])
+
+
+def _add_own(sight: Sight, routine: ir.Routine, parts: list[Any], keys: set[ir.Var]) -> None:
+    if routine.recursive and routine.counter:
+        sight.depths[routine.counter] = None
+    sight.points |= {part.point: None for part in parts if type(part) is ir.Count}
+    sight.averages |= any(type(part) is ir.Op and part.name in _AVERAGING for part in parts)
+    waiting: list[Any] = list(routine.body)
+    for part in waiting:
+        if look := _look(part, keys, waiting):
+            sight.looks[look] = None
+        elif type(part) is tuple or type(part) in ir.NODES:
+            waiting += part
+
+
+def _look(part: object, keys: set[ir.Var], waiting: list[Any]) -> Look | None:
+    """The look that a whole expression is, if it is one. Its key and default join `waiting`."""
+    if type(part) is ir.Var:
+        return None if part.reach == "local" else Look(part)
+    if type(part) is not ir.Op:
         return None
-    first, *rest = value.args
-    if type(first) is ir.Var and first.reach == "column":
-        if value.name in ("field", "get"):
-            others += rest
-            return Look(first, _key(rest[0], keys))
-        return Look(first, None, ir.op(value.name, HOLE), False) if value.name == "any_entry" else None
-    if value.name not in _NARROWING:
+    name, args, _ = part
+    if name in ("field", "get") and type(args[0]) is ir.Var and args[0].reach == "column":
+        waiting += args[1:]
+        return Look(args[0], _key(args[1], keys))
+    if name == "any_entry" and type(args[0]) is ir.Var:
+        return Look(args[0], view=ANY_ENTRY)
+    unknown = [arg for arg in args if not _is_small_constant(arg)] if name in VIEWS else []
+    if len(unknown) != 1 or (name not in _TAKING_NONE and _may_be_none(unknown[0])):
         return None
-    unknown = [arg for arg in value.args if not _is_small_constant(arg)]
-    if len(unknown) != 1 or (value.name not in _ON_NONE and _may_be_none(unknown[0])):
-        return None
-    if not (inner := _look(unknown[0], keys, others)):
-        return None
-    args = tuple(inner.view if arg is unknown[0] else arg for arg in value.args)
-    return inner._replace(view=ir.Op(value.name, args))
+    inner = _look(unknown[0], keys, waiting)
+    if not inner or inner.view is ANY_ENTRY:
+        return inner
+    view = ir.Op(name, tuple([inner.view if arg is unknown[0] else arg for arg in args]))
+    return inner._replace(view=view)
 
 
 def _may_be_none(value: ir.Expr) -> bool:
-    """A test that guards it would not be part of the look."""
+    """The test that guards it would not be part of the look, so its key would often fail."""
     if type(value) is ir.Op and value.name in ("field", "get"):
         return _may_be_none(value.args[0])
     return value.type.form == "optional" or (type(value) is ir.Op and value.name == "first")
 
 
 def _is_small_constant(value: ir.Expr) -> bool:
-    return type(value) is ir.Const and (
-        value.value in (None, ()) or type(value.value) in (int, bool, frozenset)
-    )
+    if type(value) is not ir.Const:
+        return False
+    return value.value in (None, ()) or type(value.value) in (int, bool, frozenset)
 
 
 def _key(key: ir.Expr, keys: set[ir.Var]) -> ir.Var | ir.Const | None:
@@ -155,18 +165,6 @@ def _key(key: ir.Expr, keys: set[ir.Var]) -> ir.Var | ir.Const | None:
     return key if type(key) is ir.Var and key in keys else None
 
 
-def _passed_on(looks: Iterable[Look], passed: dict[ir.Var, ir.Expr], keys: set[ir.Var]) -> Iterable[Look]:
-    for look in looks:
-        yield look._replace(key=_key(passed[look.key], keys)) if type(look.key) is ir.Var else look
-
-
-def _needed(looks: dict[Look, None]) -> dict[Look, None]:
-    """Without those that a wider one covers."""
-    return {
-        look: None
-        for look in looks
-        if not any(
-            wider != look and wider in looks
-            for wider in (Look(look.var), look._replace(view=HOLE), look._replace(key=None))
-        )
-    }
+def _is_covered(look: Look, looks: dict[Look, None]) -> bool:
+    wider = Look(look.var), look._replace(view=WHOLE), look._replace(key=None)
+    return any(each != look and each in looks for each in wider)
