@@ -29,6 +29,12 @@ with zipfile.ZipFile(FROZEN / "packs_1_0.zip") as archive:
 CORRECTED = {
     # It has a fighter block an equal weapon, and one who counters instead wins three duels in four.
     "incunabuli": ["the nimble dodge, the skilled block, and the longer weapon counters"],
+    # Each pins a worse tactic: an Aim or a Brace in place of an Attack, and reloading as the foe arrives.
+    "beyond_the_veil": [
+        "a Heavy weapon is Aimed, and so is a shot from safety with an action to come",
+        "someone Critical shelters behind a shield while they have an action to come",
+        "an empty gun is reloaded at a distance, and given up for a spare in melee",
+    ],
     # It refuses a guardian in the only squares where the source waives their penalty.
     "xorveil": ["a guardian defends the ward in place of themselves, and the ward suffers if it fails"],
 }
