@@ -19,7 +19,7 @@ RUNS = 4000
 
 
 def start(tree, game, runs):
-    command = f"sim examples/{game}/duel.rules --runs {runs} --jobs 1 --seed 1 --format json"
+    command = f"sim examples/{game}/duel.rules --runs {runs} --jobs 1 --seed 1 --json"
     line = [sys.executable, "-m", "rondel", *command.split()]
     return subprocess.Popen(line, cwd=tree, env=environment(tree, tree / "cache"), stdout=subprocess.PIPE)
 

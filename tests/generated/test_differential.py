@@ -40,7 +40,10 @@ IN_SIM = [
 ONLY_IN_SIM = [
     Shortcut.SET_UP,
     Shortcut.TABULATING,
+    Shortcut.UNREAD,
+    Shortcut.INLINING,
     Shortcut.EXTENTS,
+    Shortcut.HANDFULS,
     Shortcut.PLAIN_LOOPS,
     Shortcut.REMEMBERING,
 ]

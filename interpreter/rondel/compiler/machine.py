@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
+from functools import partial
 from typing import Any, TypeAlias
 
 from rondel.base import limits
@@ -53,7 +54,7 @@ class Machine:
         self._module = module = Module(program, shortcuts)
         self._meter, self._state = module.meter, module.globals
         self._state.update(draw=self._draw, overrule=overrule)
-        shortcuts &= ~Shortcut.SCALARISING if overruled else ALL
+        shortcuts &= ~(Shortcut.SCALARISING | Shortcut.UNREAD) if overruled else ALL
         linked = link(program, scenario, shortcuts, overruled, counting)
         self.cast = linked.cast
         set_up = SetUp(linked, shortcuts)
@@ -91,7 +92,8 @@ class Machine:
 
         A run that goes deeper than Python usually allows needs a caller that is `with_room`.
         """
-        meter, self._chance, self._state["die"] = self._meter, chance, chance.die
+        meter = self._meter
+        self._take(chance)
         meter.left, meter.paid_for = float(steps or limits.STEPS), _NOTHING
         self._runs += 1
         try:
@@ -99,6 +101,25 @@ class Machine:
         except (Fault, RecursionError) as error:
             raise self._failure(error) from None
         return results
+
+    def play_seeded(self, seed: int, numbers: Iterable[int], results: list[tuple[Any, ...]]) -> None:
+        """As `play` with `Seeded(seed, number)` for each in turn. Those before a failure are in `results`."""
+        meter, run, steps, before = self._meter, self._run, float(limits.STEPS), len(results)
+        self._take(chance := chances.Seeded(seed))
+        try:
+            for _ in chance.runs(seed, numbers):
+                meter.left, meter.paid_for = steps, _NOTHING
+                results.append(run())
+        except (Fault, RecursionError) as error:
+            raise self._failure(error) from None
+        finally:
+            self._runs += len(results) - before
+
+    def _take(self, chance: chances.Chance) -> None:
+        self._chance, self._state["die"] = chance, chance.die
+        self._state["handful"] = (
+            chance.handful if type(chance) is chances.Seeded else partial(chances.handful, chance.die)
+        )
 
     def _failure(self, error: Fault | RecursionError) -> RondelError:
         self._state.update(self._columns_at_start)  # The run's own may hold most of the memory allowed.

@@ -13,8 +13,11 @@ class Shortcut(Flag):
     PARTIAL_EVAL = auto()  # compiler.optimise.partial_eval
     SCALARISING = auto()  # compiler.optimise.scalarise
     TABULATING = auto()  # compiler.optimise.tabulate
+    UNREAD = auto()  # compiler.optimise.tidy
+    INLINING = auto()  # compiler.optimise.tidy
     EXTENTS = auto()  # compiler.emit.extents
     PLAIN_LOOPS = auto()  # compiler.emit.loops
+    HANDFULS = auto()  # compiler.emit.function
     REMEMBERING = auto()  # compiler.remember
     SLICING = auto()  # odds.slicing
     FOLDS = auto()  # odds.lots.folds

@@ -79,10 +79,8 @@ def play(job: Job, seed: int, numbers: range, wanted: tuple[Condition, ...]) -> 
         try:
             counted = job.made(Counted)
             counted.take_usage(0)  # Ctrl-C or a failure may have left some.
-            play_one = counted.machine.play
             started = time.perf_counter()
-            for number in numbers:
-                rows.append(play_one(Seeded(seed, number)))
+            counted.machine.play_seeded(seed, numbers, rows)
             usage = counted.take_usage(len(rows))
         except RondelError as error:
             _failed.clear()

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from hashlib import blake2s
 from typing import Any, Protocol
 
 from rondel.base.diagnostics import Fault
 from rondel.runtime.meter import Meter
+
+_ENOUGH = 2**64
+_from_bytes = int.from_bytes
 
 
 class Chance(Protocol):
@@ -32,16 +35,40 @@ class Seeded:
         self._key = b"%d:%d" % (seed, run)
         self._bits = 0
 
+    def runs(self, seed: int, numbers: Iterable[int]) -> Iterator[None]:
+        """Starts again as each of these runs in turn, which is quicker than making one for each."""
+        for hashed in map(blake2s, map((b"%d:%%d" % seed).__mod__, numbers)):
+            self._key = key = hashed.digest()
+            self._bits = _from_bytes(key)
+            yield
+
     def die(self, sides: int) -> int:
         bits = self._bits
-        if bits < 0x10000000000000000:
+        if bits < _ENOUGH:
             self._key = blake2s(self._key).digest()
-            bits = int.from_bytes(self._key)
-        self._bits, face = divmod(bits, sides)
-        return face + 1
+            bits = _from_bytes(self._key)
+        self._bits = bits // sides
+        return bits % sides + 1
+
+    def handful(self, sides: int, ways: int) -> int:
+        """As `handful` below, but in one division if the hash will last."""
+        bits = self._bits
+        if (rest := bits // ways) < _ENOUGH:
+            return handful(self.die, sides, ways)
+        self._bits = rest
+        return bits % ways
 
     def card(self, cards: Sequence[Any], show: Callable[[Any], str]) -> int:
         return self.die(len(cards)) - 1
+
+
+def handful(die: Callable[[int], int], sides: int, ways: int) -> int:
+    """Several dice that can fall in so many `ways`, as one number. The first die is its lowest digit."""
+    digits, place = 0, 1
+    while place < ways:
+        digits += place * (die(sides) - 1)
+        place *= sides
+    return digits
 
 
 def check_draw(available: int, number: int) -> None:
@@ -55,5 +82,7 @@ def draw(
 ) -> tuple[Any, ...]:
     check_draw(len(cards), number)
     meter.pay(len(cards) + number * (2 + len(cards) // 1000))
+    if number == 1:
+        return (cards[chance.card(cards, show)],)
     left = list(cards)
     return tuple(sorted([left.pop(chance.card(left, show)) for _ in range(number)]))

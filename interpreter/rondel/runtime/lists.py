@@ -51,7 +51,7 @@ def nth(entries: Entries, place: int) -> Any:
 def with_item(meter: Meter, entries: Entries, at: int, value: object) -> Entries:
     if len(entries) > SHORT:
         meter.pay(len(entries) / _FEW)
-    changed = list(entries)
+    changed = [*entries]
     changed[at] = value
     return tuple(changed)
 

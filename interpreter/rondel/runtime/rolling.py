@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import lru_cache, partial
 from typing import Any
@@ -14,22 +14,32 @@ from rondel.dice import pools, terms
 from rondel.dice.notation import parse_dice
 from rondel.dice.pools import Die, Pool
 from rondel.dice.terms import Dice, Term, width
-from rondel.runtime.meter import Meter
+from rondel.runtime.meter import Meter, out_of_steps
 from rondel.runtime.numbers import Exact, whole
 from rondel.runtime.ratios import ratio
 
+FEW_DICE = 6
+"""The line that holds an operation has paid for a smaller pool, whose answers are worth remembering."""
 _STEPS_PER_TERM = 4
 _STEPS_PER_UNUSUAL_TERM = 30
 _STEPS_TO_READ = 30
 _ARITHMETIC_PER_STEP = 6
-_PLAIN = Term(1, 1)[2:]
+_PLAIN, _REPLACING = Term(1, 1)[2:], Term(1, 1, rerolled=True)[2:]
+_rerollable = lru_cache(1024)(pools.rerollable)
 _parsed = lru_cache(1024)(parse_dice)
 
 
 def throw(meter: Meter, dice: Dice, die: Die) -> Pool:
-    if not dice.flat and len(dice.terms) == 1 and (term := dice.terms[0])[2:] == _PLAIN:
-        meter.pay(_STEPS_PER_TERM + term.number)
-        return pools.throw_plain(term.number, term.sides, die)
+    if not dice.flat and len(dice.terms) == 1:
+        term = dice.terms[0]
+        if (rest := term[2:]) == _PLAIN or rest == _REPLACING:
+            meter.pay(_STEPS_PER_TERM + term.number)
+            pool = pools.throw_plain(term.number, term.sides, die)
+            return (
+                (pool[0], pool[1], (2 * term.sides + pools.REROLLED,) * term.number)
+                if term.rerolled
+                else pool
+            )
     source = die
     for term in dice.terms:
         if _pay_to_throw(meter, term):
@@ -38,6 +48,22 @@ def throw(meter: Meter, dice: Dice, die: Die) -> Pool:
     if dice.flat:
         whole(pool[0])
     return pool
+
+
+class _Handfuls(dict[int, Pool]):
+    def __init__(self, number: int, sides: int) -> None:
+        self._number, self._sides = number, sides
+
+    def __missing__(self, digits: int) -> Pool:
+        faces = (digits // self._sides**at % self._sides + 1 for at in range(self._number))
+        pool = self[digits] = pools.throw_plain(self._number, self._sides, lambda _: next(faces))
+        return pool
+
+
+@lru_cache(maxsize=32)
+def handfuls(number: int, sides: int) -> Mapping[int, Pool]:
+    """The pool for each number that `chance.handful` can give for these plain dice."""
+    return _Handfuls(number, sides)
 
 
 def _pay_to_throw(meter: Meter, term: Term) -> bool:
@@ -81,11 +107,18 @@ def on_dice(change: Callable[..., Dice], steps: int = 0) -> Callable[..., Dice]:
 
 
 def on_pool(change: Callable[[Pool, Any], Pool]) -> Callable[[Meter, Pool, Any], Pool]:
-    def paid(meter: Meter, pool: Pool, operand: Any) -> Pool:
+    def priced(pool: Pool, operand: Any) -> tuple[Pool, int]:
         changed = change(pool, operand)
-        meter.pay((len(pool[1]) + len(changed[1])) * width(changed[1]))
         whole(changed[0])
-        return changed
+        return changed, (len(pool[1]) + len(changed[1])) * width(changed[1])
+
+    remembering = lru_cache(2048)(priced)
+
+    def paid(meter: Meter, pool: Pool, operand: Any) -> Pool:
+        is_small = len(pool[1]) < FEW_DICE and (type(operand) is int or len(operand[1]) < FEW_DICE)
+        changed, steps = remembering(pool, operand) if is_small else priced(pool, operand)
+        meter.left -= steps
+        return changed if meter.left >= 0 else out_of_steps()
 
     return paid
 
@@ -95,6 +128,8 @@ def shift_pool(pool: Pool, amount: int) -> Pool:
 
 
 def rerollable(meter: Meter, pool: Pool, showing: tuple[Any, ...] | None) -> tuple[Any, ...]:
+    if len(pool[1]) < FEW_DICE and showing and len(showing) == 1 and type(showing[0]) is int:
+        return _rerollable(pool, showing)
     meter.pay((len(pool[1]) + len(showing or ())) * width(pool[1]))
     return pools.rerollable(pool, showing)
 

@@ -36,6 +36,7 @@ class Extents:
         self._locals: dict[ir.Var, float] = {}
 
     def note(self, var: ir.Var, value: ir.Expr) -> None:
+        """The variable is set to this, or to something no larger."""
         if var.reach == "local" and self._places.get(var) == 1:
             self._locals[var] = self.of(value)
 

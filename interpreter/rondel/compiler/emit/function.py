@@ -14,8 +14,10 @@ from rondel.compiler.emit.extents import Extents
 from rondel.compiler.emit.inline import spell
 from rondel.compiler.optimise.folding import LAZY
 from rondel.compiler.shortcuts import Shortcut
+from rondel.dice.pools import throw_plain
 from rondel.dice.terms import Dice, is_plain
 from rondel.runtime.operations import steps_to_keep
+from rondel.runtime.rolling import handfuls
 
 if TYPE_CHECKING:
     from rondel.compiler.emit import Module
@@ -25,7 +27,7 @@ _CALL, _ENTRY, _DIE, _FRACTION, _TURN = 8, 20, 25, 120, 10
 """What these weigh, in parts."""
 _LIGHT = 200
 """A routine or loop of no more parts in all is paid for by what is around it."""
-_FEW_DICE = 8
+_FEW_DICE, _FEW_WAYS = 8, 6**4
 _DEEP = 16
 """Python allows only 20 loops within loops, and 100 levels of indentation."""
 _NEEDS_SECOND = {"and": "{0}", "or": "not {0}", "otherwise": "{0} is None"}
@@ -145,7 +147,7 @@ class Function:
             case ir.Fail(_, code, message, hint):
                 self.line(f"raise Fault({constant(code)}, {value(message)}, {constant(hint)})")
             case ir.Throw(_, var, dice):
-                self.line(f"{target(var)} = {self._throw(dice, var.type.is_pool)}")
+                self.line(f"{target(var)} = {self._throw(dice, var)}")
             case ir.Draw(_, var, source, number):
                 cards, many = values((source, number))
                 self.line(f"{target(var)} = draw({cards}, {many}, {constant(var.type.item)})")
@@ -171,13 +173,26 @@ class Function:
         self.size += PARTS_PER_STEP  # A new entry takes memory.
         self.line(f"{name}[{entry[0]}] = {entry[1]}" if s.value else f"{name}.pop({entry[0]}, None)")
 
-    def _throw(self, dice: ir.Expr, whole_pool: bool) -> str:
+    def _throw(self, dice: ir.Expr, var: ir.Var) -> str:
+        whole_pool = var.type.is_pool
         match dice:
             case ir.Const(Dice((term,), 0)) if is_plain(term) and 0 < term.number <= _FEW_DICE:
                 self.size += _DIE * term.number
-                plain = f"throw_plain({term.number}, {term.sides}, die)"
-                return plain if whole_pool else " + ".join([f"die({term.sides})"] * term.number)
+                if not whole_pool:
+                    self.extents.note(var, ir.Const(term.number * term.sides))
+                return self._throw_plain(term.number, term.sides, whole_pool)
         return f"op_throw({self.value(dice)}, die){'' if whole_pool else '[0]'}"
+
+    def _throw_plain(self, number: int, sides: int, whole_pool: bool) -> str:
+        """A handful is sound because seeded faces are the digits of one number, however many go at once."""
+        if 1 < sides < sides**number <= _FEW_WAYS and Shortcut.HANDFULS in self.module.shortcuts:
+            pool = f"{self.module.constant(handfuls(number, sides))}[handful({sides}, {sides**number})]"
+            return pool if whole_pool else f"{pool}[0]"
+        if whole_pool and number == 1:
+            return f"(n := die({sides})), (n,), {self.module.constant(throw_plain(1, sides, int)[2])}"
+        if whole_pool:
+            return f"throw_plain({number}, {sides}, die)"
+        return " + ".join([f"die({sides})"] * number)
 
     # ------------------------------------------------------------ expressions
 

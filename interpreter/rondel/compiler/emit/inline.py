@@ -13,6 +13,7 @@ from rondel.compiler import ir
 from rondel.compiler.intrinsics import APPENDED_PER_STEP
 from rondel.runtime.lists import SHORT
 from rondel.runtime.meter import COPIED_PER_STEP
+from rondel.runtime.rolling import FEW_DICE
 from rondel.runtime.things import PER_TEMPLATE
 
 if TYPE_CHECKING:
@@ -120,7 +121,7 @@ def _extreme(w: Function, op: ir.Op, args: list[str]) -> str | None:
 
 
 def _nth(w: Function, op: ir.Op, args: list[str]) -> str | None:
-    if not w.may_assign or type(op.args[0]) is ir.Const:
+    if not w.may_assign:
         return None
     (first, entries), (second, place) = _twice(w, op, args)
     is_there = f"len({first}) >= {second} and {place} > 0"
@@ -132,6 +133,14 @@ def _search(w: Function, op: ir.Op, args: list[str]) -> str | None:
         return None
     entry, name = args[0], op.name.replace(" ", "_")
     return f"({entry} {op.name} n if len(n := {args[1]}) <= {SHORT} else op_{name}({entry}, n))"
+
+
+def _rerollable(w: Function, op: ir.Op, args: list[str]) -> str | None:
+    match op.args:
+        case ir.Var(), ir.Const((int(face),)):
+            is_idle = f"len({args[0]}[1]) < {FEW_DICE} and {face} not in {args[0]}[1]"
+            return f"(() if {is_idle} else op_rerollable({args[0]}, {args[1]}))"
+    return None
 
 
 def _is_none(w: Function, op: ir.Op, args: list[str]) -> str:
@@ -151,6 +160,7 @@ _SPELLERS: dict[str, Speller] = {
     **dict.fromkeys(("in", "not in"), _search),
     "tuple": lambda w, op, args: f"({''.join([f'{arg}, ' for arg in args])})",
     "nth": _nth,
+    "rerollable": _rerollable,
     "is_none": _is_none,
     "made_from": _made_from,
 }

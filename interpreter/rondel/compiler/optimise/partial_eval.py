@@ -19,6 +19,7 @@ from rondel.compiler import ir
 from rondel.compiler.optimise.env import UNSURE, Cells, Env
 from rondel.compiler.optimise.folding import LAZY, Args, Folder, deciding_operand
 from rondel.compiler.optimise.tabulate import Tabulator
+from rondel.compiler.optimise.tidy import without
 from rondel.compiler.shortcuts import Shortcut
 from rondel.model.types import UNKNOWN, Type
 from rondel.runtime.meter import bulk
@@ -88,7 +89,7 @@ class PartialEvaluator:
         survey = routine.fill(self._block(block, known)).survey
         self.assigned[routine] = survey.sets
         if unread := {var for var in survey.sets if var not in survey.reads and var.reach == "local"}:
-            routine.fill(_without(unread, routine.body))
+            routine.fill(without(unread, routine.body))
         if needed := [var for var in passed if var in survey.reads and var.reach == "local"]:
             routine.fill((*[ir.Assign(routine.span, var, passed[var]) for var in needed], *routine.body))
         exits, self._exits = self._exits, outer
@@ -384,16 +385,3 @@ def _only_answer(routine: ir.Routine) -> ir.Expr | None:
     """What a routine gives, if giving it is all that the routine does."""
     only = routine.body[0] if len(routine.body) == 1 and not routine.recursive else None
     return only.value if isinstance(only, ir.Return) else None
-
-
-def _without(unread: set[ir.Var], block: ir.Block) -> ir.Block:
-    """Drop what only gives a value to a local that nothing reads."""
-    kept: list[ir.Statement] = []
-    for s in block:
-        if type(s) is ir.If:
-            kept.append(ir.If(s.span, s.condition, _without(unread, s.then), _without(unread, s.otherwise)))
-        elif type(s) is ir.For or type(s) is ir.Loop:
-            kept.append(s._replace(body=_without(unread, s.body)))
-        elif type(s) is not ir.Assign or s.var not in unread or ir.may_fail(s.value):
-            kept.append(s)
-    return tuple(kept)

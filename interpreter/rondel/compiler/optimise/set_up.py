@@ -14,6 +14,7 @@ from rondel.compiler import ir
 from rondel.compiler.link import Linked
 from rondel.compiler.optimise.partial_eval import PartialEvaluator
 from rondel.compiler.optimise.scalarise import split_columns
+from rondel.compiler.optimise.tidy import drop_unread, inline_lone_calls
 from rondel.compiler.shortcuts import Shortcut
 
 
@@ -44,6 +45,10 @@ class SetUp:
         if Shortcut.SCALARISING in self._shortcuts:
             for var, (column, key) in split_columns(run).items():
                 start[var] = ir.Const(start[column].value.get(key, ()))
+        if Shortcut.UNREAD in self._shortcuts:
+            drop_unread(run)
+        if Shortcut.INLINING in self._shortcuts:
+            inline_lone_calls(run)
         left = ir.walk_with_calls(run.body)
         copied = {var: ir.op("copied", start[var]) for var in _changed(left) if var.reach == "column"}
         return run.fill(
