@@ -189,7 +189,7 @@ def are_decided(reports):
 
 @pytest.mark.parametrize("name", SCENARIOS)
 def test_fights_end_with_the_invariants_held(name):
-    reports = watch(name, FIGHTS)
+    reports = watch(name, FIGHTS, **({"two": "Pistoleer"} if name == "duel" else {}))
     assert are_decided(reports)
     assert len({winner for winner, *_ in reports} - {None}) > 1
 

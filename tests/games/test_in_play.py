@@ -24,12 +24,11 @@ def files(game):
 
 
 @cache
-def seen(game, whim, fights):
+def seen(path, whim, fights):
     """What fired or began, and which actions were on a menu."""
     counts, player = Counter(), Player(whim)
-    for path in files(game):
-        play(path, fights, player=player, counts=counts)
-    return set(counts) | aliases_seen(game), player.offered
+    play(path, fights, player=player, counts=counts)
+    return set(counts) | aliases_seen(path.parent.name), player.offered
 
 
 @cache
@@ -65,8 +64,8 @@ def test_every_rule_tag_and_action_comes_up(game):
         for point in points(game)
         if point.sort in ("rule", "procedure") and point.owner.sort not in ("function", "tactic")
     ]
-    for fights, whim in product(FIGHTS, (None, 4)):
-        fired, offered = seen(game, whim, fights) if missed else ((), ())
+    for fights, whim, path in product(FIGHTS, (None, 4), files(game)):
+        fired, offered = seen(path, whim, fights) if missed else ((), ())
         missed = [each for each in missed if place(each) not in fired and each.owner.qualified not in offered]
     assert list(map(place, missed)) == []
 
@@ -75,8 +74,8 @@ def test_every_rule_tag_and_action_comes_up(game):
 def test_the_tactics_alone_fire_every_tag_on_gear(game):
     rules = [point for point in points(game) if point.sort == "rule" and isinstance(point.owner, sym.Tag)]
     missed = {point.owner.name for point in rules if point.owner.on.name == "weapon"}
-    for fights in FIGHTS:
-        fired = seen(game, None, fights)[0] if missed else ()
+    for fights, path in product(FIGHTS, files(game)):
+        fired = seen(path, None, fights)[0] if missed else ()
         missed -= {point.owner.name for point in rules if place(point) in fired}
     assert missed == set()
 
