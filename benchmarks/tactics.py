@@ -1,6 +1,6 @@
 """Whether the bundled tactics let a benefit help and a drawback hurt.
 
-    python benchmarks/tactics.py [GAME]... [--fighter NAME]... [--change TEXT]... [--all]
+    python benchmarks/tactics.py [GAME]... [--fighter NAME]... [--change TEXT]... [--all] [--coach]
 
 Each sample fighter fights its twin, plainly and then with one change to the first twin, on the same seeds.
 A cell is the change in that fighter's wins, with the 95% margin of the paired differences. It is sampled in
@@ -11,6 +11,8 @@ figures, and a margin makes no allowance for the number of cells: check a lone f
 `winner`, `bearer` and `rounds`; and `benefits` and `drawbacks`, each from an input to the values to try.
 `except` lists, by fighter, the changes that are not pure for that one. A draw before `round_limit`,
 if that is given, is not idle.
+
+With `--coach`, the first of each pair of plain twins is coached instead, and fails if it then wins over 62%.
 """
 
 import argparse
@@ -28,6 +30,7 @@ from rondel.runtime.faults import with_room
 
 MIRRORS = Path(__file__).parent / "mirrors"
 TOLERANCE = 5
+MOST_COACHED = 0.62
 # If none of 60 fights differs, fewer than 5 in 100 would.
 STAGES = (60, 120, 200, 300, 450, 700, 1_000, 1_500, 2_200, 3_200)
 WORST = 8
@@ -95,10 +98,21 @@ def changes(mirror, fighter, wanted):
                     yield sign, {slot: value}, f"{fighter}, {sort[:-1]} {label}"
 
 
+def coach(game, mirror, asked):
+    """Prints what the coach finds for each fighter, and says whether all of it is small."""
+    rules, best = api.loads(mirror["rules"]), 0
+    for fighter in asked.fighter or mirror["fighters"]:
+        advice = rules.scenario(values={"one": fighter, "two": fighter}).coach(fighter, seed=asked.seed)
+        before, after = advice.before, advice.after
+        print(f"{game}, {fighter}: {before.value:.0%} to {after.value:.0%} ±{100 * after.margin:.0f}")
+        print(advice.tactic or "", end="", flush=True)
+        best = max(best, after.value)
+    return best <= MOST_COACHED
+
+
 @with_room
-def survey(game, asked):
+def survey(game, mirror, asked):
     """Prints a game's figures, and says whether they pass."""
-    mirror = tomllib.loads((MIRRORS / f"{game}.toml").read_text(encoding="utf-8"))
     rules, cells, fights = api.loads(mirror["rules"]), [], 0
     round_limit = mirror.get("round_limit", 0)
     for fighter in asked.fighter or mirror["fighters"]:
@@ -127,7 +141,11 @@ if __name__ == "__main__":
     parser.add_argument("--fighter", action="append", help="only this fighter")
     parser.add_argument("--change", action="append", help="only changes whose INPUT=VALUE holds this text")
     parser.add_argument("--all", action="store_true", help="print every cell as it is settled")
+    parser.add_argument("--coach", action="store_true", help="look for better tactics instead")
     parser.add_argument("--seed", type=int, default=1)
     asked = parser.parse_args()
-    passed = [survey(game, asked) for game in asked.games]
+    passed = [
+        (coach if asked.coach else survey)(game, tomllib.loads((MIRRORS / f"{game}.toml").read_text()), asked)
+        for game in asked.games
+    ]
     sys.exit(not all(passed))
