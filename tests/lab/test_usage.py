@@ -105,6 +105,12 @@ def test_compare_says_when_a_tag_or_its_action_never_came_into_play(rondel):
     )
 
 
+def test_compare_names_an_action_that_no_cell_takes(rondel):
+    Path("arena.rules").write_text(ARENA + TAGS + NAP)
+    said = rondel("compare", "arena.rules", "--vary", "tags=none, Keen", "--max-states", 0, "--runs", 50).out
+    assert "Never taken: nap." in said
+
+
 def test_it_is_said_of_a_tag_that_every_cell_has(rondel):
     Path("arena.rules").write_text(
         ARENA + TAGS + "tag Idle X on blade:\n    strike.harm += X when who.life > 99\n"

@@ -15,7 +15,7 @@ from rondel.cli.terminal import (
     table_width,
 )
 from rondel.views.comparison import coaching, entry_change, entry_figure, findings, gain, methods
-from rondel.views.usage import never_in_play, usage_table
+from rondel.views.usage import averaged, never_in_play, unused, usage_table
 
 if TYPE_CHECKING:
     from rondel import Comparison, Measured
@@ -37,6 +37,9 @@ def show_comparison(comparison: Comparison) -> None:
         head: list[Piece] = [Styled(_label(title).text, "dim") for title in rows[0]]
         body: list[list[Piece]] = [[_label(name), *rest] for name, *rest in rows[1:]]
         table([head, *body], "<<".ljust(len(head), ">"), "  ")
+        uses = averaged(entry.cell for entry in comparison.entries)
+        for line in unused([use for use in uses if use.kind == "action"]):
+            paragraph(line, "  ")
 
 
 def _show_figures(comparison: Comparison) -> None:
