@@ -16,12 +16,13 @@ from pathlib import Path
 from release import GAMES, ROOT, environment, unpack
 
 RUNS = 4000
+QUIET = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
 
 
 def start(tree, game, runs):
     command = f"sim examples/{game}/duel.rules --runs {runs} --jobs 1 --seed 1 --json"
     line = [sys.executable, "-m", "rondel", *command.split()]
-    return subprocess.Popen(line, cwd=tree, env=environment(tree, tree / "cache"), stdout=subprocess.PIPE)
+    return subprocess.Popen(line, cwd=tree, env=environment(tree, tree / "cache"), **QUIET)
 
 
 def finish(process):

@@ -33,6 +33,7 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 IN_SIM = [
     Shortcut.PRUNING,
     Shortcut.DEAD_ARMS,
+    Shortcut.SIFTING,
     Shortcut.FOLDING,
     Shortcut.PARTIAL_EVAL,
     Shortcut.SCALARISING,

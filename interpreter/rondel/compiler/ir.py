@@ -260,13 +260,16 @@ def statements(block: Block) -> list[Statement]:
     return found
 
 
-def may_fail(*values: Expr) -> bool:
+def may_fail(*values: Expr, harmless: Container[Routine] = ()) -> bool:
     """Could working these out end the run, other than by using up its steps?"""
     for value in values:
         if type(value) is Op:
-            if value.name not in SAFE or may_fail(*value.args):
+            if value.name not in SAFE or may_fail(*value.args, harmless=harmless):
                 return True
-        elif type(value) is Call or (type(value) is Each and may_fail(*filter(None, value[1:-1]))):
+        elif type(value) is Call:
+            if value.callee not in harmless or may_fail(*value.args, harmless=harmless):
+                return True
+        elif type(value) is Each and may_fail(*filter(None, value[1:-1]), harmless=harmless):
             return True
     return False
 

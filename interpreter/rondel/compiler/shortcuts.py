@@ -8,6 +8,7 @@ class Shortcut(Flag):
 
     PRUNING = auto()  # compiler.link.linker
     DEAD_ARMS = auto()  # compiler.link.builder
+    SIFTING = auto()  # compiler.link.plans
     FOLDING = auto()  # compiler.optimise.folding
     SET_UP = auto()  # compiler.optimise.set_up
     PARTIAL_EVAL = auto()  # compiler.optimise.partial_eval

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from zlib import crc32
 
 from rondel.base.diagnostics import Diagnostic, RondelError
+from rondel.base.gc import gc_paused
 from rondel.lab.conditions import Condition
 from rondel.lab.intervals import known
 from rondel.lab.jobs import ONE_AT_A_TIME, Job
@@ -80,7 +81,8 @@ def play(job: Job, seed: int, numbers: range, wanted: tuple[Condition, ...]) -> 
             counted = job.made(Counted)
             counted.take_usage(0)  # Ctrl-C or a failure may have left some.
             started = time.perf_counter()
-            counted.machine.play_seeded(seed, numbers, rows)
+            with gc_paused():  # A run's values hold no cycles.
+                counted.machine.play_seeded(seed, numbers, rows)
             usage = counted.take_usage(len(rows))
         except RondelError as error:
             _failed.clear()

@@ -82,6 +82,12 @@ def merge(meter: Meter, a: Entries, b: Entries) -> Entries:
 def remove(meter: Meter, entries: Entries, unwanted: Entries) -> Entries:
     """Without the first entry for each unwanted one that is there."""
     meter.pay(len(entries) + len(unwanted))
+    if len(unwanted) == 1:
+        try:
+            at = entries.index(unwanted[0])
+        except ValueError:
+            return entries
+        return entries[:at] + entries[at + 1 :]
     if len(unwanted) <= _FEW:
         left = list(entries)
         for entry in unwanted:

@@ -19,7 +19,9 @@ def teach(writer, routines, tags):
                 facts.append(f"(@.{name}{NUMBER_PARTS[sort]} if @ is {action.name} else 0)")
         fact = writer.one(*facts)
         by = writer.one("", f" by 1 + {fact.replace('@', 'option')}", " by {pure number}")
+        sifted = f"[$plan in {menu} where {{|not }}$plan.is_cheap]" if "deed" in menu else menu
         choosing = [
+            f"{{same unit}} may choose $plans from {sifted}{by}\nif $plans != none: do $plans",
             f"{{same unit}} may choose $plan from {menu}{by}\nif $plan != none: do $plan",
             f"{{same unit}} chooses {{order|up to 1}} $plans from {menu}{by}\n"
             "for $plan in first($plans, 1):\n    if can $plan: do $plan",

@@ -278,6 +278,7 @@ class _Body:
         elif routine.kind:
             self._inherit("cost")
             self._know("number", "cost")
+        self.written += ["value is_cheap = cost < 2"] * (routine.form == "action kind")
         has_let = "clean_up" in self.features and writer.often(0.6)
         if has_let:
             name = writer.fresh("number")

@@ -33,6 +33,7 @@ _FORMS = {
     "at": "{0}[{1}]",
     "field": "{0}[{1}]",
     "get": "{0}.get({1}, {2})",
+    "count": "len({0})",
     "has_entry": "({1} in {0})",
     "any_entry": "(not not {0})",
     "followed_by": "({0} + {1})",

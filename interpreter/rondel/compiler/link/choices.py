@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from rondel.compiler.link import firing, forms, plans, procedures
+from rondel.compiler.shortcuts import Shortcut
 from rondel.model import ir
 from rondel.model.types import FRACTION, UNKNOWN, list_of
 
@@ -15,8 +16,11 @@ if TYPE_CHECKING:
 def choose(w: Builder, s: ir.Choose) -> ir.Block:
     span, choice = s.span, s.choice
     chooser = w.keep(s.chooser)
-    most, options = w.keep(s.most or ir.NO_VALUE), w.keep(s.options)
-    wishes = firing.in_play(w, choice, "prefer")
+    wishes, is_overruled = firing.in_play(w, choice, "prefer"), choice in w.linker.overruled
+    listing = s.options
+    if Shortcut.SIFTING in w.linker.shortcuts and not is_overruled:
+        listing = plans.sifted(listing, choice.form == "maybe" and not wishes and s.score == ir.ZERO)
+    most, options = w.keep(s.most or ir.NO_VALUE), w.keep(listing)
     of_plans = choice.option.type.form == "plan"
     offered = w.linker.known("actions planned") if of_plans else []
     voices = wishes + [hook for action in offered for hook in procedures.preferences(w, action)]
@@ -27,7 +31,6 @@ def choose(w: Builder, s: ir.Choose) -> ir.Block:
     scoring = ir.Assign(span, total, base), *procedures.add_preferences(w, wishes, total)
     picked: ir.Expr = ir.op(f"pick_{choice.form}", options, scores, most)
     weighing: ir.Block = ()
-    is_overruled = choice in w.linker.overruled
     is_scored = wishes or is_overruled
     if choice.form == "yes/no":
         scores = total

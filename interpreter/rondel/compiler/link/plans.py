@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from rondel.compiler.ir import Routine
 from rondel.compiler.link import forms, procedures, things
@@ -17,6 +17,33 @@ if TYPE_CHECKING:
     from rondel.compiler.link.builder import Builder
 
 _ACTIONS_IN_A_PART, _MOST_PARTS = 4, 8
+
+
+class Sieve(NamedTuple):
+    """Which plans of a menu are wanted. The others are still tried, for their faults."""
+
+    reading: tuple[ir.Expr, ...] = ()
+    """The family and site of a yes/no value, which must be `answer`."""
+    answer: bool = True
+    needs_a_tactic: bool = False
+
+
+def sifted(options: ir.Expr, needs_a_tactic: bool) -> ir.Expr:
+    """A menu that leaves out, action by action, what a choice would only throw away.
+
+    It is sound for a choice that nobody overrules, and `needs_a_tactic` where a score of 0 is never picked.
+    Of two faults in one menu, it may meet the later first.
+    """
+    menu, sieve = options, Sieve(needs_a_tactic=needs_a_tactic)
+    if isinstance(options, ir.Each) and options.result is options.var and options.order is None:
+        test, answer = options.where, True
+        if isinstance(test, ir.Op) and test.name == "not":
+            test, answer = test.args[0], False
+        if isinstance(test, ir.Op) and test.name == "plan_value" and test.args[0] is options.var:
+            menu, sieve = options.source, Sieve(test.args[1:], answer, needs_a_tactic)
+    if isinstance(menu, ir.Op) and menu.name == "menu":
+        return menu._replace(args=(*menu.args, ir.Const(sieve)))
+    return options
 
 
 def expression(w: Builder, value: ir.Op) -> ir.Expr:
@@ -44,13 +71,15 @@ def expression(w: Builder, value: ir.Op) -> ir.Expr:
                 return procedures.value_of(w.linker, action, site) if action.family is family else None
 
             return _dispatch(w, site, plan, type_, reader, pure=True)
-        case ir.Op("menu", (actor, ir.Const(actions)), type_):
+        case ir.Op("menu", (actor, ir.Const(actions))):
+            return expression(w, value._replace(args=(*value.args, ir.Const(Sieve()))))
+        case ir.Op("menu", (actor, ir.Const(actions), ir.Const(sieve)), type_):
             who = ir.Var("who", actor.type)
             menu = linker.routine(
-                ("menu", actions),
+                ("menu", actions, sieve),
                 w.span,
                 (who,),
-                lambda w: _menu(w, who, actions),
+                lambda w: _menu(w, who, actions, sieve),
                 pure=True,
                 counter=actions,
             )
@@ -99,24 +128,30 @@ def _dispatch(
     )
 
 
-def _menu(w: Builder, who: ir.Var, actions: tuple[sym.Procedure, ...]) -> ir.Block:
+def _menu(w: Builder, who: ir.Var, actions: tuple[sym.Procedure, ...], sieve: Sieve) -> ir.Block:
     """It comes in parts, so that one which changes often does not keep the others from being remembered."""
     size = max(_ACTIONS_IN_A_PART, len(actions) // _MOST_PARTS + 1)
     found: ir.Expr = ir.EMPTY
     for part in (actions[at : at + size] for at in range(0, len(actions), size)):
-        build = partial(_part_of_menu, who, part)
+        build = partial(_part_of_menu, who, part, sieve)
         plans = forms.call(w.linker.routine((who, part), w.span, (who,), build, pure=True), (who,))
         found = plans if found is ir.EMPTY else ir.op("followed_by", found, plans)
     return (ir.Return(w.span, found),)
 
 
-def _part_of_menu(who: ir.Var, actions: tuple[sym.Procedure, ...], w: Builder) -> ir.Block:
+def _part_of_menu(who: ir.Var, actions: tuple[sym.Procedure, ...], sieve: Sieve, w: Builder) -> ir.Block:
     found = ir.Var("menu", UNKNOWN)
     lines: list[ir.Statement] = [ir.Assign(w.span, found, ir.EMPTY)]
     for action in actions:
         span, variables = action.span, [param.var for param in action.params]
         plan = ir.op("plan", ir.Const(action), *variables)
-        inner: ir.Statement = ir.If(span, ir.op("can", plan), (forms.append(span, found, plan),))
+        w.linker.learn("actions planned", action)
+        is_idle = sieve.needs_a_tactic and not procedures.preferences(w, action)
+        listing: ir.Block = () if is_idle else (forms.append(span, found, plan),)
+        if sieve.reading:
+            is_so = ir.op("plan_value", plan, *sieve.reading, type=FLAG)
+            listing = (ir.If(span, is_so if sieve.answer else ir.op("not", is_so), listing),)
+        inner: ir.Statement = ir.If(span, ir.op("can", plan), listing)
         for param in reversed(action.menu_params):
             user = variables[variables.index(param.var) - 1]
             inner = ir.For(span, param.var, _options(w, param, user), (inner,))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Container
 from typing import Any
 
 from rondel.compiler import ir
@@ -10,29 +11,44 @@ from rondel.compiler import ir
 _MOST_INLINED = 60
 """Statements. With the next, this keeps blocks within the depth that Python allows."""
 _DEEPEST_CALL = 10
+_HARMLESS = frozenset({ir.Assign, ir.If, ir.For, ir.Break, ir.Return, ir.Each, ir.Call, ir.Var, ir.Const})
 _JUMPING = frozenset({ir.For, ir.Loop, ir.Return})
 
 
 def drop_unread(entry: ir.Routine) -> None:
-    """Drops what only sets a shared variable that nothing reads. It is sound unless the caller can look."""
+    """Drops what cannot fail, and gives nothing that is read. It is sound unless the caller can look."""
     routines = ir.callees_first([entry])
     read = {var for routine in routines for var in routine.survey.reads}
+    harmless: set[ir.Routine] = set()
     for routine in routines:
-        if unread := {var for var in routine.survey.sets if var.reach == "shared" and var not in read}:
-            routine.fill(without(unread, routine.body))
+        unread = {var for var in routine.survey.sets if var.reach != "column" and var not in read}
+        routine.fill(without(unread, routine.body, harmless))
+        if routine.pure and not routine.recursive and _is_harmless(routine, harmless):
+            harmless.add(routine)
 
 
-def without(unread: set[ir.Var], block: ir.Block) -> ir.Block:
+def _is_harmless(routine: ir.Routine, harmless: set[ir.Routine]) -> bool:
+    parts = ir.walk(routine.body)
+    return (
+        all(var.reach == "local" for var in routine.survey.sets)
+        and harmless.issuperset(routine.survey.calls)
+        and all(part.name in ir.SAFE if type(part) is ir.Op else type(part) in _HARMLESS for part in parts)
+    )
+
+
+def without(unread: set[ir.Var], block: ir.Block, harmless: Container[ir.Routine] = ()) -> ir.Block:
     """Drop what only gives a value to a variable that nothing reads."""
     kept: list[ir.Statement] = []
     for s in block:
         if type(s) is ir.If:
-            then, otherwise = without(unread, s.then), without(unread, s.otherwise)
-            if then or otherwise or ir.may_fail(s.condition):
+            then, otherwise = without(unread, s.then, harmless), without(unread, s.otherwise, harmless)
+            if then or otherwise or ir.may_fail(s.condition, harmless=harmless):
                 kept.append(ir.If(s.span, s.condition, then, otherwise))
         elif type(s) is ir.For or type(s) is ir.Loop:
-            kept.append(s._replace(body=without(unread, s.body)))
-        elif type(s) is not ir.Assign or s.var not in unread or ir.may_fail(s.value):
+            body = without(unread, s.body, harmless)
+            if body or type(s) is not ir.For or ir.may_fail(s.source, harmless=harmless):
+                kept.append(s._replace(body=body))
+        elif type(s) is not ir.Assign or s.var not in unread or ir.may_fail(s.value, harmless=harmless):
             kept.append(s)
     return tuple(kept)
 

@@ -7,6 +7,7 @@ found saves, and falls by what each one missed costs. Once the credit is gone, s
 from __future__ import annotations
 
 from collections.abc import Callable
+from random import Random
 from typing import Any, ClassVar, NamedTuple
 
 from rondel.compiler import ir
@@ -30,11 +31,13 @@ class Prices(NamedTuple):
 
 PRICES = Prices()
 MOST_WORDS = 1_500_000
-"""In all the tables of a process: at most 12 MB."""
+"""In all the tables of a process: about 12 MB."""
 _LARGE = 4000
 """Words in one key with its answer."""
 _WORDS_PER_ANSWER = 20
 _MOST_TABLES = 1000
+_SHARE_MEASURED, _random = 0.1, Random(0).random
+"""Measuring an answer costs about as much as working it out, so most are taken to be like the last."""
 
 _LOOK_UP = """
 def {name}({params}):
@@ -75,7 +78,7 @@ class Table:
         self._answers: dict[object, tuple[Any, float, tuple[tuple[int, int], ...]]] = {}
         """Each with its steps, and what it added to which counts."""
         self._counts: list[int] = []
-        self._calls = 0
+        self._calls = self._words_each = 0
         self._steps = self._look_up = self._saving = self._credit = 0.0
         self._state[self._name] = self._watched
 
@@ -123,7 +126,9 @@ class Table:
         saved = self._state["saved"]
         answer = self._work_out(*args)
         steps = left - meter.left
-        words = _WORDS_PER_ANSWER + words_in((key, answer), _LARGE)
+        if not 0 < self._words_each < _LARGE or _random() < _SHARE_MEASURED:
+            self._words_each = _WORDS_PER_ANSWER + words_in((key, answer), _LARGE)
+        words = self._words_each
         if key is not None and words < _LARGE and meter.paid_for is paid_for:
             added = tuple([(at, counts[at] - times) for at, times in before if counts[at] != times])
             self._make_room(words + 10 * len(added))
