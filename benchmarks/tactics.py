@@ -102,7 +102,8 @@ def coach(game, mirror, asked):
     """Prints what the coach finds for each fighter, and says whether all of it is small."""
     rules, best = api.loads(mirror["rules"]), 0
     for fighter in asked.fighter or mirror["fighters"]:
-        advice = rules.scenario(values={"one": fighter, "two": fighter}).coach(fighter, seed=asked.seed)
+        duel = rules.scenario(values={"one": fighter, "two": fighter})
+        advice = duel.coach(duel.run(0).results["bearer"], seed=asked.seed)
         before, after = advice.before, advice.after
         print(f"{game}, {fighter}: {before.value:.0%} to {after.value:.0%} ±{100 * after.margin:.0f}")
         print(advice.tactic or "", end="", flush=True)
