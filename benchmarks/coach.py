@@ -32,7 +32,7 @@ def measured(command, seed=1):
 def time():
     for game, who in COACHED.items():
         duel = f"examples/{game}/duel.rules"
-        allowed, *_ = measured(f"sim {duel} --runs {FIGHTS}")
+        allowed = min(measured(f"sim {duel} --runs {FIGHTS}")[0] for _ in range(2))
         print(f"{game}: {FIGHTS:,} fights take {allowed:.1f} s")
         for seed in 1, 2, 3:
             seconds, _, advice = measured(f"coach {duel} --for {who}", seed)

@@ -64,6 +64,15 @@ def test_a_scenario_without_choices_is_played_as_it_is(rondel):
     assert "nobody was coached" in rondel("sim", "shop.rules", "--coach", "--runs", 10).out
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_a_set_up_of_two_turns_is_found_and_kept(seed):
+    bout = api.loads(ARENA + arena.WINDING).scenario(None, {"tags": "Winding"})
+    played = bout.sim(100, seed=seed, coach=True)
+    assert played.coaching.ending == "settled"
+    assert list(played.coaching.changes) == ["Ann"]
+    assert played.results["winner"].outcomes["Ann"].value > 0.9
+
+
 def test_compare_coaches_each_cell(rondel):
     Path("arena.rules").write_text(ARENA + arena.WINDING)
     command = "compare", "arena.rules", "--toggle", "tags=Winding", "--result", "winner=Ann", "--seed", 1

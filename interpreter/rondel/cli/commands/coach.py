@@ -30,7 +30,7 @@ def _new_file(context: click.Context, parameter: click.Parameter, path: Path | N
     "--trials",
     type=click.IntRange(100),
     metavar="N",
-    help="About how many fights the search may take; by default, 2,600. More find smaller gains.",
+    help="About how many fights the search may take; by default, 2,200. More find smaller gains.",
 )
 @click.option(
     "--runs",

@@ -140,7 +140,7 @@ def _measure(bench: Bench, ways: list[tuple[Variant, _Tally]], effort: Effort) -
     runs = effort.runs or min(_MOST_RUNS, max(_RUNS, ceil(_LEAST_STEPS / bench.steps_a_fight)))
     progress = within(effort.report, _SHARE_OF_SEARCH, 1)
     for at, (scenario, tally) in enumerate(ways):
-        for fights, _ in bench.measure(scenario, effort.seed, runs):
+        for fights, _ in bench.measure(scenario, effort.seed, runs, scenario is not bench.scenario):
             progress((at + tally.add(fights).runs / runs) / len(ways))
 
 

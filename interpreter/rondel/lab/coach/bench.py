@@ -92,10 +92,12 @@ class Bench:
             self._spend(survey.fights)
             yield from zip(survey.fights, survey.idle, strict=True)
 
-    def measure(self, scenario: Variant, seed: int, runs: int) -> Iterator[tuple[list[Fight], Usage]]:
+    def measure(
+        self, scenario: Variant, seed: int, runs: int, is_counted: bool = True
+    ) -> Iterator[tuple[list[Fight], Usage]]:
         """Fights of a scenario like this one, as `sim` plays them. It gives up if most are cut short."""
         job, played, cut = Job.of(scenario), 0, 0
-        calls = ((job, seed, piece, 4 * self.cap) for piece in self._pieces(range(runs)))
+        calls = ((job, seed, piece, 4 * self.cap, is_counted) for piece in self._pieces(range(runs)))
         for fights, usage in in_order(self._executor, trials.measure, calls):
             self._spend(fights)
             yield fights, usage

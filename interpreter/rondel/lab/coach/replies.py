@@ -77,30 +77,33 @@ class Replies:
 
     def run(self, progress: Progress, tags: Sequence[str] = ()) -> Coaching:
         """With `tags`, it tries only the ideas that those bear on."""
-        sides, content, undecided = self._sides, 0, None
+        sides, content, undecided, is_stalled = self._sides, 0, None, False
         seen, replies = [[*sides]], list[Side]()
         for turn, at in enumerate(islice(cycle(range(len(sides))), _TURNS_EACH * len(sides))):
             goal, fights = self._goals[sides[at].name], TRIALS // (2 if tags or turn >= len(sides) else 1)
             share = within(progress, 1 - 0.6**turn, 1 - 0.6 ** (turn + 1))
             search = Search(self.bench, goal, [*sides[at:], *sides[:at]], fights, share)
             reply = search.run(tags)
-            content = content + 1 if reply == sides[at] else 1
+            content, was_stalled = content + 1 if reply == sides[at] else 1, is_stalled
             if reply != sides[at]:
                 undecided = _undecided(goal, search.before) if undecided is None else undecided
+                is_stalled = _undecided(goal, search.after) > undecided + _STALLED
                 hangs = _has_cut(search.after) and not _has_cut(search.before)
-                if hangs or _undecided(goal, search.after) > undecided + _STALLED:
-                    # Whoever was coached first must not keep a lead that is only theirs for that reason.
-                    return self._end(
-                        "stall", [reply] if tags else [*replies, reply], [sides if tags else seen[0]]
-                    )
+                if tags and (hangs or is_stalled):
+                    return self._end("stall", [reply], [sides])
+                if hangs:
+                    return self._end("stall", [*replies, reply], seen[:1])
                 sides[at] = reply
                 replies.append(reply)
                 if (now := _gists(sides)) in (earlier := list(map(_gists, seen))):
                     circle = seen[earlier.index(now) :]
                     return self._end("circle", replies[-len(circle) :], circle)
                 seen.append([*sides])
-            if content == len(sides):
+            # The next side has one turn to break a stall.
+            if content == len(sides) or (was_stalled and is_stalled):
                 break
+        if is_stalled:  # Whoever was coached first must not keep a lead that is only theirs for that reason.
+            return self._end("stall", replies, seen[:1])
         return self._end("settled" if content == len(sides) else "unsettled", [], [sides])
 
     def _end(self, ending: Ending, replies: list[Side], states: list[list[Side]]) -> Coaching:

@@ -20,7 +20,7 @@ from rondel.lab.coach.lines import Lines, Side
 from rondel.lab.coach.trials import Fight, Goal
 from rondel.lab.sampling import Progress
 
-TRIALS = 2_600
+TRIALS = 2_200
 """The fights that a search may take, unless asked otherwise."""
 
 _LEAST_STEPS_A_TRIAL = 1_500
@@ -39,6 +39,7 @@ _SURE = 2.4
 class _Entrant:
     lines: Lines
     """All the side's, with the idea's."""
+    rank: float
     fights: list[Fight] = field(default_factory=list)
     gain: float = 0.0
     doubt: float = 1.0
@@ -75,6 +76,9 @@ class Search:
         """With `tags`, it tries only the ideas that those bear on."""
         bench, fights = self._bench, self._allowed
         waiting: list[Idea] | None = None
+        # A line from an earlier turn may answer what the others no longer do.
+        kept = () if tags else self.side.lines
+        dropping = [_Entrant(tuple(each for each in kept if each is not line), 0) for line in kept]
         while self._left() > fights / 8 and len(self.side.lines) < _MOST_LINES and waiting != []:
             if waiting is None:
                 self._seed, self._usual = bench.new_seed(), []
@@ -86,8 +90,9 @@ class Search:
                 )
             share = min(self._left() * 0.7, fights * 0.45)
             entering, waiting = waiting[: ceil(share / 14)], waiting[ceil(share / 14) :]
-            entrants = [_Entrant((*self.side.lines, *idea.lines)) for idea in entering]
-            leaders = self._race(entrants, self._left() - share)
+            entrants = [_Entrant((*self.side.lines, *idea.lines), idea.rank) for idea in entering]
+            leaders = self._race([*dropping, *entrants], self._left() - share)
+            dropping = []
             self._tried |= {
                 _gist(idea.lines): each.gain for idea, each in zip(entering, entrants, strict=True)
             }
@@ -145,12 +150,9 @@ class Search:
             playing = [] if is_won or self._left() < until else hopeful[:_AT_ONCE]
             if len(playing) == 1 and best > _LEAST_GAIN:
                 break
-        # Of two that do about as well, the one that came first is the simpler.
-        likely = {
-            at: e for at, e in enumerate(entrants) if not e.is_out and e.gain - e.doubt > _LEAST_GAIN / 2
-        }
-        scores = {at: each.gain - each.doubt - 0.015 * _size(each.lines) for at, each in likely.items()}
-        return [likely[at] for at in sorted(likely, key=lambda at: -scores[at])[:2]]
+        likely = [each for each in entrants if not each.is_out and each.gain - each.doubt > _LEAST_GAIN / 2]
+        # Of two that do about as well, the shorter and likelier is the harder to exploit.
+        return sorted(likely, key=lambda e: e.doubt - e.gain + 0.015 * _size(e.lines) + 0.03 * e.rank)[:2]
 
     def _does_harm(self, fights: list[Fight]) -> bool:
         """Does it make the rules fail? Or stall them, where a stall is worth nothing?"""

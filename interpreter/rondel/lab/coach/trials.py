@@ -80,8 +80,10 @@ def trial(job: Job, sides: Sequence[Side], seed: int, numbers: range, cap: int) 
 
 
 @with_room
-def measure(job: Job, seed: int, numbers: range, cap: int) -> tuple[list[Fight], Usage]:
-    """Fights as `sim` plays them."""
+def measure(job: Job, seed: int, numbers: range, cap: int, is_counted: bool) -> tuple[list[Fight], Usage]:
+    """Fights as `sim` plays them. Without usage, the search's machine serves, and nothing is linked anew."""
+    if not is_counted:
+        return trial(job, (), seed, numbers, cap), Usage()
     with ONE_AT_A_TIME:
         counted = job.made(Counted)
         counted.take_usage(0)

@@ -20,6 +20,8 @@ from rondel.model import symbols as sym
 _MOST_DECISIONS = 150
 """Of one fight."""
 _MOST_WHIMS = 40
+_IN_A_ROW = 3
+"""A whim is always followed so many times at first, which shows a set-up of several turns."""
 
 
 class Moment(NamedTuple):
@@ -55,7 +57,7 @@ class Watch:
             self._play(seed, range(first, first + max(1, fights // 10)), cap)
 
     def _play(self, seed: int, numbers: range, cap: int) -> None:
-        self._fight, self._decisions = 0, 0
+        self._fight = self._decisions = self._whims = 0
         for fight in fights_of(self._player.machine, seed, numbers, cap):
             self._fight, self._decisions = self._fight + 1, 0
             self.played.append(fight._replace(steps=3 * fight.steps))  # Watching takes longer than playing.
@@ -70,8 +72,8 @@ class Watch:
             positions.sort(key=lambda at: -scores[at])
             moment = Moment(decision, positions, taken, state, None if self._whim else self._fight)
             self.moments.setdefault(place, []).append(moment)
-            if place is self._whim and self._random.random() < 0.6:
-                whim = self._random.choice(positions)
+            if place is self._whim and (self._whims < _IN_A_ROW or self._random.random() < 0.6):
+                whim, self._whims = self._random.choice(positions), self._whims + 1
         if whim is None:
             return answer
         flipped = [*scores]
