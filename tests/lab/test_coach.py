@@ -137,6 +137,11 @@ def test_whom_it_cannot_coach(text, who, message):
         coach(text, who=who)
 
 
+def test_a_goal_that_names_nobody_is_refused():
+    with pytest.raises(UsageError, match="no thing in this scenario called `Anne`"):
+        api.loads(ARENA).scenario().coach("Ann", "winner=Anne", seed=1, trials=100)
+
+
 def test_the_command(rondel):
     Path("arena.rules").write_text(ARENA + arena.SMASH)
     command = "coach", "arena.rules", "--for", "ann", "--seed", 3, "--trials", 100

@@ -136,7 +136,8 @@ def test_the_result_is_the_same_for_any_jobs(eager):
     ("text", "vary", "message"),
     [
         (arena.ARENA, (), "no proving ground"),
-        (GAME.replace("report bearer", "report owner"), (), "not yet a proving ground"),
+        (GAME.replace("report bearer", "report owner"), (), "ground: it does not report `bearer`"),
+        (GAME, "Extra 1-3", "is not a tag"),
         (GAME, "Extar", "There is no tag called `Extar`"),
         (GAME, "tags=Extra 1", "is not a tag"),
         (GAME, "3", "is not a tag"),
@@ -147,6 +148,15 @@ def test_the_result_is_the_same_for_any_jobs(eager):
 def test_what_cannot_be_priced(text, vary, message):
     with pytest.raises(RondelError, match=message):
         api.loads(text).price(vary)
+
+
+@pytest.mark.parametrize(("slip", "is_doubted"), [("ann", False), ("bob", True)])
+def test_a_ground_whose_yardstick_does_not_help_is_doubted(rondel, slip, is_doubted):
+    assert "report bearer = ann" in GAME
+    Path("game.rules").write_text(GAME.replace("report bearer = ann", f"report bearer = {slip}"))
+    said = rondel("price", "game.rules", "--vary", "Extra 1 to 2", "--seed", 1, "--runs", 200).out
+    assert "Extra 2: " in said
+    assert ("did not help the bearer" in said) == is_doubted
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ the tag being priced, and it reports the `bearer` of that tag and the `winner`.
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -24,6 +25,7 @@ from rondel.syntax.parser import parse_values
 
 YARDSTICK = "yardstick"
 MOST_ITEMS = 1_000
+_RANGES = "Write a tag as the rules would. An argument may be a range, as in `Bleed 1..3`."
 _HOW = (
     "Declare a scenario with a number `input yardstick` and an input that is a list of tags, "
     "which reports the `bearer` of those and the `winner`."
@@ -46,13 +48,28 @@ class Item(NamedTuple):
                 return None
             usual = values.get(slot, ground.symbol.inputs[slot].node.value.span.text)
             values[slot] = ", ".join([*sweeps.listed(usual), spelling])
-        return ground.with_values(values) if self.tags else None
+        try:
+            return ground.with_values(values) if self.tags else None
+        except UsageError as error:  # It would point at an input that nobody typed.
+            refuse(f"`{self.label}` cannot be priced. {error.diagnostics[0].message}", _RANGES)
 
 
 def _slots(ground: sym.Scenario) -> Iterator[tuple[str, sym.Kind]]:
     for name, local in ground.inputs.items():
         if local.value.type.form == "list" and local.value.type.item.form == "tag":
             yield name, local.value.type.item.kind
+
+
+def _lacks(ground: sym.Scenario) -> Iterator[str]:
+    if ground.inputs[YARDSTICK].value.type != NUMBER:
+        yield "that input must be a whole number"
+    if not any(_slots(ground)):
+        yield "no input is a list of tags"
+    for name in "bearer", "winner":
+        if name not in ground.reports:
+            yield f"it does not report `{name}`"
+        elif ground.reports[name].type.present.form != "thing":
+            yield f"`{name}` must be a thing, such as a fighter"
 
 
 def grounds(checker: Checker, values: Mapping[str, str]) -> list[Variant]:
@@ -65,11 +82,8 @@ def grounds(checker: Checker, values: Mapping[str, str]) -> list[Variant]:
         refuse(f"`{YARDSTICK}` is what `price` varies, so it cannot be set.")
     found, refusals = [], []
     for ground in sorted(declared, key=lambda each: (-program.packs.index(each.pack), each.name)):
-        named = (ground.reports.get(name) for name in ("winner", "bearer"))
-        if ground.inputs[YARDSTICK].value.type != NUMBER or not (
-            any(_slots(ground)) and all(var and var.type.present.form == "thing" for var in named)
-        ):
-            message = f"{ground.name} has an input `{YARDSTICK}`, but is not yet a proving ground."
+        if lack := next(_lacks(ground), None):
+            message = f"{ground.name} has an input `{YARDSTICK}`, but is not yet a proving ground: {lack}."
             raise RondelError(Diagnostic("proving-ground", message, ground.node.name.span, _HOW))
         try:
             found.append(Variant.of(checker, ground, dict(values)))
@@ -110,10 +124,13 @@ def _read(entry: str, checker: Checker) -> Item:
     hint = "Name tags, as in `--vary 'Keen, Bleed 1..3'`. To change an input, use --set."
     if not text or "=" in text.split("`")[0].split('"')[0]:
         refuse(f"`{entry}` is not a tag.", hint)
+    if re.search(r"\s\d+-\d+$", text):
+        refuse(f"`{entry}` is not a tag.", _RANGES)
     try:
         for node in parse_values(Span(Source("--vary", text), 0, len(text))):
             if not isinstance(node, ast.TagUse):
-                refuse(f"`{node.span.text}` is not a tag.", hint)
+                meant = (t.name for t in checker.program.every(sym.Tag) if t.name.lower() == node.span.text)
+                refuse(f"`{node.span.text}` is not a tag.", next((f"Write `{m}`." for m in meant), hint))
             tag = checker.fork().find("titles", sym.Tag, "tag", node.name, checker.program.pack)
             usual = None if node.arguments else _usual(tag, node.span.text, node.span.text, checker).tags
             tags += usual or [(tag, node.span.text)]

@@ -34,7 +34,7 @@ Labels: TypeAlias = tuple[str, ...]
 
 _WHOLE = r"-?\d{1,18}"
 _RANGE = re.compile(rf"({_WHOLE})\s*(?:\.\.|\sto\s)\s*({_WHOLE})(?:\s+by\s+(\d{{1,18}}))?")
-_ARGUMENTS = re.compile(rf'({_WHOLE})\s*\.\.\s*({_WHOLE})(?:\s+by\s+(\d{{1,18}}))?|`[^`]*`|"(?:\\.|[^"\\])*"')
+_ARGUMENTS = re.compile(rf'{_RANGE.pattern}|`[^`]*`|"(?:\\.|[^"\\])*"')
 _EVERY = re.compile(r"every\s+(\w+)(?:\s+of\s+(\S+))?")
 _TOKEN = re.compile(r'"(?:\\.|[^"\\])*"|`[^`]*`|.', re.DOTALL)
 

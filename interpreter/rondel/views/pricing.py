@@ -28,6 +28,11 @@ def ranked(pricing: Pricing, ground: str) -> list[Price]:
 
 def ground_lines(ground: Ground) -> list[str]:
     wins = [f"With no tag, the bearer wins {figure(ground.wins[0], True)}."] if 0 in ground.wins else []
+    if len(amounts := sorted(ground.wins)) > 1 and ground.wins[amounts[-1]][0] <= ground.wins[amounts[0]][0]:
+        wins.append(
+            "More of the yardstick did not help the bearer, so nothing can be weighed in it. "
+            "Check that the ground gives it, and the tags, to the one that it reports as `bearer`."
+        )
     is_notable = ground.coaching.changes or ground.coaching.ending != "settled"
     return wins + (coaching_lines(ground.coaching) if is_notable else [])
 
@@ -36,7 +41,7 @@ def sentence(price: Price, ground: Ground) -> str:
     """What follows the tag's name."""
     if not (price.change and price.worth):
         return f"no price, as most of its fights {'failed' if price.failure else 'never ended'}."
-    usage = "; ".join(_usage(use, price) for use in price.usage)
+    usage = "; ".join(_usage(use, price) for use in price.usage) or "the ground gives it to nobody"
     if price.changed_nothing:
         return f"changed nothing in {counted(price.runs, 'fight')}; {usage}."
     unclear = "" if price.change.sign else " ?"
@@ -88,7 +93,10 @@ def methods(pricing: Pricing) -> list[str]:
     if any(each.change and not each.change.sign and not each.changed_nothing for each in pricing.prices):
         lines.append("A change marked ? may be chance alone.")
     if unplaced := [each.tag for each in pricing.prices if each.method == "unplaced"]:
-        lines.append(f"No proving ground has a place for {listing(unplaced, 'or', most=len(unplaced))}.")
+        lines.append(
+            f"No proving ground has a place for {listing(unplaced, 'or', most=len(unplaced))}. A ground "
+            "needs an input that is a `list of tag on` the tag's kind, and takes no tag that has a giver."
+        )
     if pricing.interrupted:
         left = sum(each.method == "skipped" for each in pricing.prices)
         lines.append(f"Stopped early, with {counted(left, 'tag')} still to price.")
@@ -132,6 +140,7 @@ def pricing_json(pricing: Pricing, pack: str) -> dict[str, object]:
         {
             "name": name,
             "unit": ground.unit,
+            "summary": " ".join(ground_lines(ground)),
             "wins": [{"yardstick": n, **estimate_json("p", p, sampled=True)} for n, p in ground.wins.items()],
             **coaching_json(ground.coaching),
         }

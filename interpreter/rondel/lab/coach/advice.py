@@ -116,7 +116,9 @@ def advise(scenario: Variant, who: str, goal: str | None, trials: int | None, ef
     tactic, aim = None, str(condition) if goal else f"{who} wins"
     if search and was and now and intervals.difference(now, was).sign > 0:
         description = f"{aim} in {now.value:.0%} of runs with this, and in {was.value:.0%} without."
-        tactic = search.side.tactic(titles, description)
+        tactic = search.side.tactic(titles, description + " The search was stopped early." * interrupted)
+    elif bench and not interrupted and not before.met:
+        _must_be_a_name(condition, bench)
     return Advice(
         name=scenario.symbol.name,
         values=scenario.values,
@@ -155,6 +157,12 @@ def _winning(scenario: Variant, who: str) -> Condition:
         f"This scenario has no result `winner` that could be `{who}`.",
         f"Say what to play for, as in `--goal {example}`. Its results: {results}.",
     )
+
+
+def _must_be_a_name(goal: Condition, bench: Bench) -> None:
+    is_a_thing = bench.scenario.symbol.reports[goal.result].type.present.form == "thing"
+    if is_a_thing and isinstance(goal.value, str) and not any(map(goal.holds, bench.survey.things)):
+        unknown("thing in this scenario called", goal.value, bench.survey.things)
 
 
 def _as_named(who: str, bench: Bench) -> str:
