@@ -216,11 +216,15 @@ def test_a_pack_says_what_else_counts_a_duration(load, change, left):
         ("floor(6 / who.guard[legs])", 1),
         ("share(who)", 1),
         ("[1, 2][who.guard[legs]]", 1),
+        ("who[Notched].notches", 1),
     ],
 )
 def test_a_rule_that_may_count_on_a_requirement_is_not_foreseen(load, amount, foreseen):
     rules = f"""
         function share(who: unit) = mod(6, who.guard[legs])
+
+        tag Notched on unit:
+            notches: number = 0
 
         tag Shared on unit:
             damage requires who.guard[legs] > 0 else "Nothing to share."

@@ -21,7 +21,7 @@ from rondel.model.types import UNKNOWN
 from rondel.syntax import ast
 
 _UNKNOWABLE = frozenset({"roll", "draw", "pick", "do", "can", "refusal", "menu", "plan_value"})
-_RISKY = frozenset({"nth", "root", "first_copy", "dice"})
+_RISKY = frozenset({"nth", "root", "copy_of", "dice"})
 
 
 def foreseen(asked: ast.Expr, start: ast.Expr, scope: Scope) -> ir.Expr:
