@@ -167,6 +167,8 @@ def homebrew(rondel):
     Path("mine/vendor/arena/game.rules").write_text(GAME)
     Path("mine/pack.toml").write_text('name = "mine"\nversion = "1.0.0"\n')
     Path("mine/tags.rules").write_text("use arena\n" + arena.TAGS.replace("Blunt", "`<b>Blunt`"))
+    Path("mine/tests").mkdir()
+    Path("mine/tests/props.rules").write_text("tag Prop on blade:\n    strike.harm += 1\n")
     return lambda *args: rondel("price", "mine", "--seed", 1, "--runs", 400, *args)
 
 
@@ -176,6 +178,7 @@ def test_the_command(homebrew):
     assert "Dud: changed nothing in 400 fights; never fired." in said
     assert "No proving ground has a place for Lucky." in said
     assert "Extra" not in said
+    assert "Prop" not in said
 
 
 def test_its_other_forms(homebrew, rondel):

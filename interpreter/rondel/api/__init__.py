@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
@@ -20,6 +21,7 @@ from rondel.model.pack import Pack
 from rondel.packs import Loaded, load_files, load_packs, load_text
 
 if TYPE_CHECKING:
+    from rondel.check.checker import Checker
     from rondel.engine.bounds import Figures
     from rondel.engine.testing import TestResult
     from rondel.engine.witness import Unfired
@@ -275,11 +277,10 @@ class Rules:
         from rondel.lab.pricing import price
         from rondel.lab.sampling import Effort
 
-        self._must_be_sound()
         seed = fresh_seed() if seed is None else seed
         effort = Effort(seed, runs, precision, jobs, _text("scheduler", scheduler), progress)
         spelled = {key: in_words(value) for key, value in (values or {}).items()}
-        return price(self._checker, _texts("vary", vary), spelled, effort)
+        return price(self._shipped, _texts("vary", vary), spelled, effort)
 
     def test(self, matching: str | Iterable[str] = "") -> list[TestResult]:
         """Run the tests whose names hold `matching`, or any of several. Raises RondelError."""
@@ -313,10 +314,20 @@ class Rules:
 
     @cached_property
     def _index(self) -> Index:
-        from rondel.rulebook.index import shipped_index
+        from rondel.rulebook.index import Index
+
+        return Index(self._shipped.program)
+
+    @cached_property
+    def _shipped(self) -> Checker:
+        """The pack as those who use it get it: what its `tests/` folder declares or changes is left out."""
+        from rondel.check import check_pack
 
         self._must_be_sound()
-        return shipped_index(self.program)
+        files = self.pack.file_names()
+        shipped = tuple(source for source, name in files.items() if not name.lower().startswith("tests/"))
+        bare = check_pack(replace(self.pack, sources=shipped)) if len(shipped) < len(files) else self._checker
+        return self._checker if bare.program.errors else bare
 
 
 def load_all(*paths: PathLike) -> tuple[list[Rules], list[Diagnostic]]:

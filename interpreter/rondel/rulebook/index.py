@@ -10,16 +10,12 @@ import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
-from itertools import takewhile
-from pathlib import PurePath
 
 from rondel.base.diagnostics import Diagnostic, UsageError
 from rondel.base.phrase import Link, Phrase, words
 from rondel.base.source import Source, Span
 from rondel.base.suggest import closest, did_you_mean
-from rondel.check import check_pack
 from rondel.check.prose import Prose, given_fields, nodes_of
 from rondel.model import symbols as sym
 from rondel.model.pack import Pack
@@ -27,24 +23,6 @@ from rondel.model.program import Program, Reference
 from rondel.syntax import ast
 
 _WORD = re.compile(r"(?:[A-Z]\.){2,}|[^\W\d_]{2,}")
-
-
-def shipped_index(program: Program) -> Index:
-    """A pack as those who use it get it: what its `tests/` folder declares or changes is left out."""
-    files = file_names(program.pack)
-    shipped = tuple(source for source, name in files.items() if not name.lower().startswith("tests/"))
-    if len(shipped) < len(files):
-        bare = check_pack(replace(program.pack, sources=shipped)).program
-        program = program if bare.errors else bare
-    return Index(program)
-
-
-def file_names(pack: Pack) -> dict[Source, str]:
-    """Each file's path from the folder that holds them all."""
-    paths = {source: PurePath(source.path).parts for source in pack.sources}
-    levels = zip(*(parts[:-1] for parts in paths.values()), strict=False)
-    shared = len(list(takewhile(lambda folders: len(set(folders)) == 1, levels)))
-    return {source: "/".join(parts[shared:]) for source, parts in paths.items()}
 
 
 def pack_title(pack: Pack) -> str:
@@ -73,7 +51,7 @@ class Index:
         self.files = {
             source: f"{pack.name}/{name}"
             for pack in program.packs
-            for source, name in file_names(pack).items()
+            for source, name in pack.file_names().items()
         }
         self._namesakes = Counter((symbol.name, type(symbol)) for symbol in self.symbols)
         self.ids = _unique_ids(self.symbols)
