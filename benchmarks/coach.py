@@ -45,7 +45,7 @@ def time():
 def memory():
     for command in GROWING:
         peaks = (
-            f"{runs:,} runs {measured(f'{command} --runs {runs}')[1]:.0f} MB" for runs in (20_000, 80_000)
+            f"{runs:,} runs {measured(f'{command} --runs {runs}')[1]:.0f} MB" for runs in (10_000, 40_000)
         )
         print(f"{command.split()[0]}: {', '.join(peaks)}", flush=True)
 

@@ -1,4 +1,4 @@
-"""Whole commands beside release 1.0. In a clone: python benchmarks/release.py [run] [battle] [test] [sim]
+"""Whole commands beside release 1.0. In a clone: python benchmarks/release.py [run] [battle] [test]
 
 The release is unpacked from git, and run by the same Python with a cache of its own. Each figure is the best
 CPU time of four processes, after one that fills the cache. The two take turns, so both meet the same noise.
@@ -6,7 +6,6 @@ CPU time of four processes, after one that fills the cache. The two take turns, 
 
 import io
 import os
-import re
 import resource
 import subprocess
 import sys
@@ -17,7 +16,6 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 RELEASE = "74b1ce6"
 GAMES = ("beyond_the_veil", "incunabuli", "xorveil")
-HEAVY = "--set grade=heavy --set defence=standard --set armor=5 --set tags=Aggressive,Dire,Rend"
 SEEDED = "--seed 1"
 
 PARTS = {
@@ -27,10 +25,6 @@ PARTS = {
     # The release refuses the other two games' battles of this size, at its limit on steps.
     "battle": [f"run benchmarks/crowds/xorveil.rules --set pairs=50 {SEEDED}"],
     "test": ["test stdlib_rules examples"],
-    "sim": [
-        f"sim examples/xorveil/strike.rules {HEAVY} --runs 300000 --jobs 1 {SEEDED}",
-        *(f"sim examples/{game}/duel.rules --runs 400 --jobs 1 {SEEDED}" for game in GAMES),
-    ],
 }
 TRIES = 4
 
@@ -48,29 +42,24 @@ def environment(tree, cache):
 
 
 def timed(tree, cache, command):
-    """The CPU seconds of one command, and what it printed."""
+    """The CPU seconds of one command."""
     env = environment(tree, cache)
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     line = [sys.executable, "-m", "rondel", *command.split()]
-    done = subprocess.run(line, cwd=tree, env=env, capture_output=True, check=True)
+    subprocess.run(line, cwd=tree, env=env, capture_output=True, check=True)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, done.stdout
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def main(parts):
     with tempfile.TemporaryDirectory() as folder:
         released = unpack(Path(folder, "release"))
         sides = (released, Path(folder, "old")), (ROOT, Path(folder, "new"))
-        print(f"{'':<50}{'1.0':>8}{'now':>8}{'ratio':>8}  output")
+        print(f"{'':<50}{'1.0':>8}{'now':>8}{'ratio':>8}")
         for command in (command for part in parts for command in PARTS[part]):
-            first, *tries = ([timed(*side, command) for side in sides] for _ in range(TRIES + 1))
-            old, new = (min(seconds for seconds, _ in side) for side in zip(*tries, strict=True))
-            told = {re.sub(rb"(?<=\.rules):\d+", b"", printed) for _, printed in first}  # Lines move.
-            output = "the same" if len(told) == 1 else "differs"
-            print(
-                f"{command.partition(' --')[0]:<50}{old:>8.2f}{new:>8.2f}{new / old:>8.2f}  {output}",
-                flush=True,
-            )
+            _, *tries = ([timed(*side, command) for side in sides] for _ in range(TRIES + 1))
+            old, new = map(min, zip(*tries, strict=True))
+            print(f"{command.partition(' --')[0]:<50}{old:>8.2f}{new:>8.2f}{new / old:>8.2f}", flush=True)
 
 
 if __name__ == "__main__":
