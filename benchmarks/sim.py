@@ -11,11 +11,16 @@ simulation, seeding and adding up included, once the rules are loaded.
 import argparse
 import subprocess
 import time
+from itertools import count
 from pathlib import Path
 from random import random
 
 from rondel import api
+from rondel.compiler.machine import Machine
+from rondel.compiler.shortcuts import ALL, Shortcut
 from rondel.lab.executors import cores
+from rondel.runtime.chance import Seeded
+from rondel.runtime.faults import with_room
 
 HERE = Path(__file__).parent
 EXAMPLES = HERE.parent / "examples"
@@ -24,6 +29,8 @@ HEAVY = {"grade": "heavy", "defence": "standard", "armor": 5, "tags": "Aggressiv
 HEAVY_MEAN = 1065661 / 559872
 HEAVY_DEVIATION = 4.6
 REPEATS = 5
+SEEDS = count(1)
+"""A fight that was played again would find all its answers remembered."""
 SPOTS = (0, 1, 1, 2, 3, 0)
 
 
@@ -70,7 +77,7 @@ def on_d20(python, runs):
 
 def in_rondel(scenario, runs, result, jobs=1, clock=time.process_time):
     started = clock()
-    played = scenario.sim(runs, seed=1, jobs=jobs)
+    played = scenario.sim(runs, seed=next(SEEDS), jobs=jobs)
     if played.interrupted:
         raise SystemExit("Interrupted.")
     return clock() - started, played.results[result].mean.value
@@ -123,7 +130,7 @@ def two_cores(options):
 
 def best_rate(scenario, result):
     """Seconds a run, and the mean of the result."""
-    runs = runs_in(0.7, scenario, result)
+    runs = runs_in(2, scenario, result)
     seconds, mean = min(in_rondel(scenario, runs, result) for _ in range(3))
     return seconds / runs, mean
 
@@ -135,13 +142,24 @@ def duels(options):
         print(f"  {game:<20}{1 / seconds:>10,.0f}{rounds:>12.1f}")
 
 
+@with_room
+def action_time(scenario, shortcuts):
+    """In µs, over three seconds of fights."""
+    machine = Machine(scenario.rules.program, scenario.symbol, shortcuts=shortcuts)
+    started, actions = time.process_time(), 0
+    while (taken := time.process_time() - started) < 3:
+        actions += machine.play(Seeded(next(SEEDS)))[0]
+    return taken / actions * 1e6
+
+
 def crowds(options):
-    print(f"{'µs an action':<22}{'of two':>10}{'of twenty':>12}{'ratio':>12}")
-    for game in GAMES:
-        rules = api.load(HERE / "crowds" / f"{game}.rules")
-        rates = [best_rate(rules.scenario(None, {"pairs": pairs}), "actions") for pairs in (1, 10)]
-        two, twenty = (seconds / actions * 1e6 for seconds, actions in rates)
-        print(f"  {game:<20}{two:>10.0f}{twenty:>12.0f}{twenty / two:>12.2f}")
+    """Duels repeat their situations and crowds do not, so growth shows best with nothing remembered."""
+    for title, shortcuts in ("µs an action", ALL), ("Nothing remembered", ALL & ~Shortcut.REMEMBERING):
+        print(f"{title:<22}{'of two':>10}{'of twenty':>12}{'ratio':>12}")
+        for game in GAMES:
+            rules = api.load(HERE / "crowds" / f"{game}.rules")
+            two, twenty = (action_time(rules.scenario(None, {"pairs": n}), shortcuts) for n in (1, 10))
+            print(f"  {game:<20}{two:>10.0f}{twenty:>12.0f}{twenty / two:>12.2f}")
 
 
 PARTS = {"attack": attack, "cores": two_cores, "duels": duels, "crowds": crowds}
