@@ -322,9 +322,10 @@ class Rules:
     def _shipped(self) -> Checker:
         """The pack as those who use it get it: what its `tests/` folder declares or changes is left out."""
         from rondel.check import check_pack
+        from rondel.rulebook.index import file_names
 
         self._must_be_sound()
-        files = self.pack.file_names()
+        files = file_names(self.pack)
         shipped = tuple(source for source, name in files.items() if not name.lower().startswith("tests/"))
         bare = check_pack(replace(self.pack, sources=shipped)) if len(shipped) < len(files) else self._checker
         return self._checker if bare.program.errors else bare

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from itertools import takewhile
-from pathlib import PurePath
 
 from rondel.base.source import Source
 
@@ -39,13 +37,6 @@ class Pack:
 
     def added_later(self, declaration: str) -> bool:
         return self.established is not None and declaration not in self.established
-
-    def file_names(self) -> dict[Source, str]:
-        """Each file's path from the folder that holds them all."""
-        paths = {source: PurePath(source.path).parts for source in self.sources}
-        levels = zip(*(parts[:-1] for parts in paths.values()), strict=False)
-        shared = len(list(takewhile(lambda folders: len(set(folders)) == 1, levels)))
-        return {source: "/".join(parts[shared:]) for source, parts in paths.items()}
 
     def with_dependencies(self) -> list[Pack]:
         """Every pack this one reaches, each after those it uses, and otherwise by name."""

@@ -11,6 +11,8 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import takewhile
+from pathlib import PurePath
 
 from rondel.base.diagnostics import Diagnostic, UsageError
 from rondel.base.phrase import Link, Phrase, words
@@ -23,6 +25,14 @@ from rondel.model.program import Program, Reference
 from rondel.syntax import ast
 
 _WORD = re.compile(r"(?:[A-Z]\.){2,}|[^\W\d_]{2,}")
+
+
+def file_names(pack: Pack) -> dict[Source, str]:
+    """Each file's path from the folder that holds them all."""
+    paths = {source: PurePath(source.path).parts for source in pack.sources}
+    levels = zip(*(parts[:-1] for parts in paths.values()), strict=False)
+    shared = len(list(takewhile(lambda folders: len(set(folders)) == 1, levels)))
+    return {source: "/".join(parts[shared:]) for source, parts in paths.items()}
 
 
 def pack_title(pack: Pack) -> str:
@@ -51,7 +61,7 @@ class Index:
         self.files = {
             source: f"{pack.name}/{name}"
             for pack in program.packs
-            for source, name in pack.file_names().items()
+            for source, name in file_names(pack).items()
         }
         self._namesakes = Counter((symbol.name, type(symbol)) for symbol in self.symbols)
         self.ids = _unique_ids(self.symbols)
