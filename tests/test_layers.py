@@ -19,6 +19,7 @@ LAYERS = [
     {"engine", "compiler"},
     {"odds", "packs"},
     {"lab", "highlight", "catalogue"},
+    {"play"},
     {"views", "rulebook", "ide", "formatting"},
     {"api"},
     {"__init__"},

@@ -13,12 +13,18 @@ __all__ = [
     "Estimate",
     "Event",
     "FailedRun",
+    "Match",
     "Measured",
     "Odds",
+    "Option",
     "Overview",
+    "Parting",
+    "Preview",
     "Price",
     "Pricing",
+    "Prompt",
     "Question",
+    "Refusal",
     "Result",
     "RondelError",
     "Rulebook",
@@ -26,7 +32,10 @@ __all__ = [
     "Run",
     "Scenario",
     "Seeded",
+    "Sheet",
     "Simulation",
+    "State",
+    "StoryLine",
     "TestResult",
     "Thing",
     "Unfired",
@@ -52,6 +61,12 @@ if TYPE_CHECKING:
     from rondel.lab.sampling import FailedRun, Simulation
     from rondel.lab.usage import Use
     from rondel.odds.results import Odds
+    from rondel.play.match import Match, Parting
+    from rondel.play.previews import Preview
+    from rondel.play.questions import Option, Prompt
+    from rondel.play.refusals import Refusal
+    from rondel.play.state import Sheet, State
+    from rondel.play.story import StoryLine
     from rondel.rulebook.entries import Entry
     from rondel.rulebook.overview import Overview
     from rondel.rulebook.pages import Rulebook
@@ -67,16 +82,25 @@ else:
         "Estimate": "lab.intervals",
         "Event": "runtime.events",
         "FailedRun": "lab.sampling",
+        "Match": "play.match",
         "Measured": "lab.comparing",
         "Odds": "odds.results",
+        "Option": "play.questions",
         "Overview": "rulebook.overview",
+        "Parting": "play.match",
+        "Preview": "play.previews",
         "Price": "lab.pricing",
         "Pricing": "lab.pricing",
+        "Prompt": "play.questions",
         "Question": "runtime.events",
+        "Refusal": "play.refusals",
         "Result": "lab.results",
         "Rulebook": "rulebook.pages",
         "Seeded": "runtime.chance",
+        "Sheet": "play.state",
         "Simulation": "lab.sampling",
+        "State": "play.state",
+        "StoryLine": "play.story",
         "TestResult": "engine.testing",
         "Thing": "runtime.events",
         "Unfired": "engine.witness",

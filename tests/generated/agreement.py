@@ -84,8 +84,8 @@ class Contrary(Tracer):
         self.turns += 1
         return contrary(choice, options, most, preferred) if self.turns <= 30 else preferred
 
-    def choose(self, choice, options, most, default):
-        return self.overrule(choice, None, options, most, default)
+    def choose(self, offer):
+        return self.overrule(offer.choice, None, offer.options, offer.most, offer.default)
 
 
 def assert_overruling_and_counting_agree(scenario, seeds, choices):

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from rondel.lab.variants import Variant
     from rondel.model import symbols as sym
     from rondel.odds.results import Odds
+    from rondel.play.match import Match, Setup
     from rondel.rulebook.index import Index
     from rondel.rulebook.overview import Overview
     from rondel.rulebook.pages import Rulebook
@@ -102,6 +103,32 @@ class Scenario:
                 for each in interpreter.witness.unfired():
                     on_unfired(each)
         return Run(results, tuple(tracer.events), seed)
+
+    def match(
+        self,
+        seed: int | None = None,
+        *,
+        players: str | Iterable[str] = (),
+        own_dice: bool = False,
+        ask_all: bool = False,
+    ) -> Match:
+        """Start a fight for people to play. Raises UsageError and RondelError.
+
+        `players` names their sides or things, or else they play all. With `own_dice` their rolls are put to
+        them too, and with `ask_all` so are the choices that the game calls routine.
+        """
+        from rondel.play.match import Match
+
+        return Match(self._setup(fresh_seed() if seed is None else seed, players, own_dice, ask_all))
+
+    def _setup(self, seed: int, players: str | Iterable[str], own_dice: bool, ask_all: bool) -> Setup:
+        from rondel.play.match import Setup
+
+        names = tuple(normalise(name).strip() for name in _texts("players", players))
+        rules = self.rules
+        return Setup(
+            rules._checker, self.symbol, rules.path, self.values, seed, names, bool(own_dice), bool(ask_all)
+        )
 
     def odds(
         self,
@@ -206,6 +233,9 @@ class Scenario:
 class Rules:
     """A pack or a lone file, checked together with the packs it uses."""
 
+    path = ""
+    """What it was loaded by, which a saved fight names."""
+
     def __init__(self, pack: Pack, named: frozenset[Source] | None = None) -> None:
         from rondel.check import check_pack
 
@@ -257,6 +287,31 @@ class Rules:
             raise UsageError(_no_such_scenario(name, [each.name for each in offered]))
         spelled = {key: in_words(value) for key, value in (values or {}).items()}
         return Scenario(self, found[0], spelled)
+
+    def resume(
+        self,
+        saved: str | bytes,
+        name: str = "This",
+        *,
+        players: str | Iterable[str] | None = None,
+        own_dice: bool | None = None,
+        ask_all: bool | None = None,
+    ) -> Match:
+        """Go on with what `Match.save` gave, under these rules. Raises RondelError, which calls it `name`.
+
+        The others are as for `Scenario.match`, and by default as they were.
+        """
+        from rondel.play import saves
+        from rondel.play.match import Match
+
+        found = saves.read(saved, name)
+        setup = self.scenario(found.scenario, found.set)._setup(
+            found.seed,
+            found.players if players is None else players,
+            found.own_dice if own_dice is None else own_dice,
+            found.ask_all if ask_all is None else ask_all,
+        )
+        return Match(setup, found, name)
 
     def price(
         self,
@@ -381,6 +436,7 @@ def _only(loaded: Loaded, path: str) -> Rules:
         )
     rules = Rules(loaded.packs[0], frozenset(loaded.named))
     rules._must_be_sound()
+    rules.path = path
     return rules
 
 

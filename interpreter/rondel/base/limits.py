@@ -80,6 +80,12 @@ JSON_DIGITS = 200_000_000
 LONG_NUMBER = 2_000
 """Writing out a number takes the square of its digits, so one of k times this many counts k times over."""
 
+CHECKPOINTS = 5_000_000
+"""Values that a match keeps to make its replays quick: about 300 MB. Past it, they are only slower."""
+
+SAVE_BYTES = 32_000_000
+"""One saved fight; a skirmish takes about 40,000."""
+
 MANIFEST_TEXT = 50_000
 """Characters in one manifest or lock file."""
 

@@ -6,7 +6,7 @@ The passes over declarations are in `declarations/`. They call on `statements/` 
 2. `signatures` works out what needs no expression: members, fields, parents and parameters.
 3. Bodies are checked, each on first need, so the order of declarations never matters.
 4. `rules` attaches the rules of tags to the sites of procedures; `cycles` vets their order.
-5. `descriptions` finds what the braces in quoted lines name.
+5. `descriptions` finds what the braces in quoted lines name, and `displays` checks what players see.
 6. `warnings` looks over the sound program for rules that cannot do what they seem to.
 
 A mistake abandons one line. Whatever that line would have declared gets the unknown type, and a line
@@ -19,7 +19,16 @@ from rondel.base.diagnostics import Diagnostic, in_order
 from rondel.base.gc import gc_paused
 from rondel.check import warnings
 from rondel.check.checker import Abandoned, Checker
-from rondel.check.declarations import cycles, declare, descriptions, procedures, rules, scenarios, signatures
+from rondel.check.declarations import (
+    cycles,
+    declare,
+    descriptions,
+    displays,
+    procedures,
+    rules,
+    scenarios,
+    signatures,
+)
 from rondel.check.declarations.bodies import complete
 from rondel.model.pack import Pack
 from rondel.model.symbols import Scenario
@@ -55,6 +64,7 @@ def _check(checker: Checker) -> None:
         scenarios.check_scenario(checker, scenario)
     checker.run_deferred()
     descriptions.check_all(checker)
+    displays.check_own(checker)
     if checker.skipped_a_line and not program.errors:
         # A line is skipped in silence only because of an error elsewhere. It must never just do nothing.
         message = "Rondel could not check one of these lines, and cannot tell why."

@@ -94,6 +94,7 @@ class Checker:
         """Names whose declarations are broken."""
         self.dropped: dict[str, Symbol] = {}
         """The actions that a tag granted until it was replaced, and that tag."""
+        self.displays: list[tuple[Pack, ast.Display]] = []
         self._own = frozenset(pack.sources)
         self._complete = complete
         self._started: set[Symbol] = set()

@@ -26,7 +26,7 @@ from rondel.syntax import ast
 
 
 @contextmanager
-def _request(checked: Checker, error: type[RondelError]) -> Iterator[Checker]:
+def request(checked: Checker, error: type[RondelError]) -> Iterator[Checker]:
     """Gives a fork to check with, and raises the problems that it finds."""
     checker = checked.fork()
     with suppress(Abandoned):
@@ -44,7 +44,7 @@ def with_values(checked: Checker, scenario: sym.Scenario, values: Mapping[str, s
     changed = scenarios.copy_of(scenario)
     settings = [each for each in checked.program.every(sym.Global) if each.sort == "setting"]
     given = {}
-    with _request(checked, UsageError) as checker:
+    with request(checked, UsageError) as checker:
         scope = Scope(checker, changed, checker.program.pack)
         for name, text in values.items():
             source = Source("--set", f"{name.strip()}={normalise(text).strip()}")
@@ -135,7 +135,7 @@ def _rolling(checked: Checker, text: str) -> sym.Scenario:
         span.text, span, checked.program.pack, ast.Scenario(span, ast.Title(span, span.text, None), ())
     )
     scenario.sort = "dice expression"
-    with _request(checked, RondelError) as checker:
+    with request(checked, RondelError) as checker:
         scope = Scope(checker, scenario)
         scope.rolling = True
         if len(nodes) > 1:

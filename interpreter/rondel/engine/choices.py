@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from rondel.engine import firing, procedures, rules, tags
+from rondel.engine.tracer import Offer
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import TEXT, THING
@@ -40,10 +41,11 @@ def choose(run: Interpreter, s: ir.Choose, procedure: sym.Procedure | None) -> C
     weigh = procedures.quietly(run, pick)
 
     def play(f: Frame) -> None:
+        run.tracer.before_choice()
         chooser, most, options = f[_ASKED] = operands(f)
         tracer, preferred = run.tracer, weigh(f)
         outer = tracer.enter(chooser, deeper=0)
-        f[s.result] = answer = tracer.choose(choice, options, most, preferred)
+        f[s.result] = answer = tracer.choose(Offer(s, f, chooser, options, most, preferred))
         text = f"{tracer.show(chooser, THING)} chooses {choice.name}"
         tracer.tell(s.span, "choice", text, {"choice": (choice.title, TEXT), "value": (answer, of)})
         tracer.context = outer

@@ -205,6 +205,7 @@ def _roll(run: Interpreter, dice_of: Code, of: Type) -> Code:
                 thrown.append(sides.term.shows[side - 1] if isinstance(sides, OwnSides) else side)
             return side
 
+        tracer.before_chance(dice, of)
         pool = run.operations["throw"](dice, die)
         values = {"dice": (dice, unrolled), "value": (pool, rolled), "thrown": (thrown, faces)}
         tracer.tell(span, "roll", tracer.show(dice, unrolled), values)
@@ -220,6 +221,7 @@ def _draw(run: Interpreter, op: ir.Op) -> Code:
 
     def pick(cards: Any, number: int) -> Any:
         tracer = run.tracer
+        tracer.before_chance(number, op.type.item)
         hand = chance.draw(run.meter, run.chance, cards, number, lambda card: tracer.show(card, op.type.item))
         tracer.tell(span, "draw", tracer.show(hand, op.type), {"cards": (hand, op.type)})
         return hand

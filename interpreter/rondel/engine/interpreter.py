@@ -32,7 +32,8 @@ class Interpreter:
     chance: Chance
     tracer: Tracer
     witness: Witness | None = None
-    """Set it before the first run, since the closures are built for it."""
+    around: Callable[[sym.Procedure, Code], Code] | None = None
+    """Wraps each procedure and action. Set these two before the first run, since closures are built for them."""
 
     # The ways to turn checked code into closures.
     expression, several, located = expressions.expression, expressions.several, expressions.located
@@ -98,6 +99,16 @@ class Interpreter:
         finally:
             names.maps = [dict(self.names)]  # The events outlive the run.
         return frame
+
+    def apart(self, code: Code, frame: Frame) -> Any:
+        """Play what is no part of the scenario, in the state that it has reached. Raises RondelError."""
+        outer, self._trail, self._is_placed = (self._trail, self._is_placed), [], False
+        try:
+            return code(frame)
+        except (Fault, RecursionError) as error:
+            raise RondelError(located(self.program, error, self._trail)) from None
+        finally:
+            self._trail, self._is_placed = outer
 
     def routine(self, key: Hashable, span: Span, build: Callable[[], Code]) -> Code:
         """Code that runs in a frame of its own. It is built when first called, so it may call itself."""

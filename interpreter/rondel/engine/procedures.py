@@ -169,7 +169,7 @@ def _doing(run: Interpreter, procedure: sym.Procedure) -> Code:
         tracer.context = outer
         return result
 
-    return do
+    return run.around(procedure, do) if run.around else do
 
 
 def quietly(run: Interpreter, code: Code) -> Code:
@@ -207,7 +207,7 @@ def _menu(run: Interpreter, actions: Sequence[sym.Procedure]) -> Code:
         (
             each,
             _routine(run, each, "can", _asking),
-            [(p.var, _options(run, each, p)) for p in each.menu_params],
+            [(p.var, options_for(run, each, p)) for p in each.menu_params],
         )
         for each in actions
     ]
@@ -231,7 +231,7 @@ def _menu(run: Interpreter, actions: Sequence[sym.Procedure]) -> Code:
     return quietly(run, menu)
 
 
-def _options(run: Interpreter, action: sym.Procedure, param: sym.Param) -> Code:
+def options_for(run: Interpreter, action: sym.Procedure, param: sym.Param) -> Code:
     wanted = param.var.type.present
     if param.options is not None:
         return run.located(action.span, ir.op("distinct", param.options))

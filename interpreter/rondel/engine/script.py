@@ -10,7 +10,7 @@ from rondel.base.diagnostics import Diagnostic, Fault, Label
 from rondel.base.source import Span
 from rondel.base.suggest import listing
 from rondel.dice.pools import OwnSides
-from rondel.engine.tracer import Tracer, positions
+from rondel.engine.tracer import Offer, Tracer, positions
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import list_of
@@ -64,9 +64,10 @@ class Script(Tracer):
                 return at
         raise entry.refused(f"There is no {entry.shown} left to draw.")
 
-    def choose(self, choice: sym.Choice, options: Any, most: int | None, default: Any) -> Any:
+    def choose(self, offer: Offer) -> Any:
+        choice, options, most = offer.choice, offer.options, offer.most
         if choice not in self._scripted:
-            return default
+            return offer.default
         entry = next((each for each in self._queues["picks"] if choice in each.choices), None)
         if entry is None:
             message = f"The choice `{choice.title}` comes up more often than the test picks it."

@@ -90,8 +90,8 @@ def _statement(run: Interpreter, s: ir.Statement, procedure: sym.Procedure | Non
             text = value(message)
             return lambda f: _fail(Fault(code, text(f), hint))
         case ir.Say(span, said):
-            sentence = words(run, said.args if isinstance(said, ir.Op) else (said,))
-            return lambda f: run.tracer.tell(span, "say", sentence(f))
+            parts = [(value(part), part.type) for part in (said.args if isinstance(said, ir.Op) else (said,))]
+            return lambda f: run.tracer.say(span, [(part(f), of) for part, of in parts])
         case ir.Reach(_, point):
             return lambda f: run.tracer.reached.add(point)
         case ir.Script(_, _, scripted):

@@ -26,6 +26,59 @@ class Context(NamedTuple):
     why: str | None = None
 
 
+class Offer(NamedTuple):
+    """A choice as it comes up."""
+
+    line: ir.Choose
+    frame: dict[Any, Any]
+    chooser: int
+    options: Any
+    most: int | None
+    default: Any
+    """What the tactics pick."""
+
+    @property
+    def choice(self) -> sym.Choice:
+        return self.line.choice
+
+    @property
+    def of(self) -> Type:
+        return FLAG if self.choice.form == "yes/no" else self.choice.option.type
+
+    @property
+    def listed(self) -> Sequence[Any]:
+        """The options, even of a yes or no."""
+        return (True, False) if self.choice.form == "yes/no" else self.options
+
+    @property
+    def takes_several(self) -> bool:
+        return self.choice.form in ("some", "order")
+
+    @property
+    def bounds(self) -> tuple[int, int]:
+        """The fewest and the most that can be picked."""
+        count = len(self.listed)
+        most = (count if self.most is None else max(0, self.most)) if self.takes_several else 1
+        return {"maybe": 0, "some": 0, "order": count}.get(self.choice.form, 1), min(count, most)
+
+    @property
+    def is_foregone(self) -> bool:
+        fewest, most = self.bounds
+        return not most or fewest == len(self.listed) == 1
+
+    def positions_of(self, answer: Any) -> tuple[int, ...] | None:
+        declines = answer is None and self.choice.form == "maybe"
+        return positions(answer if self.takes_several else () if declines else (answer,), self.listed)
+
+    def allows(self, picked: Sequence[int]) -> bool:
+        fewest, most = self.bounds
+        return fewest <= len(set(picked) & set(range(len(self.listed)))) == len(picked) <= most
+
+    def answer_at(self, picked: Sequence[int]) -> Any:
+        values = tuple(self.listed[at] for at in (picked if self.choice.form == "order" else sorted(picked)))
+        return values if self.takes_several else next(iter(values), None)
+
+
 class Tracer:
     def __init__(
         self, ask: Ask | None = None, on_event: Callable[[Event], None] | None = None, muted: int = 0
@@ -73,28 +126,34 @@ class Tracer:
     def script(self, line: ir.Script, value: object) -> None:
         """Only a test has such lines, and its tracer keeps them."""
 
-    def choose(self, choice: sym.Choice, options: Any, most: int | None, default: Any) -> Any:
-        if not self._ask:
-            return default
-        form, of = choice.form, choice.option.type
-        if form == "yes/no":
-            options, of = (True, False), FLAG
-        several = form in ("some", "order")
-        fewest = {"maybe": 0, "some": 0, "order": len(options)}.get(form, 1)
-        most = min(len(options), max(0, most if most is not None else len(options)) if several else 1)
-        if not most or (fewest == len(options) == 1):
-            return default
-        picked = default if several else () if default is None and form == "maybe" else (default,)
-        shown = ("yes", "no") if form == "yes/no" else tuple(self.show(option, of) for option in options)
-        who, data = self._who(), tuple(self._exporter.data(option, of) for option in options)
+    def say(self, span: Span, parts: Sequence[tuple[Any, Type]]) -> None:
+        self.tell(span, "say", "".join([self.show(value, of) for value, of in parts]))
+
+    def before_choice(self) -> None:
+        """Its options have yet to be worked out. Only a match takes notice of this, and of the next."""
+
+    def before_chance(self, what: Any, of: Type) -> None:
+        """These dice are about to be thrown, or so many cards of this type drawn."""
+
+    def choose(self, offer: Offer) -> Any:
+        if not self._ask or offer.is_foregone:
+            return offer.default
+        choice, options, of, who = offer.choice, offer.listed, offer.of, self._who()
         assert who
-        usual, why = positions(picked, options) or (), self.context.why
-        asked = Question(choice.title, who.name, shown, fewest, most, form == "order", usual, who, why, data)
-        answer = list(self._ask(asked))
-        if not fewest <= len(set(answer) & set(range(len(options)))) == len(answer) <= most:
+        shown = ("yes", "no") if choice.form == "yes/no" else tuple(self.show(each, of) for each in options)
+        usual, data = (
+            offer.positions_of(offer.default) or (),
+            tuple(self._exporter.data(o, of) for o in options),
+        )
+        is_ordered, why = choice.form == "order", self.context.why
+        answer = list(
+            self._ask(
+                Question(choice.title, who.name, shown, *offer.bounds, is_ordered, usual, who, why, data)
+            )
+        )
+        if not offer.allows(answer):
             raise Fault("script", f"{answer} is no answer to the choice `{choice.title}`.")
-        values = tuple(options[at] for at in (answer if form == "order" else sorted(answer)))
-        return values if several else next(iter(values), None)
+        return offer.answer_at(answer)
 
 
 def positions(picked: Sequence[Any], options: Sequence[Any]) -> tuple[int, ...] | None:

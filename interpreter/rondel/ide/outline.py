@@ -28,8 +28,11 @@ def outline(source: Source) -> list[Entry]:
 
 
 def _entry(node: Any) -> Entry:
-    name = node.name.plain if isinstance(node, ast.Test) else node.name.span.text.strip("`")
     sort = ast.sort_of(node)
+    if isinstance(node, ast.Display):
+        heading = node.span.first_line
+        return Entry(heading.text.partition(":")[0], sort, node.span, heading, [])
+    name = node.name.plain if isinstance(node, ast.Test) else node.name.span.text.strip("`")
     return Entry(name.strip() or sort, sort, node.span, node.name.span, [])
 
 

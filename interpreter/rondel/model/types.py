@@ -52,6 +52,11 @@ class Type(NamedTuple):
         return self.form in ("pool", "own pool")
 
     @property
+    def is_space(self) -> bool:
+        """A record of two numbers, which a display can put on a map."""
+        return self.form == "record" and [each.type for each in self.record.fields.values()] == [NUMBER] * 2
+
+    @property
     def face(self) -> Type:
         """What one of these dice shows."""
         return self.enum.type if self.symbol else NUMBER

@@ -547,6 +547,13 @@ class Rule(NamedTuple):
     body: Block
 
 
+class Display(NamedTuple):
+    span: Span
+    subject: Path | Title | None
+    """None for the whole table."""
+    body: Block
+
+
 class Scenario(NamedTuple):
     span: Span
     name: Title
@@ -580,7 +587,7 @@ class Extend(NamedTuple):
 
 Declaration: TypeAlias = (
     Use | Enum | Global | Kind | Thing | Table | Procedure | Tag | Rule | Scenario | Test | Replace
-    | Disable | Extend | Die | Duration
+    | Disable | Extend | Die | Duration | Display
 )  # fmt: skip
 
 

@@ -336,6 +336,7 @@ class Builder:
     duration = _node(ast.Duration)
     rule = _node(ast.Rule, "rule")
     tactic = _node(ast.Rule, "tactic")
+    display = _node(ast.Display)
     scenario = _node(ast.Scenario)
     test = _node(ast.Test)
     replace = _node(ast.Replace)

@@ -9,7 +9,7 @@ import lark
 from rondel.base.resources import data_folder
 from rondel.base.source import Cache
 
-STARTS = ["declaration", "given"]
+STARTS = ["declaration", "given", "overrule"]
 
 
 @cache

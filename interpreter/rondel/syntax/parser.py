@@ -186,6 +186,11 @@ class Parser:
         found: tuple[ast.Expr, ...] = self._read(span.source, tokens, "given", span.end)
         return found
 
+    def line(self, span: Span) -> ast.Line:
+        tokens = [token for token in self.lexer.tokens(*span) if token.type != "COMMENT"]
+        found: ast.Line = self._read(span.source, tokens, "overrule", span.end)
+        return found
+
     def inside(self, span: Span) -> tuple[ast.Expr, ...]:
         """What stands in braces. A description may say `Axe.damage`, which is read as `(Axe).damage`."""
         tokens: list[Token] = []
@@ -238,6 +243,11 @@ def parse_values(span: Span) -> tuple[ast.Expr, ...]:
     return shared_parser().values(span)
 
 
+def parse_line(span: Span) -> ast.Line:
+    """One line without a block, as typed at a prompt. Raises RondelError."""
+    return shared_parser().line(span)
+
+
 def _declared_names(chunk: list[layout.Line]) -> Iterator[str]:
     """The names that a broken declaration may have been meant to declare, in either letter case."""
     header = chunk[0].tokens
@@ -245,7 +255,7 @@ def _declared_names(chunk: list[layout.Line]) -> Iterator[str]:
         line.tokens[1].text for line in chunk[1:] if line.tokens[0].text == "action" and line.tokens[1:]
     )
     opening = [token.text.lower() for token in header[:3]]
-    if opening[0] in ("test", "replace"):
+    if opening[0] in ("test", "replace", "display"):
         return
     tokens = (
         header[:4] if header[0].type == "TITLE" else header[1:3] if opening[0] == "action" else header[1:2]

@@ -56,6 +56,8 @@ def declare_all(checker: Checker) -> None:
         for node in nodes:
             if isinstance(node, ast.Replace | ast.Extend | ast.Disable):
                 changes.append((pack, node))
+            elif isinstance(node, ast.Display):
+                checker.displays.append((pack, node))
             elif not isinstance(node, ast.Use):
                 with checker.attempt():
                     declared.append(_declare(checker, pack, node))

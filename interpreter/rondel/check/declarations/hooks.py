@@ -37,7 +37,7 @@ def attach(line: ast.Line, position: int, scope: Scope) -> None:
         case ast.Prefer():
             _preference(line, position, scope)
         case ast.Requires(span, target, condition, message, guard) if target:
-            procedure = _whole(_target(target, scope), "has requirements")
+            procedure = _whole(target_of(target, scope), "has requirements")
             hook = roles.begin(
                 span, "requires", position, procedure, procedure.whole.views["requires"], guard, scope
             )
@@ -45,7 +45,7 @@ def attach(line: ast.Line, position: int, scope: Scope) -> None:
             hook.value = operators.condition(condition, scope).value
             procedure.whole.hooks.append(hook)
         case ast.Ignores(span, during, other, guard) if during:
-            procedure = _whole(_target(during, scope), "ignores rules")
+            procedure = _whole(target_of(during, scope), "ignores rules")
             hook = roles.begin(
                 span, "ignores", position, procedure, procedure.whole.views["start"], guard, scope
             )
@@ -59,7 +59,7 @@ def attach(line: ast.Line, position: int, scope: Scope) -> None:
 # ---------------------------------------------------------------- where it attaches
 
 
-def _target(node: ast.Expr | ast.Path, scope: Scope) -> _Target:
+def target_of(node: ast.Expr | ast.Path, scope: Scope) -> _Target:
     """`[pack.]procedure[.part]`."""
     checker = scope.checker
     path = node if isinstance(node, ast.Path) else names.as_path(node)
@@ -146,7 +146,7 @@ def _must_meet(procedure: sym.Procedure, ignored: sym.Owner, span: Span, scope: 
 
 def _modifier(line: ast.Change, position: int, scope: Scope) -> None:
     entry = line.target if isinstance(line.target, ast.Index) else None
-    target = _target(entry.owner if entry else line.target, scope)
+    target = target_of(entry.owner if entry else line.target, scope)
     procedure = target.procedure
     is_function = procedure.sort == "function"
     if is_function and target.part:
@@ -191,7 +191,7 @@ def _with_entry_changed(
 
 
 def _around(line: ast.Hook, position: int, scope: Scope) -> None:
-    target = _target(line.target, scope)
+    target = target_of(line.target, scope)
     procedure = target.procedure
     if procedure.sort == "function":
         hint = f"Change its answer with a line such as `{procedure.name} += 1`."
@@ -236,7 +236,7 @@ def _preferred(
     name: ast.Path | ast.Title, scope: Scope
 ) -> list[tuple[sym.Procedure, sym.Site | sym.Choice, sym.View]]:
     if isinstance(name, ast.Path):
-        target = _target(name, scope)
+        target = target_of(name, scope)
         procedure = target.procedure
         if not target.part and procedure.sort in ("action", "action kind"):
             return [(procedure, procedure.whole, procedure.whole.views["prefer"])]
@@ -263,7 +263,7 @@ def choices_named(name: ast.Path | ast.Title, scope: Scope) -> list[sym.Choice]:
         if not found and not (owner.broken or owner.disabled):
             fail("wrong-sort", name.span, f"{owner.name} offers no choice.")
         return found
-    procedure, part, span = _target(name, scope)
+    procedure, part, span = target_of(name, scope)
     offered = [choice.name for choice in procedure.choices if choice.name[0].islower()]
     if not part:
         hint = f"Name one of its choices: {listing(f'`{procedure.name}.{each}`' for each in offered)}."
