@@ -10,7 +10,7 @@ from pathlib import Path
 
 from rondel import api
 from rondel.base import limits
-from rondel.base.diagnostics import Diagnostic, Fault, UsageError
+from rondel.base.diagnostics import Diagnostic, Fault, RondelError, UsageError
 from rondel.packs import bundled_names
 from rondel.packs.files import DISK, shown
 from rondel.packs.saving import save
@@ -64,7 +64,13 @@ class SaveFile:
         return api.load(shown(Path(path)))
 
     def write(self, match: Match, rules: str) -> None:
-        """All of it or none. Raises Fault."""
+        """All of it or none. Raises RondelError."""
+        try:
+            self._write(match, rules)
+        except Fault as fault:
+            raise RondelError(fault.diagnostic) from None
+
+    def _write(self, match: Match, rules: str) -> None:
         if os.path.lexists(self._path) and DISK.read(self._path, limits.SAVE_BYTES) != self._seen:
             if self._seen:
                 raise Fault("unwritable", f"{self.name} has been changed by something else, and is left so.")

@@ -33,7 +33,7 @@ class Interpreter:
     tracer: Tracer
     witness: Witness | None = None
     around: Callable[[sym.Procedure, Code], Code] | None = None
-    """Wraps each procedure and action. Set these two before the first run, since closures are built for them."""
+    """Wraps each procedure and action. Set both before the first run, since closures are built for them."""
 
     # The ways to turn checked code into closures.
     expression, several, located = expressions.expression, expressions.several, expressions.located

@@ -17,7 +17,7 @@ from rondel.runtime.meter import Meter
 from rondel.runtime.printer import Printer
 
 Typed: TypeAlias = Mapping[str, tuple[Any, Type]]
-_NONE: Typed = {}
+NO_VALUES: Typed = {}
 
 
 class Context(NamedTuple):
@@ -106,7 +106,9 @@ class Tracer:
     def _who(self) -> Thing | None:
         return None if (who := self.context.who) is None else Thing(who, self._names[who])
 
-    def tell(self, span: Span, kind: str, text: str, values: Typed = _NONE, rule: str | None = None) -> None:
+    def tell(
+        self, span: Span, kind: str, text: str, values: Typed = NO_VALUES, rule: str | None = None
+    ) -> None:
         """The values `before` and `value` are also put in words, as the event's `before` and `after`."""
         if self.muted:
             return

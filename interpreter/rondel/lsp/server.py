@@ -46,7 +46,7 @@ _ICONS = {
     "Function": ("function", "procedure", "action"),
     "Method": ("step", "test", "scenario"),
     "Event": ("tag", "rule", "tactic", "choice", "disable", "duration"),
-    "Module": ("pack",),
+    "Module": ("pack", "display"),
     "Keyword": ("keyword",),
 }
 

@@ -1,7 +1,7 @@
 """What each long call of a procedure left behind, so that a replay need not play it again.
 
 A replay makes the same calls in the same order, so a call is known by its number. Its checkpoint holds for as
-long as the record is unchanged up to where the call ended. A replay then plays only the calls still in progress.
+long as the record is unchanged up to where the call ended. So a replay plays only the calls in progress.
 """
 
 from __future__ import annotations
@@ -33,10 +33,10 @@ class Snapshot(NamedTuple):
         run.made.clear()
         run.made.update(self.made)
         for now, then in zip(_holders(run), self.holders, strict=True):
-            for key, held in now.items():
+            for held in now.values():
                 held.clear()
-                if key in then:
-                    (held.extend if isinstance(held, list) else held.update)(then[key])
+            for key, kept in then.items():
+                (now[key].extend if isinstance(kept, list) else now[key].update)(kept)
 
 
 def _holders(run: Interpreter) -> tuple[dict[Any, Any], ...]:
@@ -62,7 +62,7 @@ class Checkpoints:
         self._kept = 0
 
     def room_for(self, run: Interpreter, steps: float, told: int) -> int | None:
-        """The size of a checkpoint taken now, if that is less work than the call's steps and there is room."""
+        """The size of a checkpoint taken now, if that is less work than the call, and there is room."""
         if steps < _STEPS_WORTH_KEEPING:
             return None
         size = told + sum(map(len, run.columns.values())) + 10 * len(run.columns)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from rondel.base.diagnostics import Diagnostic, RondelError, UsageError
@@ -17,7 +18,7 @@ from rondel.play import previews, saves
 from rondel.play.checkpoints import Checkpoints
 from rondel.play.overrules import Overrules
 from rondel.play.previews import Preview
-from rondel.play.questions import Pending, Prompt
+from rondel.play.questions import Option, Pending, Prompt
 from rondel.play.record import Entry, Record
 from rondel.play.referee import Parted, Referee, Seats, Table
 from rondel.play.refusals import Refusal, refusals_of
@@ -65,7 +66,7 @@ class Match:
         self.scenario, self.seed, self.players = setup.scenario.name, setup.seed, setup.players
         self._run = run = Interpreter(setup.checker.program)
         run.around = lambda procedure, do: lambda frame: run.tracer.call(procedure, do, frame)  # type: ignore[attr-defined]
-        self._screen = screen = Screen(run, displays_of(setup.checker))
+        self._screen = screen = Screen(run, displays_of(setup.checker), setup.checker.usage.callers)
         overrules = Overrules(setup.checker, setup.scenario, screen)
         self._table = Table(setup.scenario, setup.seed, screen, Narrator(screen), overrules, Checkpoints())
         self._seats = Seats(self._is_yours, setup.own_dice, setup.ask_all)
@@ -96,8 +97,9 @@ class Match:
         return tuple(self._referee.events)
 
     @property
-    def can_undo(self) -> bool:
-        return self._record.answers > 0
+    def answers(self) -> int:
+        """How many answers and overrules people have given."""
+        return self._record.answers
 
     @property
     def problems(self) -> list[Diagnostic]:
@@ -111,7 +113,7 @@ class Match:
 
     @with_room
     def refusals(self) -> list[Refusal]:
-        """The actions that the question does not offer, and the targets that it does not offer them against."""
+        """The actions that the question does not offer, or not against some target."""
         self._screen.renew()
         pending = self._referee.pending
         return refusals_of(self._screen, pending.offer) if pending and pending.offer else []
@@ -126,6 +128,20 @@ class Match:
         self._screen.renew()
         with gc_paused():
             return previews.preview(self._screen, pending.plans[option], target.id, max(1, runs))
+
+    def destination(self, option: int) -> Option | None:
+        """For an option that is a move, the default of the question that it leads straight to."""
+        pending, before = self._pending(), self._record
+        if not pending.prompt.options[_position(option, len(pending.prompt.options), "option")].is_move:
+            return None
+        with suppress(RondelError):
+            self.answer(option)
+            question, since = self.question, self._record.entries[len(before.entries) :]
+            self._replay(before, self._seats)
+            is_straight = all(entry.kind == "choice" and entry.who == since[0].who for entry in since)
+            if is_straight and question and question.kind == "space" and question.who == pending.prompt.who:
+                return question.options[0]
+        return None
 
     def explain(self, line: int) -> tuple[Event, ...]:
         """The events behind a line of the story, counted from 0."""
@@ -177,7 +193,7 @@ class Match:
 
     def undo(self) -> None:
         """Take back the last answer, overrule or changed roll. Raises UsageError if there is none."""
-        if not self.can_undo:
+        if not self.answers:
             raise _misuse("There is nothing to undo.")
         self._go_on(self._record.undone())
 
@@ -246,10 +262,8 @@ class Match:
         if not self._strangers()[0]:
             return
         record = self._record
-        try:
+        with suppress(RondelError):
             self._replay(record, _NOBODY)
-        except RondelError:
-            pass
         strangers, offered = self._strangers()
         if strangers:
             hint = did_you_mean(closest(strangers[0], offered)) or f"Name {listing(offered, 'or')}."
@@ -300,7 +314,7 @@ class Match:
 
 
 def _misuse(message: str) -> UsageError:
-    return UsageError(Diagnostic("answer", message))
+    return UsageError(Diagnostic("option", message))
 
 
 def _position(given: object, count: int, what: str) -> int:

@@ -25,8 +25,8 @@ from rondel.play.checkpoints import Snapshot
 from rondel.play.screen import Screen
 from rondel.runtime.chance import Chance, Seeded
 
-RUNS = 1_000
-_PATHS_TO_JUDGE_BY = 30
+RUNS = 400
+"""Enough for a chance to within 5 points, in about a second."""
 _PLAN = ir.Var("plan", PLAN)
 _DO = ir.op("do", _PLAN)
 
@@ -74,7 +74,9 @@ class _EveryPath:
         if self._at == len(self._path):
             self._path.append([1, int(sides)])
         self._at += 1
-        return self._path[self._at - 1][0]
+        return (
+            sides + 1 - self._path[self._at - 1][0]
+        )  # High rolls lead to more rolls, so the longest paths come first.
 
     def card(self, cards: Sequence[Any], show: Callable[[Any], str]) -> int:
         return self.die(len(cards)) - 1
@@ -123,12 +125,12 @@ def preview(screen: Screen, plan: Any, target: int, runs: int) -> Preview:
 def _exact(
     play: Callable[[Chance], Sequence[int]], most: int, has_time: Callable[[], bool]
 ) -> list[Estimate] | None:
-    """None once there look to be more paths than twice `most`."""
+    """None if there are more paths than twice `most`, or if one is so rare that there must be."""
     paths, covered, means, taken = _EveryPath(), Fraction(0), [Fraction(0)] * 3, 0
     while covered < 1:
-        if taken > 2 * most or (taken > _PATHS_TO_JUDGE_BY and taken > 20 * most * covered) or not has_time():
-            return None
         outcome, chance, taken = play(paths), paths.finish(), taken + 1
+        if taken > 2 * most or chance * 20 * most < 1 or not has_time():
+            return None
         covered += chance
         means = [mean + chance * value for mean, value in zip(means, outcome, strict=True)]
     return list(map(intervals.known, means))

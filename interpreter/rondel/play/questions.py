@@ -25,7 +25,9 @@ class Option(NamedTuple):
     action: str | None = None
     target: Thing | None = None
     cost: str | None = None
-    """These three are for an option that is a plan."""
+    is_move: bool = False
+    is_main: bool = False
+    """These five are for an option that is a plan."""
     space: Space | None = None
 
 
@@ -81,7 +83,9 @@ def ask_choice(screen: Screen, offer: Offer, again: bool, call: Call | None) -> 
         elif offer.of.form == "plan":
             name, target, _, text = screen.deed(value)
             aim = None if target is None else screen.thing(target)
-            option = Option(said("option", value) or text, None, name, aim, screen.of_plan(value, "cost"))
+            cost, is_main = (screen.of_plan(value, aspect) for aspect in ("cost", "main"))
+            is_move = screen.declared[value[0]] in screen.moves
+            option = Option(said("option", value) or text, None, name, aim, cost, is_move, bool(is_main))
         else:
             text = said("option", value) or capitalised(screen.words(value, offer.of))
             option = Option(text, space=value if offer.of.is_space else None)
@@ -111,7 +115,7 @@ def ask_choice(screen: Screen, offer: Offer, again: bool, call: Call | None) -> 
 def _distinct(
     screen: Screen, offer: Offer, options: dict[int | None, Option], usual: Sequence[int]
 ) -> dict[int | None, Option]:
-    """Plans that a game words alike are one option, unless they name different things. Others are numbered."""
+    """Plans that are worded alike are one option; or if they name different things, they are numbered."""
     kept: dict[object, int | None] = {}
     for at, option in options.items():
         key: object = offer.listed[at or 0]
@@ -126,10 +130,7 @@ def _distinct(
             kept[key] = at
     found: dict[int | None, Option] = {}
     seen = Counter[str]()
-    for at in sorted(
-        kept.values(),
-        key=lambda at: offer.of.form == "plan" and not screen.of_plan(offer.listed[at or 0], "main"),
-    ):
+    for at in sorted(kept.values(), key=lambda at: not options[at].is_main):
         text = options[at].text
         seen[text] += 1
         found[at] = options[at]._replace(text=text + f" ({seen[text]})" * (seen[text] > 1))

@@ -13,7 +13,7 @@ from rondel.dice.pools import OwnSides
 from rondel.dice.terms import Term
 from rondel.engine.interpreter import Code, Frame
 from rondel.engine.procedures import plan_in
-from rondel.engine.tracer import Offer, Typed
+from rondel.engine.tracer import NO_VALUES, Offer, Typed
 from rondel.model import symbols as sym
 from rondel.model.types import UNKNOWN, Type
 from rondel.play import questions
@@ -307,8 +307,13 @@ class Referee(Follower):
     # ------------------------------------------------------------ the story
 
     def _add_line(self, kind: Kind, text: str, event: int, entry: int | None = None) -> None:
-        since = self.events[self.story[-1].event if self.story else 0 : event]
-        self.story.append(StoryLine(kind, text, self._table.narrator.tags_in(since), event, entry))
+        """What the rules say comes with the tags that have fired in its action since they last spoke."""
+        tags: tuple[str, ...] = ()
+        if kind == "say":
+            spoke = next((line.event for line in reversed(self.story) if line.kind == "say"), 0)
+            began = next((call.events for call in self._calls if call.procedure.sort == "action"), event)
+            tags = self._table.narrator.tags_in(self.events[max(spoke, began) : event])
+        self.story.append(StoryLine(kind, text, tags, event, entry))
 
     def say(self, span: Span, parts: Sequence[tuple[Any, Type]]) -> None:
         if not self.muted:
@@ -317,7 +322,9 @@ class Referee(Follower):
                 "say", "".join([self._screen.words(*part) for part in parts]), len(self.events) - 1
             )
 
-    def tell(self, span: Span, kind: str, text: str, values: Typed = {}, rule: str | None = None) -> None:
+    def tell(
+        self, span: Span, kind: str, text: str, values: Typed = NO_VALUES, rule: str | None = None
+    ) -> None:
         super().tell(span, kind, text, values, rule)
         if self.muted:
             return

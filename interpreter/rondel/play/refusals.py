@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
 from rondel.base.diagnostics import RondelError
-from rondel.base.phrase import words as spaced
 from rondel.engine import procedures, things
 from rondel.engine.interpreter import Frame
 from rondel.engine.tracer import Offer
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import PLAN, TEXT
-from rondel.play.screen import Screen, capitalised, with_kind
+from rondel.play.screen import Screen, with_kind
 from rondel.runtime.events import Thing
 
 _MOST_TRIED = 200
@@ -46,7 +46,7 @@ def refusals_of(screen: Screen, offer: Offer) -> list[Refusal]:
     found: list[Refusal] = []
     for action in actions:
         with suppress(RondelError), screen.aside():
-            tried = screen.run.apart(lambda _, action=action: _tried(screen, offer, action), {})
+            tried = screen.run.apart(partial(_tried, screen, offer, action), {})
             for (name, is_main), by_target in tried.items():
                 reasons = {
                     target: each for target, each in by_target.items() if (name, target) not in offered
@@ -64,49 +64,44 @@ def _is_for(action: sym.Procedure, who: int) -> bool:
     return first.form == "thing" and things.is_a(first.kind)(who)
 
 
-def _tried(screen: Screen, offer: Offer, action: sym.Procedure) -> dict[Any, dict[int | None, Counter[str]]]:
-    """By the action's name and whether it is a main one, and then by target: how often each reason is given."""
-    run, source = screen.run, offer.line.options
-    refusal = run.evaluator(_PLAN, offer.line.span, _REFUSAL)
+def _tried(
+    screen: Screen, offer: Offer, action: sym.Procedure, _: Frame
+) -> dict[Any, dict[int | None, Counter[str]]]:
+    """How often each reason is given: by the action's name and whether it is main, and then by target."""
+    run, span, source = screen.run, offer.line.span, offer.line.options
     found = defaultdict[Any, defaultdict[int | None, Counter[str]]](lambda: defaultdict(Counter))
-    lacking: list[sym.Param] = []
-    ways = _ways(screen, action, action.menu_params, {action.params[0].var: offer.chooser}, lacking)
-    for plan in (plans := list(islice(ways, _MOST_TRIED))):
+    ways = _ways(screen, action, action.menu_params, {action.params[0].var: offer.chooser})
+    for plan in islice(ways, _MOST_TRIED):
         if isinstance(source, ir.Each) and source.where and source.var.type.form == "plan":
-            belongs = run.evaluator((offer.choice, "where"), offer.line.span, source.where)
+            belongs = run.evaluator((offer.choice, "where"), span, source.where)
             if not belongs(offer.frame | {source.var: plan}):
                 continue
-        if reason := refusal({_PLAN: plan}):
+        if reason := run.evaluator(_PLAN, span, _REFUSAL)({_PLAN: plan}):
             deed = screen.deed(plan)
             found[deed.name, bool(screen.of_plan(plan, "main"))][deed.target][reason] += 1
-    if lacking and not plans and lacking[0] in action.declared_params:
-        nothing = f"There is no {spaced(lacking[0].local.name)} for it."
-        found[capitalised(spaced(action.name)), False][None][nothing] += 1
     return dict(found)
 
 
-def _ways(
-    screen: Screen, action: sym.Procedure, left: list[sym.Param], frame: Frame, lacking: list[sym.Param]
-) -> Iterator[Any]:
-    """As a menu fills them, but with every foe, whether or not its `from` lists them."""
+def _ways(screen: Screen, action: sym.Procedure, left: list[sym.Param], frame: Frame) -> Iterator[Any]:
+    """As a menu fills them, but with every foe; and where it would find no thing, with any, to be refused."""
     if not left:
         yield procedures.plan_in(action, frame)
         return
     run, (param, *later), actor = screen.run, left, frame[action.params[0].var]
-    options = run.routine(
-        (action, param.var), action.span, lambda: procedures.options_for(run, action, param)
-    )(frame)
-    if param.var.type.form == "thing" and not param.used and things.is_a(param.var.type.kind)(actor):
-        own = screen.side(actor)
-        foes = (
-            each
-            for each in run.things[param.var.type.kind]
-            if each != actor and (not own or screen.side(each) not in (own, None))
-        )
-        options = tuple(
-            dict.fromkeys((*options, *(each for each in foes if not screen.of_thing(each, "out").value)))
-        )
-    lacking += [param] * (not options)
+    listed = run.routine(
+        (action, param.var), action.span, partial(procedures.options_for, run, action, param)
+    )
+    options, of = listed(frame), param.var.type
+    if of.form == "thing" and not param.used and things.is_a(of.kind)(actor):
+        foes = (each for each in run.things[of.kind] if each != actor and _is_a_foe(screen, actor, each))
+        options = tuple(dict.fromkeys((*options, *foes)))
+    elif of.form == "thing":
+        options = options or run.things[of.kind][:1]
     for option in options:
         run.meter.pay(1)
-        yield from _ways(screen, action, later, frame | {param.var: option}, lacking)
+        yield from _ways(screen, action, later, frame | {param.var: option})
+
+
+def _is_a_foe(screen: Screen, actor: int, other: int) -> bool:
+    side = screen.side(actor)
+    return (not side or screen.side(other) not in (side, None)) and not screen.of_thing(other, "out").value

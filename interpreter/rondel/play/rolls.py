@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -50,5 +51,7 @@ def occasion(screen: Screen, tracer: Tracer, calls: Sequence[Call], told: int = 
 
 def _of_rule(screen: Screen, rule: Rule, inner: Occasion) -> Occasion:
     tests = (t for hook in rule.hooks if hook not in screen.run.busy for t in hook.tests if ir.is_chance(t))
-    needed = next((rule.filled(test.span.text).removeprefix("roll ") for test in tests), None)
+    needed = next((rule.filled(test.span.text) for test in tests), None)
+    if needed and (plain := re.fullmatch(r"roll \w+ ([<>])= (\w+)", needed)):
+        needed = f"{plain[2]} or {'more' if plain[1] == '>' else 'less'}"
     return Occasion(inner.roller, f"for {rule.label}", inner.needed or needed)

@@ -106,15 +106,13 @@ def _number(digits: str) -> int | None:
 
 
 def _check(value: Any, shape: Any, name: str, place: str = "") -> None:
-    wanted = shape if isinstance(shape, type) else type(shape)
-    if type(value) is not wanted:
+    wanted = shape if shape in (str, int, bool) else type(shape)
+    if (found := type(value)) is not wanted:
         damaged(name, f"`{place.lstrip('.')}` is missing, or is not {_NOUNS[wanted]}")
-    if wanted is list:
-        for at, entry in enumerate(value):
-            _check(entry, shape[0], name, f"{place}[{at}]")
-    elif wanted is dict:
-        for key in value if str in shape else shape:
-            _check(value.get(key), shape.get(key, str), name, f"{place}.{key}")
+    for at, entry in enumerate(value if found is list else ()):
+        _check(entry, shape[0], name, f"{place}[{at}]")
+    for key in () if found is not dict else value if str in shape else shape:
+        _check(value.get(key), shape.get(key, str), name, f"{place}.{key}")
 
 
 def _entries(rows: list[dict[str, Any]], set_aside: int, name: str) -> tuple[Entry, ...]:

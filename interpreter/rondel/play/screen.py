@@ -17,6 +17,7 @@ from rondel.engine.interpreter import Frame, Interpreter
 from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.displays import Displays, Line
+from rondel.model.ranking import reachable
 from rondel.model.types import UNKNOWN, Type
 from rondel.runtime.events import Thing
 from rondel.runtime.printer import Printer
@@ -53,12 +54,15 @@ def with_kind(procedure: sym.Procedure) -> Subjects:
 class Screen(Printer):
     """Its work is counted apart from the fight's. A line that fails is reported, and never tried again."""
 
-    def __init__(self, run: Interpreter, displays: Displays) -> None:
+    def __init__(self, run: Interpreter, displays: Displays, callers: Mapping[Any, Iterable[Any]]) -> None:
         super().__init__(run.program, run.meter)
         self.run, self.displays = run, displays
         self.plain, self.prose = run.printer, Prose(run.program)
         self.problems: dict[int, Diagnostic] = {}
         self.has_sheets = any(subject and display.rows for subject, display in displays.items())
+        offering = [subject for subject, display in displays.items() if "spaces" in display.aspects]
+        self.moves = {*offering, *reachable(offering, lambda callee: callers.get(callee, ()))}
+        """Whatever can lead to a question about a space."""
         self._templates = {each.number: each for each in run.program.every(sym.Template)}
         self.lines = cache(self._lines)
         self.renew()

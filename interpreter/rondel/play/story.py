@@ -24,7 +24,7 @@ class StoryLine(NamedTuple):
     kind: Kind
     text: str
     tags: tuple[str, ...]
-    """Those that fired since the line before."""
+    """Those that had a part in it."""
     event: int
     """Its position among the events."""
     entry: int | None = None
@@ -38,7 +38,13 @@ class Narrator:
         self._screen = screen
         program = screen.run.program
         self.actions = {each.span for each in program.every(sym.Procedure) if each.sort == "action"}
-        self._tag_rules = {hook.span for tag in program.every(sym.Tag) for hook in tag.hooks}
+        hooks = (
+            hook
+            for each in program.every(sym.Procedure)
+            if each.sort != "function"
+            for hook in each.all_hooks()
+        )
+        self._tag_rules = {hook.span for hook in hooks if isinstance(hook.owner, sym.Tag)}
         self._is_silent = cache(self._says_nothing)
 
     def _says_nothing(self, action: sym.Procedure) -> bool:

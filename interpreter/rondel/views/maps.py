@@ -24,7 +24,7 @@ class Key(NamedTuple):
 
 
 def keys_of(state: State) -> list[Key]:
-    """Each with a mark. Those who declare none get a letter of their own, from their name if it has one free."""
+    """Those who declare no mark get a letter of their own, from their name if one of those is free."""
     sheets = {sheet.thing: sheet for sheet in state.sheets}
     markers = state.map.markers if state.map else ()
     taken, keys = {marker.mark for marker in markers}, []
@@ -43,7 +43,7 @@ def keys_of(state: State) -> list[Key]:
 def drawn(
     ground: Map, keys: list[Key], width: int, offered: Collection[Space], suggested: Space | None, arrows: str
 ) -> list[Row]:
-    """Rows and columns with nothing in them are left out if there is no room, as the numbers on its edges show."""
+    """Where there is no room, empty rows and columns are left out, as the numbers on its edges show."""
     cells: dict[Space, tuple[str, Role]] = dict.fromkeys(offered, ("o", "offered"))
     for marker, mark, role in sorted(
         keys, key=lambda key: ("ground", "out", "theirs", "yours").index(key.role)

@@ -40,7 +40,7 @@ def _share(chance: Estimate) -> str:
 
 
 def _amount(mean: Estimate) -> str:
-    places = 2 if abs(mean.value) < 1 else 1
+    places = 2 if abs(float(mean.value)) < 1 else 1
     return (
         f"{float(mean.value):.{places}f}" + f" ±{max(mean.margin, 10**-places):.{places}f}" * mean.is_sampled
     )
@@ -53,7 +53,8 @@ def parting_in_words(parting: Parting) -> Iterator[str]:
         yield f"The story parts at line {parting.line + 1}. It said {was}, and now says {now}."
     if parting.reason:
         lost = counted(parting.answers_lost, "later answer")
-        yield f"The saved fight holds as far as line {parting.held}: {parting.reason}. It goes on from there without {lost}."
+        yield f"The saved fight holds as far as line {parting.held}: {parting.reason}."
+        yield f"It goes on from there, without {lost}."
     else:
         yield (
             "Every answer still holds."

@@ -58,7 +58,7 @@ class Menu(NamedTuple):
     def default(self, among: Sequence[int] | None = None) -> tuple[int, ...]:
         """What the tactics pick, or else the first that is left."""
         among, usual = self.among if among is None else among, self.prompt.default
-        return usual if set(usual) <= set(among) else (among[0],)
+        return usual if set(usual) <= set(among) else tuple(among[:1])
 
     def items(self) -> list[Item]:
         options = self.prompt.options
@@ -80,14 +80,33 @@ class Menu(NamedTuple):
             text, tuple(group), first.cost if all(each.cost == first.cost for each in others) else None
         )
 
+    def among_refusals(self, refusals: Sequence[Refusal]) -> list[Refusal]:
+        """The refused actions go with the whole menu, and the refused targets with a list of targets."""
+        options = [self.prompt.options[at] for at in self.among]
+        lists_targets = len({each.action for each in options}) == 1 < len({each.target for each in options})
+        return [
+            each._replace(is_main=each.is_main or bool(each.target))
+            for each in refusals
+            if (lists_targets and each.action == options[0].action if each.target else self.is_whole)
+        ]
+
+    def to_weigh(self, typed: str) -> Sequence[int]:
+        """All that some words leave; but of a whole menu, one way to do each action to each target."""
+        if typed or not self.is_whole:
+            return (self.narrowed(typed) if typed else self).among
+        ways: dict[object, list[int]] = {}
+        for at, option in enumerate(self.prompt.options):
+            ways.setdefault((option.action, option.target), []).append(at)
+        return [self.default(group)[0] for group in ways.values()]
+
     # ------------------------------------------------------------ one option
 
     def narrowed(self, typed: str) -> Menu:
         """By a number for each step, or by words. Raises Misread."""
         words, options = _words(typed), self.prompt.options
-        if space := space_in(typed):
-            if found := tuple(at for at in self.among if options[at].space == space):
-                return self._replace(among=found[:1])
+        space = space_in(typed)
+        if found := tuple(at for at in self.among if space and options[at].space == space):
+            return self._replace(among=found[:1])
         if words and all(re.fullmatch(_NUMBER, word) for word in words) and not self.is_of_numbers:
             menu = self
             for word in words:
@@ -161,7 +180,9 @@ class Menu(NamedTuple):
 
     def space(self, typed: str, ground: Map | None) -> int:
         """A space, or the nearest to someone or something on the map. Raises Misread."""
-        spaces = {each.space: at for at, each in reversed(list(enumerate(self.prompt.options))) if each.space}
+        spaces: dict[Space, int] = {
+            each.space: at for at, each in reversed(list(enumerate(self.prompt.options))) if each.space
+        }
         words, markers = _words(typed), ground.markers if ground else ()
         named = [each for each in markers if words and set(words) <= set(_words(each.thing.name))]
         goal = space_in(typed) or (named[0].spaces[0] if named else None)

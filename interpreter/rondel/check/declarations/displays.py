@@ -1,7 +1,7 @@
 """Displays: what a player sees of a kind, a value, an action, a roll or a choice.
 
-They are checked on a fork, since nothing that they read counts as used. Homebrew may have replaced what another
-pack's display is about, so such a line that no longer fits is dropped, and plain wording takes its place.
+They are checked on a fork, since nothing that they read counts as used. Homebrew may have replaced what
+another pack's display is about, so such a line that no longer fits is dropped, and plain wording stands in.
 """
 
 from __future__ import annotations
@@ -189,7 +189,7 @@ def _line(line: ast.Line, subject: _Subject, own: Display, displays: Displays, s
         label = Label(above[-1].span, "this one always counts")
         fail("duplicate", span, f"`{span.text}` is given twice.", "End the first with `when`.", label)
     given = _enter(subject, "" if lines is own.rows else name, displays, span, scope)
-    when = ir.TRUE
+    when: ir.Expr = ir.TRUE
     if line.guard.when:
         when, scope.known, _ = operators.condition(line.guard.when, scope)
     lines.setdefault(name, []).append(

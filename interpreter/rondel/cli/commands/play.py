@@ -48,6 +48,7 @@ def command(
     from rondel.api.fights import SaveFile, is_save
     from rondel.api.targets import find_scenario
     from rondel.cli.documents import print_json
+    from rondel.cli.table.keeper import Keeper
     from rondel.cli.table.sitting import Sitting
     from rondel.views.matches import match_json
 
@@ -64,6 +65,7 @@ def command(
         if not (loaded := scenario.rules).path:
             raise click.UsageError("A dice expression has nothing to play. `rondel roll` rolls it.")
         match = scenario.match(seed, players=players, own_dice=bool(own_dice), ask_all=bool(ask_all))
-    Sitting(match, loaded.path, err=as_json).play(opened, SaveFile(save) if save else None)
+    keeper = Keeper(match, loaded.path, opened, SaveFile(save) if save else None, err=as_json)
+    Sitting(match, keeper, err=as_json).play(opened.name if opened else None)
     if as_json:
         print_json(match_json(match))

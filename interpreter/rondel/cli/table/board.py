@@ -98,20 +98,23 @@ class Board:
         heading = [_text((", ".join(map(" ".join, state.rows.items())), "bold"))] * bool(state.rows)
         self.show("", Columns([picture, Text("\n").join([*heading, *legend.values()])], padding=(0, 3)))
 
-    def sheets(self, sheets: Iterable[Sheet]) -> None:
-        for sheet in sheets:
-            role: maps.Role = "out" if sheet.is_out else "yours" if sheet.is_yours else "theirs"
-            title = _text((sheet.thing.name, _ROLES[role]), (f" ({sheet.side})" * bool(sheet.side), "dim"))
-            rows = [*sheet.rows.items(), *[("Tags", ", ".join(sheet.tags))] * bool(sheet.tags)]
-            self.show("", title, _grid((_text((f"  {label}", "dim")), _text(value)) for label, value in rows))
+    def sheet(self, sheet: Sheet, since: Sheet | None = None) -> None:
+        """Its rows, or those that differ from an earlier one's."""
+        role: maps.Role = "out" if sheet.is_out else "yours" if sheet.is_yours else "theirs"
+        now, then = (each.rows | {"Tags": ", ".join(each.tags)} if each else {} for each in (sheet, since))
+        rows = [
+            (_text((f"  {label}", "dim")), _text(now.get(label) or "none"))
+            for label in now | then
+            if now.get(label, "") != then.get(label, "")
+        ]
+        if rows or not since:
+            self.show(
+                "", _text((sheet.thing.name, _ROLES[role]), (f" ({sheet.side})" * bool(sheet.side), "dim"))
+            )
+        if rows:
+            self.show(_grid(rows))
 
-    def summary(self, sheet: Sheet) -> None:
-        """A sheet in a line or two."""
-        rows = [*sheet.rows.items(), *[("Tags", ", ".join(sheet.tags))] * bool(sheet.tags)]
-        parts = Text("  ").join(_text((f"{label}: ", "dim"), value) for label, value in rows)
-        self.show("", _grid([(_text((sheet.thing.name, _ROLES["yours"])), parts)]))
-
-    def menu(self, menu: Menu, refusals: Sequence[Refusal], odds: Mapping[int, str]) -> None:
+    def menu(self, menu: Menu, refusals: Sequence[Refusal]) -> None:
         prompt = menu.prompt
         hint = prompt.hint and (f"Needs {prompt.hint}." if prompt.kind in ("roll", "draw") else prompt.hint)
         if menu.is_whole:
@@ -124,9 +127,8 @@ class Board:
                 (Text(), _text(listing((item.text for item in items), "or" if menu.takes_one else "and", 40)))
             )
         for number, item in enumerate(() if menu.is_of_numbers else items[:_MOST_ITEMS], 1):
-            notes = [item.cost, odds.get(item.options[0]) if len(item.options) == 1 else None]
-            about = "".join(f"  {note}" for note in notes if note)
-            rows.append((_text((str(number), "bold")), _text(item.text, (about, "dim"))))
+            cost = f"  {item.cost}" if item.cost else ""
+            rows.append((_text((str(number), "bold")), _text(item.text, (cost, "dim"))))
         if len(items) > _MOST_ITEMS and not menu.is_of_numbers:
             rows.append(
                 (Text(), _text((f"and {len(items) - _MOST_ITEMS} more: type words to narrow them", "dim")))
