@@ -8,7 +8,7 @@ from collections import defaultdict
 from rondel.base import limits
 from rondel.base.diagnostics import Diagnostic, UsageError
 from rondel.base.source import normalise
-from rondel.base.suggest import listing
+from rondel.base.suggest import closest, did_you_mean, listing
 from rondel.check.checker import Checker
 from rondel.check.overrules import check_overrule
 from rondel.engine.interpreter import Code
@@ -18,6 +18,7 @@ from rondel.play.screen import Screen
 from rondel.runtime.things import things_in
 
 _WHERE_A_THING_IS_MEANT = re.compile(r"(^|\b(?:to|from)|-=)\s*$")
+_A_STRANGER = re.compile(r"(?:^|^(?:give|take) .* (?:to|from) )([A-Z][\w' ]*?)(?:[.\[]|$| (?:until|for) )")
 _WHERE_A_TAG_IS_MEANT = re.compile(r"^(give|take)\s*$|\.$")
 
 
@@ -55,6 +56,11 @@ class Overrules:
         names = "|".join(map(re.escape, sorted(named, key=len, reverse=True))) or "(?!)"
         pattern = rf'"(?:[^"\\]|\\.)*"|(?<!\w)(?:{names})(?!\w)'
         text = re.sub(pattern, as_variable, normalise(line).replace("’", "'").strip(), flags=re.IGNORECASE)
+        if stranger := _A_STRANGER.match(text[:200]):
+            there = [screen.name(thing) for thing in run.names]
+            seated = listing((screen.name(thing) for thing in run.names if screen.has_sheet(thing)), "and")
+            hint = did_you_mean(closest(stranger[1], there)) or (seated and f"Those here are {seated}.")
+            raise UsageError(Diagnostic("overrule", f"Nothing here is called `{stranger[1]}`.", hint=hint))
         # The rest are named too, so that a misspelt name gets its suggestion.
         plain = {
             re.sub(r"\W+", "_", name): each[0] for name, each in named.items() if screen.has_sheet(each[0])
