@@ -131,11 +131,11 @@ HINT_AT = {
     "refuse": 2, "_rewrite": 4,
 }  # fmt: skip
 HINT_NAMES = {"hint", "advice", "usage", "loose", "several"}
-# No case can show these. The tests of limits, of saved forms and of the notation do.
+# No case can show these. The tests of limits, of saved forms, of the notation and of overrules do.
 OUT_OF_REACH = (
     *("Mend these first", "so that they need not wait", "Work out part of it first", "Save it as plain text"),
     *("Type it again", "copied from a terminal", "both tabs and spaces"),
-    *("The modifiers are", "Write dice like", "A declaration starts at the left"),
+    *("The modifiers are", "Write dice like", "A declaration starts at the left", "Write the value itself"),
 )
 
 

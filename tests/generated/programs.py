@@ -7,7 +7,7 @@ explains the templates.
 
 from dataclasses import replace
 
-from generated.generator import durations, library, menus, risks, routines, tags
+from generated.generator import displays, durations, library, menus, risks, routines, tags
 from generated.generator.expressions import EXPRESSIONS
 from generated.generator.lots import LOTS
 from generated.generator.rules import Rulebook
@@ -82,8 +82,9 @@ def program(seed):
     declarations += Rulebook(writer, outside, planned, planned_tags).declarations()
     menus.teach(writer, planned, planned_tags)
     writer.bits = writer.one(2, 3, 5)
-    declarations.append(_scenario(writer, scope.allowing("scenario"), planned, "\n".join(declarations)))
+    scenario = _scenario(writer, scope.allowing("scenario"), planned, "\n".join(declarations))
     writer.bits = 0
+    declarations += [*(displays.declarations(writer, outside, planned) if seed % 3 == 1 else ()), scenario]
     plain = Scope(frozenset(["effect", *{"stacking", "amendments"}.intersection(features)]), depth=1)
     return [*library.needed_by(declarations, writer, plain), *declarations]
 

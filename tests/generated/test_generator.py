@@ -19,10 +19,10 @@ from rondel.syntax.parser import parse, shared_parser
 
 SEEDS = range(400)
 
-# What only tests can hold, and what needs a second pack.
+# What only tests can hold, what needs a second pack, and what the GM types.
 RULES_LEFT_OUT = {
     *("test", "play", "rolls", "draws", "picks", "expect_refused", "expect_fired", "expect_unfired"),
-    *("use", "replace"),
+    *("use", "replace", "overrule"),
 }
 NODES_LEFT_OUT = {ast.Test, ast.Play, ast.Picks, ast.ExpectRefused, ast.ExpectFired, ast.Use, ast.Replace}
 FUNCTIONS_LEFT_OUT = {"chance", "mean"}

@@ -30,7 +30,8 @@ def check_overrule(
     try:
         line = parse_line(span)
     except RondelError as error:
-        raise UsageError(*(each._replace(hint=each.hint or _FORMS) for each in error.diagnostics)) from None
+        first = error.diagnostics[0]
+        raise UsageError(first if first.fix else first._replace(hint=_FORMS)) from None
     with request(checked, UsageError) as checker:
         if not isinstance(line, ast.Change | ast.Give | ast.Take):
             fail("overrule", span, "An overrule changes a field, or gives or takes a tag.", _FORMS)

@@ -13,6 +13,7 @@ from rondel.engine.interpreter import Interpreter
 from rondel.runtime.chance import Seeded
 
 _STEPS_WORTH_KEEPING = 300
+_COPIES_PER_STEP = 5
 
 
 class Snapshot(NamedTuple):
@@ -66,7 +67,7 @@ class Checkpoints:
         if steps < _STEPS_WORTH_KEEPING:
             return None
         size = told + sum(map(len, run.columns.values())) + 10 * len(run.columns)
-        return size if size < 5 * steps and self._kept + size <= limits.CHECKPOINTS else None
+        return size if size < _COPIES_PER_STEP * steps and self._kept + size <= limits.CHECKPOINTS else None
 
     def keep(self, call: int, checkpoint: Checkpoint) -> None:
         self.by_call[call] = checkpoint

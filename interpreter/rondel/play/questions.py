@@ -86,8 +86,10 @@ def ask_choice(screen: Screen, offer: Offer, again: bool, call: Call | None) -> 
             cost, is_main = (screen.of_plan(value, aspect) for aspect in ("cost", "main"))
             is_move = screen.declared[value[0]] in screen.moves
             option = Option(said("option", value) or text, None, name, aim, cost, is_move, bool(is_main))
+        elif text := said("option", value):
+            option = Option(text)  # With no `space`, since its own words may name another.
         else:
-            text = said("option", value) or capitalised(screen.words(value, offer.of))
+            text = capitalised(screen.words(value, offer.of))
             option = Option(text, space=value if offer.of.is_space else None)
         options[at] = option._replace(value=exporter.data(value, offer.of))
     if not offer.takes_several:

@@ -20,6 +20,7 @@ from rondel.model.displays import Displays, Line
 from rondel.model.ranking import reachable
 from rondel.model.types import UNKNOWN, Type
 from rondel.runtime.events import Thing
+from rondel.runtime.meter import is_out_of_steps
 from rondel.runtime.printer import Printer
 from rondel.runtime.things import PER_TEMPLATE
 
@@ -52,13 +53,14 @@ def with_kind(procedure: sym.Procedure) -> Subjects:
 
 
 class Screen(Printer):
-    """Its work is counted apart from the fight's. A line that fails is reported, and never tried again."""
+    """Its work is counted apart from the fight's. A line that fails is reported, and gives way."""
 
     def __init__(self, run: Interpreter, displays: Displays, callers: Mapping[Any, Iterable[Any]]) -> None:
         super().__init__(run.program, run.meter)
         self.run, self.displays = run, displays
         self.plain, self.prose = run.printer, Prose(run.program)
         self.problems: dict[int, Diagnostic] = {}
+        self._too_slow: set[int] = set()
         self.has_sheets = any(subject and display.rows for subject, display in displays.items())
         offering = [subject for subject, display in displays.items() if "spaces" in display.aspects]
         self.moves = {*offering, *reachable(offering, lambda callee: callers.get(callee, ()))}
@@ -100,7 +102,7 @@ class Screen(Printer):
 
     def first_of(self, lines: Iterable[Line], frame: Frame, given: Mapping[str, Any]) -> Shown:
         run = self.run
-        for line in (each for each in lines if id(each) not in self.problems):
+        for line in (each for each in lines if id(each) not in self._too_slow and self._steps_left >= 0):
             inner = frame | {var: given[name] for name, var in line.given.items() if name in given}
             try:
                 with self.aside():
@@ -108,7 +110,9 @@ class Screen(Printer):
                         value = run.apart(run.evaluator((id(line), "value"), line.span, line.value), inner)
                         return Shown(value, line.value.type.present)
             except RondelError as error:
-                self.problems[id(line)] = error.diagnostics[0]._replace(severity="warning")
+                self.problems.setdefault(id(line), error.diagnostics[0]._replace(severity="warning"))
+                if is_out_of_steps(error.diagnostics[0]):
+                    self._too_slow.add(id(line))
         return Shown()
 
     # ------------------------------------------------------------ things
