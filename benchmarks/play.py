@@ -1,15 +1,19 @@
 """What playing a skirmish takes. In a clone: python benchmarks/play.py [prompts] [time]
 
-`prompts` presses Enter at every prompt of `rondel play`, for each side, and of `rondel run --ask`. `time` gives
-CPU time from one prompt to the next, with the saving and the drawing, for each answer in the last quarter of a
-fight and for its undo. That is set against a `run` of the same fight in this process, with its rules loaded.
+`prompts` presses Enter at every prompt of `rondel play`, for each side, and of `rondel run --ask`.
+
+`time` gives the CPU time of each answer in the last quarter of a fight, and of its undo, as a share of a run
+of that fight. For a `Match`, that is with `save` and `state`, against `Scenario.run`. In the terminal, it is
+all the work from one prompt to the next, against the command `rondel run`.
 """
 
 import io
 import os
+import subprocess
 import sys
 import tempfile
 from contextlib import redirect_stderr, redirect_stdout
+from itertools import pairwise, product
 from pathlib import Path
 from statistics import median
 from time import process_time
@@ -59,27 +63,47 @@ def prompts():
             )
 
 
-def run_time(scenario, seed):
+def timed(*calls):
     start = process_time()
-    scenario.run(seed)
+    for call in calls:
+        call()
     return process_time() - start
 
 
+def in_a_match(game, seed, side):
+    """The time of a run, and those of the late answers and their undos by turns."""
+    scenario = rondel.load(EXAMPLES / game / "skirmish.rules").scenario()
+    match, took = scenario.match(seed, players=side), []
+    while match.question:
+        took += [timed(change, match.save, match.state) for change in (match.answer, match.undo)]
+        match.answer()
+    return min(timed(lambda: scenario.run(seed)) for _ in range(2)), took[len(took) * 3 // 8 * 2 :]
+
+
+def in_the_terminal(game, seed, side):
+    count = len(prompted("play", game, seed, "--as", side))
+    early = count * 3 // 4
+    typed = "\n" * early + "\nundo\n\n" * (count - early - 1) + "\n"
+    times = [*prompted("play", game, seed, "--as", side, typed=typed)[early:], process_time()]
+    command = [sys.executable, "-m", "rondel", "run", EXAMPLES / game / "skirmish.rules", "--seed", str(seed)]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        used = os.wait4(process.pid, 0)[2]
+    took = [after - before for at, (before, after) in enumerate(pairwise(times)) if at % 3 < 2]
+    return used.ru_utime + used.ru_stime, took
+
+
 def time():
-    for game, sides in SIDES.items():
-        scenario = rondel.load(EXAMPLES / game / "skirmish.rules").scenario()
+    for (game, sides), measure in product(SIDES.items(), (in_a_match, in_the_terminal)):
         runs, answers, undos = [], [], []
         for seed in SEEDS[:4]:
-            side = "--as", sides[seed % 2]
-            runs.append(run := min(run_time(scenario, seed) for _ in range(3)))
-            count = len(prompted("play", game, seed, *side)) - 1  # The last answer leads to no prompt.
-            early = count * 3 // 4
-            typed = "\n" * early + "\nundo\n\n" * (count - early) + "quit\n"
-            tries = [prompted("play", game, seed, *side, typed=typed)[early:] for _ in range(3)]
-            took = [min(each[at + 1] - each[at] for each in tries) / run for at in range(len(tries[0]) - 1)]
-            answers += took[0::3]
-            undos += took[1::3]
-        print(f"{game}: a run takes {min(runs):.2f} to {max(runs):.2f} s")
+            each_run, each_took = zip(*(measure(game, seed, sides[seed % 2]) for _ in range(2)), strict=True)
+            runs.append(min(each_run))
+            shares = [min(both) / runs[-1] for both in zip(*each_took, strict=True)]
+            answers += shares[0::2]
+            undos += shares[1::2]
+        print(
+            f"{game}, {measure.__name__.replace('_', ' ')}: a run takes {min(runs):.2f} to {max(runs):.2f} s"
+        )
         for name, shares in ("an answer", answers), ("an undo", undos):
             print(f"  {name}: {median(shares):.2f} of that, and at most {max(shares):.2f}")
 

@@ -135,7 +135,9 @@ class Match:
         if not pending.prompt.options[_position(option, len(pending.prompt.options), "option")].is_move:
             return None
         with suppress(RondelError):
-            self.answer(option)
+            self._go_on(
+                before.with_entry(self._entry(pending, [option])), self._seats._replace(only_ends=True)
+            )
             question, since = self.question, self._record.entries[len(before.entries) :]
             self._replay(before, self._seats)
             is_straight = all(entry.kind == "choice" and entry.who == since[0].who for entry in since)

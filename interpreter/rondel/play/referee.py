@@ -35,6 +35,8 @@ class Seats(NamedTuple):
     is_yours: Callable[[int | None], bool]
     own_dice: bool = False
     ask_all: bool = False
+    only_ends: bool = False
+    """Only a move's usual end is wanted, which is far less work than all the spaces that it can reach."""
 
 
 class Table(NamedTuple):
@@ -202,7 +204,7 @@ class Referee(Follower):
             named = next((each for each in self.entries[move.entries :] if each.kind == "space"), None)
             if named:
                 return self._steered(offer, given, named.at)
-            if is_asked and not self._seats.ask_all and (spaces := self._spaces(move)):
+            if is_asked and not self._seats.ask_all and (spaces := self._spaces(move)) is not None:
                 self.pending = questions.ask_space(screen, offer.chooser, move, spaces)
                 self._peek, self.muted = (move, Snapshot.of(screen.run)), self.muted + 1
                 return offer.default
@@ -211,10 +213,12 @@ class Referee(Follower):
             self._wait_for(questions.ask_choice(screen, offer, again, call))
         return offer.default
 
-    def _spaces(self, move: Call) -> Sequence[Space]:
+    def _spaces(self, move: Call) -> Sequence[Space] | None:
+        if self._seats.only_ends:
+            return ()
         lines = self._screen.lines(with_kind(move.procedure), "spaces")
         given = {"plan": plan_in(move.procedure, move.frame), "again": False}
-        return spaces_in(self._screen.first_of(lines, move.frame, given))
+        return spaces_in(self._screen.first_of(lines, move.frame, given)) or None
 
     def _steered(self, offer: Offer, given: dict[str, Any], named: tuple[int, ...]) -> Any:
         lines = self._screen.lines((offer.choice,), "steer") if named else ()

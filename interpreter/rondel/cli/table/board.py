@@ -27,6 +27,7 @@ _ROLES: dict[maps.Role, str] = {
 }
 _LINES = {"roll": "dim", "overrule": "bold yellow"}
 _MOST_ITEMS = 60
+_HOW_TO_MOVE = "Type a space marked o, as column,row; or a name to make for."
 
 
 def _text(*pieces: str | tuple[str, str]) -> Text:
@@ -117,6 +118,7 @@ class Board:
     def menu(self, menu: Menu, refusals: Sequence[Refusal]) -> None:
         prompt = menu.prompt
         hint = prompt.hint and (f"Needs {prompt.hint}." if prompt.kind in ("roll", "draw") else prompt.hint)
+        hint = _HOW_TO_MOVE if prompt.kind == "space" else hint
         if menu.is_whole:
             self.show("", _text((prompt.text, "bold"), (f" {hint}" * bool(hint), "dim")))
         if prompt.kind != "choice":
