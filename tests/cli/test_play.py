@@ -96,6 +96,7 @@ def test_an_action_comes_first_then_its_target_then_the_details(play, write):
         ["Strike Cy with Sabre", "Strike Cy with Dirk"],
     ]
     assert answers("a.json") == [["strike(Ann, Dirk, Cy)"]]
+    assert "Ann walks to (1, 1)." in play("strike cy;walk 1,1", *CLOSE).out
 
 
 def test_odds_typed_dice_and_why(play):

@@ -160,6 +160,8 @@ class Sitting:
         try:
             return menu.narrowed(typed)
         except Misread as error:
+            if not menu.is_whole and typed[:1].isalpha():  # They have changed their mind about the action.
+                return self._narrowed(Menu.of(menu.prompt), typed)
             if refused := refusal_for(typed, self._match.refusals()):
                 raise Misread(f"{refused.action}: {refused.reason}") from None
             meant = closest(typed, [*self._commands, *self._bare_commands])
