@@ -48,9 +48,39 @@ def test_a_turn_shows_the_map_the_sheet_the_menu_and_the_refusals(play):
     assert "[Walk to (2, 0)] > " in out
 
 
-@pytest.mark.parametrize("typed", ["walk 1,1", "1;1,1", "WALK to (1, 1)", "wal;(1 1)"])
+@pytest.mark.parametrize("typed", ["walk 1,1", "1;1,1", "WALK to (1, 1)", "wal;(1 1)", "walk;walk 1,1"])
 def test_a_move_goes_where_it_is_told(play, typed):
     assert "Ann walks to (1, 1)." in play(typed).out
+
+
+def test_a_move_can_make_for_someone(play):
+    assert "Ann walks to (2, 0)." in play("walk to bob").out
+
+
+def test_a_space_that_nothing_asks_for_is_not_dropped_in_silence(play):
+    assert "`1,1` was not used" in play("no;walk 1,1;no;no", "--ask-all").out
+
+
+@pytest.mark.parametrize("space", ["0,1", "1,0", "1,-1", "-1,1", "(1, 1)"])
+@pytest.mark.parametrize("before", ["hop ", "hop;"])
+def test_a_space_among_an_actions_details_is_picked_by_its_two_numbers_in_order(play, write, before, space):
+    hop = 'action hop(who: duellist, spot: point from neighbours(who.at)) is deed:\n    say "To {spot}."'
+    write("yard.rules", YARD + hop)
+    x, y = re.findall(r"-?\d", space)
+    assert f"To ({x}, {y})." in play(before + space).out
+
+
+def test_a_hex_map_numbers_the_spaces_on_offer(play):
+    out = play("walk", "--set", "map=hex").out.rpartition("] > walk")[2]
+    rows = {int(y): re.findall(r"-?\d", rest[:30]) for y, rest in re.findall(r"(?m)^ *(-?\d):(.*)", out)}
+    assert rows[-2] == ["0", "1", "2"]
+    assert rows[-1] == ["-1", "0", "1", "2"]
+
+
+def test_a_map_that_does_not_fit_keeps_everyone_and_says_so(play, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "40")
+    out = play("quit", "--set", "apart=90").out
+    assert re.search(r"A→.*B→(?s:.*)left out, for lack of room", out)
 
 
 def test_a_move_that_was_typed_at_once_is_undone_at_once(play):
@@ -62,6 +92,9 @@ def test_a_move_that_was_typed_at_once_is_undone_at_once(play):
     ("typed", "said"),
     [
         ("9", "type 1 to 2"),
+        ("2 1", "`2` is a whole answer: Wait."),
+        ("2,1", "`2,1` is not on offer"),
+        ("wait 1,1", "is not on offer"),
         ("strike bob", "Strike: Bob is too far off."),
         ("rest", "Rest: There is nothing to mend."),
         ("udno", "Did you mean `undo`?"),
@@ -173,6 +206,16 @@ def test_changed_rules_say_where_the_fight_parts_and_leave_its_file(play, write)
     )
     assert "without 1 later answer. a.json is left as it was." in out
     assert Path("a.json").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("old", "said"),
+    [('"Ann', "Say whom you now play, with `--as`"), ("scenario Duel", "a.json no longer fits")],
+)
+def test_a_new_name_is_traced_to_the_change_of_rules(play, write, old, said):
+    play("wait", "--save", "a.json")
+    write("yard.rules", YARD.replace(old, f"{old}s"))
+    assert said in play("", "a.json").err
 
 
 def test_line_ends_are_no_change_of_the_rules(play):

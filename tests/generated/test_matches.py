@@ -51,6 +51,39 @@ def test_defaults_alone_give_the_run(seeds):
     assert sum(each_program(seeds, check)) > len(seeds) / 2
 
 
+def test_an_overrule_is_played_once_though_a_call_works_out_who_chooses():
+    match = (
+        rondel.loads("""
+kind unit
+state log = 0
+procedure recruit() gives unit:
+    let made = unit
+    return made
+scenario Try:
+    recruit() chooses number from [1, 2]
+    report total = log
+""")
+        .scenario()
+        .match(1)
+    )
+    match.overrule("log += 1")
+    match.answer()
+    assert (match.results, len(match.story)) == ({"total": 1}, 1)
+
+
+def test_events_follow_a_new_name_past_a_checkpoint():
+    scenario = rondel.loads("""
+kind unit
+procedure wave(who: unit)
+scenario Try:
+    let ann = unit
+    do wave(ann)
+    ann chooses number from [1, 2]
+    ann.name = "Anna"
+""").scenario()
+    assert by_defaults(scenario, 1) == scenario.run(1)[:2]
+
+
 @batches(125)
 def test_checkpoints_change_nothing(seeds, monkeypatch):
     def played(scenario, seed):

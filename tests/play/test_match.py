@@ -167,6 +167,20 @@ def test_a_preview_is_exact_where_there_are_few_paths_and_follows_the_state():
     assert figures(match) == (Fraction(1, 6), Fraction(1, 6), 0, None)
 
 
+def test_a_blow_that_is_cancelled_is_no_hit():
+    hit, harm, *_ = toe_to_toe("rule Luck:\n    before land when roll d2 == 1: cancel").preview(0)
+    assert (hit.value, harm.value) == (Fraction(1, 6), Fraction(1, 3))
+
+
+def test_harm_is_unknown_in_a_game_that_never_tells_core_of_it_unless_a_step_says():
+    def harm(more):
+        rules = yard(more, "    do harmed(foe, damage)\n", "")
+        return rules.scenario(values={"apart": 1}).match(1).preview(0).harm
+
+    assert harm("") is None
+    assert harm("display of strike.wound:\n    harms = foe\n    amount = damage").value == Fraction(2, 3)
+
+
 def test_with_many_paths_it_is_sampled_and_says_so():
     match = yard("", "roll 2d2", "roll 10d6").scenario(values={"apart": 1}).match(1)
     hit, harm, _, runs = match.preview(0)
@@ -201,6 +215,12 @@ def test_the_gm_sets_a_field_and_gives_a_tag_and_each_can_be_undone():
     for _ in range(3):
         match.undo()
     assert seen(match) == start
+
+
+def test_an_overrule_that_changes_nothing_says_so():
+    match = toe_to_toe()
+    match.overrule("take Dazed from Ann")
+    assert story(match)[-1] == "That changes nothing."
 
 
 @pytest.mark.parametrize(
@@ -284,6 +304,36 @@ scenario Mine:
     assert [each.rows for each in rules.scenario("Mine").match(1).state().sheets] == [
         {"Wounds": wounds, "Holds": "Sabre", "Mood": "grim"} for wounds in ("none", "0 of 3")
     ]
+
+
+def test_a_line_about_what_homebrew_has_replaced_gives_way_in_silence():
+    brew = """use yard
+replace action strike(who: duellist with blade, foe: duellist from foes(who)) is deed:
+    step aim gives die = roll d8
+    value needed = 0
+    value damage = sum(die)
+    do land(foe, damage)
+"""
+    rules = rondel.loads({"yard.rules": yard().pack.sources[0].text, "brew.rules": brew}, "brew.rules")
+    match = pick(rules.scenario("Duel").match(1, own_dice=True), STRIKE)
+    assert (match.question.text, match.question.hint) == ("Ann rolls 1d8 to hit.", None)
+    assert [*rules.diagnostics, *match.problems] == []
+
+
+def test_display_is_still_a_name():
+    rules = """kind display:
+    display: number = 2
+procedure show(display):
+    display.display += 1
+scenario Try:
+    let display = display
+    do show(display)
+    report shown = display.display
+display of display:
+    "Shown" = this.display
+"""
+    match = rondel.loads(rules).scenario().match(1)
+    assert (match.results, match.state().sheets[0].rows) == ({"shown": 3}, {"Shown": "3"})
 
 
 def test_a_line_that_fails_is_a_warning_and_the_fight_goes_on():

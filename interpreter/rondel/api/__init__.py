@@ -305,7 +305,13 @@ class Rules:
         from rondel.play.match import Match
 
         found = saves.read(saved, name)
-        setup = self.scenario(found.scenario, found.set)._setup(
+        try:
+            scenario = self.scenario(found.scenario, found.set)
+        except UsageError as error:
+            message = f"{name} no longer fits its rules. {error.diagnostics[0].message}"
+            hint = "Put that back in the rules, or change it near the top of the saved fight, which is text."
+            raise UsageError(Diagnostic("save", message, hint=hint)) from None
+        setup = scenario._setup(
             found.seed,
             found.players if players is None else players,
             found.own_dice if own_dice is None else own_dice,

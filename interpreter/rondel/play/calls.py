@@ -35,6 +35,11 @@ class Call(NamedTuple):
             return None
         return screen.get(subjects, aspect, self.frame, plan=plan_in(self.procedure, self.frame), again=again)
 
+    def of_step(self, screen: Screen, name: str, aspect: str, again: bool = False) -> Any:
+        step = self.procedure.sites.get(name)
+        steps = tuple(reversed(self.procedure.sites_for(step))) if step else ()
+        return screen.get(steps, aspect, self.frame, again=again)
+
 
 class Rule(NamedTuple):
     """A tag or a named rule, as it fires."""

@@ -50,8 +50,10 @@ class Checkpoint(NamedTuple):
     dice: Seeded
     meter: tuple[float, frozenset[object]]
     calls: int
+    """How many had been made when it ended."""
+    began: int
     entries: int
-    """How many calls had been made, and how many entries of the record used, when it ended."""
+    """How many entries of the record had been used when it began, and when it ended."""
     events: list[Any]
     story: list[Any]
     size: int

@@ -68,7 +68,9 @@ class Match:
         run.around = lambda procedure, do: lambda frame: run.tracer.call(procedure, do, frame)  # type: ignore[attr-defined]
         self._screen = screen = Screen(run, displays_of(setup.checker), setup.checker.usage.callers)
         overrules = Overrules(setup.checker, setup.scenario, screen)
-        self._table = Table(setup.scenario, setup.seed, screen, Narrator(screen), overrules, Checkpoints())
+        self._table = Table(
+            setup.scenario, setup.seed, screen, Narrator(screen), overrules, Checkpoints(), {}
+        )
         self._seats = Seats(self._is_yours, setup.own_dice, setup.ask_all)
         self._record, self._referee = Record(), Referee(self._table, (), _NOBODY)
         if saved:
@@ -270,6 +272,9 @@ class Match:
         if strangers:
             hint = did_you_mean(closest(strangers[0], offered)) or f"Name {listing(offered, 'or')}."
             message = f"Nobody here is called `{strangers[0]}`, and no side is."
+            if self.parting:
+                message = f"The rules have changed since this fight was saved. {message}"
+                hint = f"Say whom you now play, with `--as`. {hint}"
             raise UsageError(Diagnostic("option", message, hint=hint if offered else None))
         self._replay(record, self._seats)
 

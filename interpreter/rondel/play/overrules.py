@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from itertools import filterfalse
 
 from rondel.base import limits
 from rondel.base.diagnostics import Diagnostic, UsageError
@@ -83,6 +84,6 @@ class Overrules:
                 found[each.casefold()][thing] = None
             fields = screen.template(thing).all_fields().values() if screen.has_sheet(thing) else ()
             for field in (each for each in fields if each.type.innermost.form == "thing"):
-                for item in things_in(screen.run.columns[field.column][thing]):
+                for item in filterfalse(screen.has_sheet, things_in(screen.run.columns[field.column][thing])):
                     found[f"{screen.name(thing)}'s {screen.name(item)}".casefold()][item] = None
         return {name: list(things) for name, things in found.items() if name}

@@ -6,7 +6,6 @@ of its own, which tell nothing of those to come.
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from math import prod
@@ -27,6 +26,7 @@ from rondel.runtime.chance import Chance, Seeded
 
 RUNS = 400
 """Enough for a chance to within 5 points, in about a second."""
+_BLOW = "hits", "harms", "amount"
 _PLAN = ir.Var("plan", PLAN)
 _DO = ir.op("do", _PLAN)
 
@@ -42,11 +42,13 @@ class Preview(NamedTuple):
 
 
 class _Tally(Follower):
+    """Notes each blow: who is hit, who is harmed, and by how much."""
+
     def __init__(self, screen: Screen) -> None:
         super().__init__(muted=1)
         self._screen = screen
-        self.hit: set[int | None] = set()
-        self.harm: Counter[int | None] = Counter()
+        self._calls: list[tuple[Call, int]] = []
+        self.blows: list[tuple[Any, ...]] = []
 
     def say(self, span: Any, parts: Any) -> None:
         """Nobody hears it."""
@@ -55,12 +57,21 @@ class _Tally(Follower):
         return ""
 
     def call(self, procedure: sym.Procedure, do: Code, frame: Frame) -> Any:
-        screen, call = self._screen, Call(procedure, frame)
-        self.hit.add(call.get(screen, "hits"))
-        if (victim := call.get(screen, "harms")) is not None:
-            amount = call.get(screen, "amount")
-            self.harm[victim] += 1 if amount is None else amount
-        return do(frame)
+        self._calls.append((call := Call(procedure, frame), len(self.blows)))
+        self.blows.append(tuple(call.get(self._screen, aspect) for aspect in _BLOW))
+        result = do(frame)
+        self._calls.pop()
+        return result
+
+    def tell(self, span: Any, kind: str, text: str, values: Any = None, rule: str | None = None) -> None:
+        if kind == "cancel" and self._calls:
+            self.blows[self._calls[-1][1]] = None, None, None
+        elif kind == "step":
+            call = self._calls[-1][0]
+            self.blows.append(tuple(call.of_step(self._screen, text, aspect) for aspect in _BLOW))
+
+    def harm_to(self, thing: int) -> int:
+        return sum(1 if amount is None else amount for _, victim, amount in self.blows if victim == thing)
 
 
 class _EveryPath:
@@ -101,7 +112,11 @@ def preview(screen: Screen, plan: Any, target: int, runs: int) -> Preview:
         start.restore(run)
         run.chance, run.tracer, run.answers = chance, (tally := _Tally(screen)), None
         run.apart(do, {_PLAN: plan})
-        return target in tally.hit, tally.harm[target], tally.harm[plan[1][0]]
+        return (
+            any(blow[0] == target for blow in tally.blows),
+            tally.harm_to(target),
+            tally.harm_to(plan[1][0]),
+        )
 
     run.meter.left = limits.STEPS
     try:
@@ -115,9 +130,9 @@ def preview(screen: Screen, plan: Any, target: int, runs: int) -> Preview:
     finally:
         start.restore(run)
         run.tracer = outer
-    declared = {aspect for display in screen.displays.values() for aspect in display.aspects}
     hit, harm, back = (
-        f if a in declared else None for f, a in zip(figures, ("hits", "harms", "harms"), strict=True)
+        f if a in screen.aspects_in_use else None
+        for f, a in zip(figures, ("hits", "harms", "harms"), strict=True)
     )
     return Preview(hit, harm, back, sampled)
 

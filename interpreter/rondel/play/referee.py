@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections import ChainMap
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from typing import Any, NamedTuple, NoReturn
 
@@ -27,6 +28,9 @@ from rondel.play.screen import Screen, Shown, with_kind
 from rondel.play.state import Space, spaces_in
 from rondel.play.story import Kind, Narrator, StoryLine
 from rondel.runtime.chance import Seeded
+from rondel.runtime.events import Exporter
+from rondel.runtime.meter import Meter
+from rondel.runtime.printer import Printer
 
 
 class Seats(NamedTuple):
@@ -48,6 +52,8 @@ class Table(NamedTuple):
     narrator: Narrator
     overrules: Overrules
     checkpoints: Checkpoints
+    names: dict[int, str]
+    """The latest of each thing, for events to read. They outlive their replay, and even their things."""
 
 
 class Parted(Exception):
@@ -78,6 +84,14 @@ class Referee(Follower):
         self._thrown: list[int] = []
         self._first_entry: int | None = None
 
+    def start(self, printer: Printer, exporter: Exporter, names: Mapping[int, str], meter: Meter) -> None:
+        super().start(
+            printer,
+            exporter._replace(names=ChainMap(self._screen.run.names, self._table.names)),
+            names,
+            meter,
+        )
+
     def play(self) -> None:
         """Leaves the interpreter in the state that a player is to see. Raises RondelError and Parted."""
         run = self._screen.run
@@ -93,6 +107,7 @@ class Referee(Follower):
             self._peek[1].restore(run)
         elif self.used < len(self.entries):
             raise Parted("the fight is now over")
+        self._table.names.update(run.names)
 
     def _wait_for(self, pending: Pending) -> NoReturn:
         self.pending = pending
@@ -104,7 +119,8 @@ class Referee(Follower):
         if self._peek:
             return do(frame)
         run, checkpoints, number = self._screen.run, self._table.checkpoints, self._calls_made
-        if kept := checkpoints.by_call.get(number):
+        # An overrule may have been played since, just ahead of a call that works out who chooses.
+        if (kept := checkpoints.by_call.get(number)) and kept.began == self.used:
             return self._pass_over(kept)
         self._calls_made += 1
         call = Call(procedure, frame, self.context.why, self.used, len(self.events))
@@ -120,7 +136,7 @@ class Referee(Follower):
         elif size := checkpoints.room_for(run, steps - run.meter.left, len(self.events) - call.events):
             ended = Snapshot.of(run), copy(self._dice), (run.meter.left, run.meter.paid_for), self._calls_made
             told = self.events[call.events :], self.story[lines:]
-            checkpoints.keep(number, Checkpoint(result, *ended, self.used, *told, size))
+            checkpoints.keep(number, Checkpoint(result, *ended, call.entries, self.used, *told, size))
         return result
 
     def _pass_over(self, kept: Checkpoint) -> Any:
@@ -165,7 +181,10 @@ class Referee(Follower):
             self.used += 1
             self._add_line("overrule", f"The GM rules: {entry.what}", len(self.events))
             outer = self._coming, self._terms, self._thrown, self._first_entry
+            told = len(self.events)
             play({})
+            if len(self.events) == told:
+                self._add_line("overrule", "That changes nothing.", told)
             self._coming, self._terms, self._thrown, self._first_entry = outer
 
     # ------------------------------------------------------------ choices

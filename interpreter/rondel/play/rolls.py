@@ -38,10 +38,8 @@ def occasion(screen: Screen, tracer: Tracer, calls: Sequence[Call], told: int = 
     for call, why in zip(reversed(calls), reversed(whys), strict=False):
         if rule := rule_at_work(screen, call, why):
             return _of_rule(screen, rule, Occasion(tracer.context.who, None, None)._replace(**said))
-        step = call.procedure.sites.get((why or "").partition(".")[2])
-        steps = tuple(reversed(call.procedure.sites_for(step))) if step else ()
         for aspect in Occasion._fields:
-            found = screen.get(steps, aspect, call.frame, again=again)
+            found = call.of_step(screen, (why or "").partition(".")[2], aspect, again)
             if (found := call.get(screen, aspect, again) if found is None else found) is not None:
                 said[aspect] = found
     procedure, _, part = spaced(tracer.context.why or "").partition(".")

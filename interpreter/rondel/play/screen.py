@@ -65,6 +65,12 @@ class Screen(Printer):
         offering = [subject for subject, display in displays.items() if "spaces" in display.aspects]
         self.moves = {*offering, *reachable(offering, lambda callee: callers.get(callee, ()))}
         """Whatever can lead to a question about a space."""
+        self.aspects_in_use = {
+            aspect
+            for subject, display in displays.items()
+            if not subject or subject.sort != "procedure" or subject in callers
+            for aspect in display.aspects
+        }
         self._templates = {each.number: each for each in run.program.every(sym.Template)}
         self.lines = cache(self._lines)
         self.renew()

@@ -17,6 +17,8 @@ class ErrorContext:
         end = next(i for i in range(at, len(tokens)) if not tokens[i].text)
         opens_block = tokens[end].type == "_NL" and tokens[end + 1].type == "_INDENT"
         self.is_header = start == 0
+        self.opening = tokens[0].text
+        """The first word of the declaration."""
         self.line = tokens[start : end + 1 + opens_block]
         """The tokens of the line, with its end and any indent after it."""
         self.at = at - start

@@ -20,6 +20,8 @@ class Idiom(NamedTuple):
     message: str
     hint: str | None = None
     """Given where the author has more to decide. The rewriting is then no fix."""
+    within: str | None = None
+    """The first word of the only declarations that it is for."""
 
 
 _LONGEST = 300
@@ -45,6 +47,9 @@ IDIOMS = (
     Idiom(r"(?<= on )(?:any|every|each|an?) (\w+)", "{1}", "The kind stands alone after `on`."),
     Idiom(r"^(die \w+) ?=", "{1}:", "The faces of a die follow a colon."),
     Idiom(r"^(counts|ends) (?:on |at |each |every )?(\w+)", "{1} after {2}", "Say `before` or `after`."),
+    Idiom(r"^display (?!of )(?=\w)", "display of ", "What a display is about follows `of`."),
+    Idiom(r"^[a-z]+(?= when |$)", "{0} = true", "A line of a display has a value.", within="display"),
+    Idiom(r"^([A-Z][\w ]*?) ?[=:]", '"{1}" =', "The label of a row goes in quotes.", within="display"),
     # whose tag, and when
     Idiom(r"\bas (?:every|each) (\w+)|\bas all (\w+?)s?\b", "as any {1}{2}", "An aura is written `as any`."),
     Idiom(r"\b(when .+) (as (?:any )?[\w.]+)", "{2} {1}", "`as` comes before `when`."),
@@ -128,7 +133,7 @@ def find(context: ErrorContext) -> Iterator[Diagnostic]:
     text = line.text
     # What is in quotes is not code.
     code = re.sub(r'"[^"]*"', lambda quoted: f'"{"~" * (len(quoted[0]) - 2)}"', text)
-    for idiom in IDIOMS:
+    for idiom in (each for each in IDIOMS if each.within in (None, context.opening)):
         for found in re.finditer(idiom.pattern, code):
             parts = [text[slice(*found.span(at))] for at in range(found.re.groups + 1)]
             new = idiom.rewriting.format(*parts)

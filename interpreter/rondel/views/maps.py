@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from math import atan2, pi, sqrt
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
@@ -43,44 +43,47 @@ def keys_of(state: State) -> list[Key]:
 def drawn(
     ground: Map, keys: list[Key], width: int, offered: Collection[Space], suggested: Space | None, arrows: str
 ) -> list[Row]:
-    """Where there is no room, empty rows and columns are left out, as the numbers on its edges show."""
-    cells: dict[Space, tuple[str, Role]] = dict.fromkeys(offered, ("o", "offered"))
+    """A hex map's columns run aslant, so they have no heading, and an offered space shows its own column."""
+    is_hex = ground.grid == "hex"
+    cells: dict[Space, tuple[str, Role]] = {s: (str(s[0]) if is_hex else "o", "offered") for s in offered}
     for marker, mark, role in sorted(
         keys, key=lambda key: ("ground", "out", "theirs", "yours").index(key.role)
     ):
-        arrow = arrows[_eighth(marker.towards, ground.grid == "hex")] if marker.towards else ""
+        arrow = arrows[_eighth(marker.towards, is_hex)] if marker.towards else ""
         for space in marker.spaces:
             cells[space] = mark + arrow, "offered" if role == "ground" and space in offered else role
     if suggested and cells.get(suggested, ("", "offered"))[1] == "offered":
         cells[suggested] = "*", "suggested"
-    wanted = [space for key in keys for space in key.marker.spaces] + [suggested] * bool(suggested)
-    first = [key.marker.spaces[0] for key in keys if key.role in ("yours", "theirs")]
-    label = max(len(str(number)) for space in wanted if space for number in space) + 1
-    cell = max(4 if ground.grid == "hex" else 3, label + label % 2 * (ground.grid == "hex"))
+    wanted = [key.marker.spaces[0] for key in keys if key.role in ("yours", "theirs")]
+    wanted += [*filter(None, [suggested]), *(space for key in keys for space in key.marker.spaces)]
+    label = max(len(str(number)) for space in (*wanted, *offered) for number in space) + 1
+    cell = max(3 + is_hex, label + label % 2 * is_hex)
     margin = _MARGIN_OF_A_MOVE if offered else _MARGIN
 
-    def lines(axis: int, room: int) -> list[int]:
-        numbers = [space[axis] for space in wanted if space]
-        reach = [space[axis] for space in offered] + [min(numbers) - _MARGIN, max(numbers) + _MARGIN]
+    def lines(number_of: Callable[[Space], int], room: int) -> list[int]:
+        """Where there is no room for all, those that hold something come first."""
+        numbers = list(map(number_of, wanted))
+        reach = [*map(number_of, offered), min(numbers) - _MARGIN, max(numbers) + _MARGIN]
         low, high = max(min(reach), min(numbers) - margin), min(max(reach), max(numbers) + margin)
         if high - low < room:
             return list(range(low, high + 1))
-        near = (n + away for away in (0, 1, -1, 2, -2, 3, -3) for n in (*(s[axis] for s in first), *numbers))
+        near = (n + away for away in (0, 1, -1, 2, -2, 3, -3) for n in numbers)
         return sorted(list(dict.fromkeys(near))[:room])
 
-    ys = lines(1, _MOST_ROWS)
-    slant = cell // 2 if ground.grid == "hex" else 0
-    xs = lines(0, max(3, (width - label - 2 - slant * len(ys)) // cell))
+    ys = lines(lambda space: space[1], _MOST_ROWS)
+    xs = lines(lambda space: space[0] + space[1] // 2 * is_hex, max(3, (width - label - 2) // cell))
     empty: tuple[str, Role] = " " if ground.grid == "gridless" and not offered else ".", "faint"
 
-    def row(at: int, y: int) -> Iterator[tuple[str, Role]]:
-        yield f"{y:>{label}}{' ' * (slant * at)}", "faint"
+    def row(y: int) -> Iterator[tuple[str, Role]]:
+        yield f"{y:>{label}}" + (":" + " " * (y % 2 * cell // 2)) * is_hex, "faint"
         for x in xs:
-            text, role = cells.get((x, y), empty)
+            text, role = cells.get((x - y // 2 * is_hex, y), empty)
             yield f"{text:<2}".rjust(cell), role
 
     heading: Row = [(" " * (label - 1) + "".join(f"{x:>{cell}}" for x in xs), "faint")]
-    return [heading, *(list(row(at, y)) for at, y in enumerate(ys))]
+    has_gaps = any(each[-1] - each[0] >= len(each) for each in (xs, ys))
+    note: Row = [("Some is left out, for lack of room.", "ground")]
+    return [*[heading] * (not is_hex), *(list(row(y)) for y in ys), *[note] * has_gaps]
 
 
 def _eighth(way: Space, is_hex: bool) -> int:

@@ -26,7 +26,7 @@ def match_json(match: Match) -> dict[str, object]:
 def preview_in_words(preview: Preview) -> str:
     hit, harm, back, runs = preview
     if not (hit or harm):
-        return "this game's displays do not say what a hit or harm is"
+        return "unknown, until a `display` in this game has a line `hits` or `harms`"
     parts = [f"hits {_share(hit)}"] if hit else []
     parts += [f"harm {_amount(harm)}"] if harm else []
     parts += [f"harm back {_amount(back)}"] if back and back.value else []

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from rondel.base.suggest import listing
@@ -15,10 +16,11 @@ from rondel.base.words import counted
 if TYPE_CHECKING:
     from rondel.play.questions import Option, Prompt
     from rondel.play.refusals import Refusal
-    from rondel.play.state import Map, Space
+    from rondel.play.state import Map, Marker, Space
 
 _NUMBER = r"[-+]?[0-9]{1,18}"
 _SPACE = rf"\(?\s*({_NUMBER})\s*[, ]\s*({_NUMBER})\s*\)?"
+_WORD = r"[^\s,:()\[\]]+"
 _FILLERS = {"the", "a", "of", "with", "to", "at", "and"}
 
 
@@ -103,16 +105,34 @@ class Menu(NamedTuple):
 
     def narrowed(self, typed: str) -> Menu:
         """By a number for each step, or by words. Raises Misread."""
-        words, options = _words(typed), self.prompt.options
+        words, options = typed.split(), self.prompt.options
         space = space_in(typed)
         if found := tuple(at for at in self.among if space and options[at].space == space):
             return self._replace(among=found[:1])
         if words and all(re.fullmatch(_NUMBER, word) for word in words) and not self.is_of_numbers:
             menu = self
-            for word in words:
+            for at, word in enumerate(words):
+                if at and len(menu.among) == 1:
+                    raise Misread(
+                        f"`{' '.join(words[:at])}` is a whole answer: {options[menu.among[0]].text}."
+                    )
                 menu = menu._replace(among=_numbered(word, menu.items()).options)
             return menu
         return self._replace(among=self._matching(typed, self.among))
+
+    def moving(self, typed: str, ground: Map | None) -> tuple[Menu, str]:
+        """As `narrowed`; but words that fit no option may be a move and where it goes, which is given too."""
+        try:
+            return self.narrowed(typed), ""
+        except Misread:
+            way, space = without_space(typed, ground)
+            moves = tuple(at for at in self.among if self.prompt.options[at].is_move)
+            if not (space and moves):
+                raise
+            with suppress(Misread):
+                if moves := tuple(at for at in self.narrowed(way).among if at in moves):
+                    return self._replace(among=moves), space
+            raise
 
     def _matching(self, typed: str, among: Sequence[int]) -> tuple[int, ...]:
         """The closest sort of match that any option has."""
@@ -135,6 +155,8 @@ class Menu(NamedTuple):
             plain = plain or [
                 at for at in among if options[at].value is None and self.prompt.kind == "choice"
             ]
+        elif meant and not plain and len(among) == 2 and options[among[1]].value is None:
+            plain = [among[0]]
         for found in (
             plain,
             *([at for at in among if test(spelt[at])] for test in tests if wanted or test is tests[0]),
@@ -151,7 +173,7 @@ class Menu(NamedTuple):
 
     def several(self, typed: str) -> list[int]:
         """Numbers, or names parted by commas. An order may stop short. Raises Misread."""
-        prompt, words = self.prompt, _words(typed)
+        prompt, words = self.prompt, re.findall(_WORD, typed.casefold())
         if prompt.kind == "choice" and words in (["none"], ["no"], ["n"], ["all"], ["yes"], ["y"]):
             picked = [] if words[0][0] == "n" else list(self.among)
         else:
@@ -183,8 +205,8 @@ class Menu(NamedTuple):
         spaces: dict[Space, int] = {
             each.space: at for at, each in reversed(list(enumerate(self.prompt.options))) if each.space
         }
-        words, markers = _words(typed), ground.markers if ground else ()
-        named = [each for each in markers if words and set(words) <= set(_words(each.thing.name))]
+        typed = typed if _markers_named(typed, ground) else without_space(typed, ground)[1] or typed
+        named = _markers_named(typed, ground)
         goal = space_in(typed) or (named[0].spaces[0] if named else None)
         if not goal:
             raise Misread("Type a space, such as `3,2`, or the name of someone to make for.")
@@ -199,10 +221,16 @@ def space_in(typed: str) -> Space | None:
     return (int(found[1]), int(found[2])) if found else None
 
 
-def without_space(typed: str) -> tuple[str, str]:
-    """`walk 3,2` answers this question, and then the one that it leads to."""
-    found = re.fullmatch(rf"(.*?\w)\s+(?:to\s+)?(\(?{_NUMBER}\s*,\s*{_NUMBER}\)?)", typed[:200])
-    return (found[1], found[2]) if found else (typed, "")
+def without_space(typed: str, ground: Map | None) -> tuple[str, str]:
+    """`walk 3,2` and `walk to brigand` answer this question, and then the one that it leads to."""
+    found = re.fullmatch(rf"(.*?\w)\s+(?:to\s+)?(\(?{_NUMBER}\s*,\s*{_NUMBER}\)?|\w+)", typed[:200])
+    is_a_place = found and (space_in(found[2]) or _markers_named(found[2], ground))
+    return (found[1], found[2]) if found and is_a_place else (typed, "")
+
+
+def _markers_named(typed: str, ground: Map | None) -> list[Marker]:
+    words, markers = set(_words(typed)), ground.markers if ground else ()
+    return [each for each in markers if words and words <= set(_words(each.thing.name))]
 
 
 def refusal_for(typed: str, refusals: Sequence[Refusal]) -> Refusal | None:
@@ -220,7 +248,8 @@ def refusal_for(typed: str, refusals: Sequence[Refusal]) -> Refusal | None:
 
 
 def _words(text: str) -> list[str]:
-    return re.findall(r"[^\s,:()\[\]]+", text.casefold())
+    """A space is one word, since the order of its numbers matters."""
+    return re.findall(_WORD, re.sub(rf"(?<![\w+-])({_NUMBER})\s*,\s*({_NUMBER})", r"\1;\2", text.casefold()))
 
 
 def _numbered(word: str, items: Sequence[Item]) -> Item:

@@ -27,7 +27,8 @@ from rondel.syntax import ast
 _PURE = "A display only looks at the state of play."
 _ANY, _SPACE, _SPACES, _ANSWER = "any value", "a space", "a space or a list of spaces", "an answer"
 _ROLLS = {"roller": THING, "purpose": TEXT, "needed": TEXT}
-_CALLS = {"story": TEXT, "hits": THING, "harms": THING, "amount": NUMBER, "question": TEXT, "spaces": _SPACES}
+_BLOWS = {"hits": THING, "harms": THING, "amount": NUMBER}
+_CALLS = {"story": TEXT, **_BLOWS, "question": TEXT, "spaces": _SPACES}
 _MENUS = {"name": TEXT, "target": THING, "details": TEXT, "cost": TEXT, "main": FLAG}
 _MAPS = {"place": _SPACES, "towards": _SPACE, "mark": TEXT, "legend": TEXT}
 _ASKING = {"question": TEXT, "routine": FLAG}
@@ -38,7 +39,7 @@ ASPECTS: dict[str, dict[str, Any]] = {
     "enum": {"text": TEXT},
     "action": {**_MENUS, **_CALLS, **_ROLLS},
     "procedure": {**_CALLS, **_ROLLS},
-    "step": _ROLLS,
+    "step": {**_ROLLS, **_BLOWS},
     "choice": {**_ASKING, "option": TEXT, "decline": TEXT, "steer": _ANSWER},
     "yes/no choice": {**_ASKING, "accept": TEXT, "decline": TEXT, "steer": _ANSWER},
 }

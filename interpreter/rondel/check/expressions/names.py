@@ -149,6 +149,8 @@ def _unknown_word(node: ast.Word, scope: Scope, pack: Pack, enum: sym.Enum | Non
     hint = None
     if name in checker.names["calls"]:
         hint, known = f"To use it, give its arguments: `{name}(...)`.", []
+    elif not enum and (owners := _with_field(name, scope)):
+        hint, known = f"Say whose: {listing((f'`{each}.{name}`' for each in owners), 'or')}.", []
     elif enum:
         hint = f"{an(enum.name).capitalize()} is {listing(enum.members, 'or')}."
     elif name in checker.program.pack.bundled():
@@ -156,6 +158,11 @@ def _unknown_word(node: ast.Word, scope: Scope, pack: Pack, enum: sym.Enum | Non
     elif scope.names:
         hint = f"The names here are {listing(scope.names, most=20)}."
     checker.missing("expression", "name", node, known, hint)
+
+
+def _with_field(field: str, scope: Scope) -> list[str]:
+    types = {name: local.value.type for name, local in scope.names.items()}
+    return [name for name, of in types.items() if of.form == "thing" and field in of.kind.all_fields()]
 
 
 def _later_place(procedure: sym.Procedure, site: sym.Site) -> str | None:

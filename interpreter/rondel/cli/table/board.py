@@ -27,7 +27,7 @@ _ROLES: dict[maps.Role, str] = {
 }
 _LINES = {"roll": "dim", "overrule": "bold yellow"}
 _MOST_ITEMS = 60
-_HOW_TO_MOVE = "Type a space marked o, as column,row; or a name to make for."
+_HOW_TO_MOVE = "Type a marked space, as column,row; or a name to make for."
 
 
 def _text(*pieces: str | tuple[str, str]) -> Text:

@@ -12,11 +12,11 @@ from rondel.cli.problems import show_problems
 from rondel.cli.table.keeper import Keeper
 from rondel.cli.table.keyboard import Keyboard
 from rondel.cli.table.viewer import Viewer
-from rondel.views.menus import Menu, Misread, refusal_for, without_space
+from rondel.views.menus import Menu, Misread, refusal_for
 
 HELP = {
     "Enter": "Take the answer in brackets, which is what the tactics would do; or have the dice rolled.",
-    "2, or words": "Pick from the menu. `attack brigand` and `move 3,2` answer several steps at once.",
+    "2, or words": "Pick from the menu. Add a target to an action, or a space such as 3,2 to a move.",
     "odds": "The chance to hit and the harm to expect. `odds 1` and `odds brigand` weigh more ways.",
     "why 14": "The rules behind a line of the story. `why 14 all` adds those that did not fire.",
     "map, state, story": "Show the map, everyone's sheets, or the story so far.",
@@ -24,7 +24,7 @@ HELP = {
     "gm LINE": "Overrule: `gm NAME.field = 3`, `gm give TAG to NAME` or `gm take TAG from NAME`.",
     "change 14": "Overrule the roll on a line of the story, and play on from there.",
     "save FILE": "Keep the fight in that file from now on.",
-    "auto": "Leave the rest of the fight to the tactics.",
+    "auto": "Leave the rest of the fight to the tactics, and the table too.",
     "quit": "Stop for now.",
 }
 
@@ -143,10 +143,8 @@ class Sitting:
         elif menu.prompt.kind == "space" or not menu.takes_one:
             self._step(partial(match.answer, self._picks(menu, typed)), self._ahead)
         else:
-            typed, space = (
-                without_space(typed) if any(o.is_move for o in menu.prompt.options) else (typed, None)
-            )
-            narrowed, self._ahead = self._narrowed(menu, typed), space or self._ahead
+            narrowed, space = self._narrowed(menu, typed)
+            self._ahead = space or self._ahead
             if len(narrowed.among) == 1:
                 self._step(partial(match.answer, narrowed.among), self._ahead)
             else:
@@ -156,12 +154,13 @@ class Sitting:
         is_space = menu.prompt.kind == "space"
         return [menu.space(typed, self._match.state().map)] if is_space else menu.several(typed)
 
-    def _narrowed(self, menu: Menu, typed: str) -> Menu:
+    def _narrowed(self, menu: Menu, typed: str) -> tuple[Menu, str]:
         try:
-            return menu.narrowed(typed)
+            return menu.moving(typed, self._match.state().map)
         except Misread as error:
             if not menu.is_whole and typed[:1].isalpha():  # They have changed their mind about the action.
-                return self._narrowed(Menu.of(menu.prompt), typed)
+                found, self._ahead = self._narrowed(Menu.of(menu.prompt), typed), None
+                return found
             if refused := refusal_for(typed, self._match.refusals()):
                 raise Misread(f"{refused.action}: {refused.reason}") from None
             meant = closest(typed, [*self._commands, *self._bare_commands])
@@ -184,6 +183,8 @@ class Sitting:
                 self._joined.add(before)
             elif question.who == mover and not any(option.action for option in question.options):
                 self._ahead = ahead
+            elif ahead:
+                self._board.say(f"No space was asked for, so `{ahead}` was not used.", "yellow")
         finally:
             self._keeper.keep()
             self._viewer.news()

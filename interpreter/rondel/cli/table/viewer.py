@@ -33,7 +33,10 @@ class Viewer:
     def heading(self) -> None:
         match, sheets = self._match, self._match.state().sheets
         self.board.say(f"{match.scenario} (seed {match.seed})", "bold")
-        sides = dict.fromkeys(sheet.side or sheet.thing.name for sheet in sheets if not sheet.is_out)
+        standing = [sheet for sheet in sheets if not sheet.is_out]
+        sides = dict.fromkeys(
+            [each.side for each in standing if each.side] or [e.thing.name for e in standing]
+        )
         if match.players:
             yours = [sheet.thing.name for sheet in sheets if sheet.is_yours]
             self.board.say(f"You play {listing(yours or match.players)}.")
