@@ -40,5 +40,9 @@ class Phrase:
         return bool(self.parts)
 
 
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def words(name: str) -> str:
     return name.replace("_", " ").strip() or name

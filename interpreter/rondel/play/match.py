@@ -62,7 +62,7 @@ class Match:
     parting: Parting | None = None
 
     def __init__(self, setup: Setup, saved: saves.Saved | None = None, name: str = "") -> None:
-        self._setup = setup
+        self._setup, self._packs = setup, saves.packs_of(setup.checker.program)
         self.scenario, self.seed, self.players = setup.scenario.name, setup.seed, setup.players
         self._run = run = Interpreter(setup.checker.program)
         run.around = lambda procedure, do: lambda frame: run.tracer.call(procedure, do, frame)  # type: ignore[attr-defined]
@@ -157,7 +157,7 @@ class Match:
     def save(self, rules: str | None = None) -> str:
         """As JSON. `rules` is the path to write for them, if not the one that they were loaded by."""
         setup, story = self._setup, [line.text for line in self._referee.story]
-        where = setup.path if rules is None else rules, saves.packs_of(self._run.program), self.scenario
+        where = setup.path if rules is None else rules, self._packs, self.scenario
         seats = list(self.players), setup.own_dice, setup.ask_all
         return saves.write(saves.Saved(*where, setup.values, self.seed, *seats, story, self._record))
 
@@ -281,10 +281,7 @@ class Match:
     # ------------------------------------------------------------ saved fights
 
     def _resume(self, saved: saves.Saved, name: str) -> None:
-        then, now = (
-            {each["hash"]: each["name"] for each in p}
-            for p in (saved.packs, saves.packs_of(self._run.program))
-        )
+        then, now = ({each["hash"]: each["name"] for each in packs} for packs in (saved.packs, self._packs))
         changed = tuple(
             dict.fromkeys((then | now)[each] for each in (*now, *then) if (each in then) != (each in now))
         )

@@ -85,9 +85,8 @@ class _EveryPath:
         if self._at == len(self._path):
             self._path.append([1, int(sides)])
         self._at += 1
-        return (
-            sides + 1 - self._path[self._at - 1][0]
-        )  # High rolls lead to more rolls, so the longest paths come first.
+        # High rolls lead to more rolls, so the longest paths come first.
+        return sides + 1 - self._path[self._at - 1][0]
 
     def card(self, cards: Sequence[Any], show: Callable[[Any], str]) -> int:
         return self.die(len(cards)) - 1

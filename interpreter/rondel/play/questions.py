@@ -6,14 +6,14 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple
 
-from rondel.base.phrase import Phrase
+from rondel.base.phrase import Phrase, capitalised
 from rondel.base.phrase import words as spaced
 from rondel.check.prose import Arguments
 from rondel.engine.tracer import Offer
 from rondel.model import symbols as sym
 from rondel.play.calls import Call, rule_at_work
 from rondel.play.record import Entry
-from rondel.play.screen import Screen, capitalised
+from rondel.play.screen import Screen
 from rondel.play.state import Space
 from rondel.runtime.events import Exporter, Thing
 

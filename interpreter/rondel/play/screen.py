@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from rondel.base import limits
 from rondel.base.diagnostics import Diagnostic, RondelError
+from rondel.base.phrase import capitalised
 from rondel.base.phrase import words as spaced
 from rondel.base.suggest import listing
 from rondel.check.prose import Prose
@@ -42,10 +43,6 @@ class Deed(NamedTuple):
     target: int | None
     details: str
     text: str
-
-
-def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def with_kind(procedure: sym.Procedure) -> Subjects:

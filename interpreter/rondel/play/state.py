@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+from rondel.base.phrase import capitalised
 from rondel.base.phrase import words as spaced
 from rondel.base.words import counted
 from rondel.model import symbols as sym
 from rondel.model.displays import Line
 from rondel.model.types import TAG, Type
-from rondel.play.screen import Screen, Shown, Subjects, capitalised, is_blank
+from rondel.play.screen import Screen, Shown, Subjects, is_blank
 from rondel.runtime.events import Thing
 from rondel.runtime.things import things_in
 

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from functools import cache
 from typing import Literal, NamedTuple, TypeAlias
 
+from rondel.base.phrase import capitalised
 from rondel.base.phrase import words as spaced
 from rondel.base.source import Span
 from rondel.engine.procedures import plan_in
@@ -14,7 +15,7 @@ from rondel.model import ir
 from rondel.model import symbols as sym
 from rondel.model.types import TAG
 from rondel.play.calls import Call
-from rondel.play.screen import Screen, capitalised
+from rondel.play.screen import Screen
 from rondel.runtime.events import Event
 
 Kind: TypeAlias = Literal["say", "action", "roll", "tag", "change", "overrule"]

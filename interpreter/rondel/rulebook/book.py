@@ -11,14 +11,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import Literal
 
-from rondel.base.phrase import Phrase, words
+from rondel.base.phrase import Phrase, capitalised, words
 from rondel.check.prose import block_of, is_blank
 from rondel.model import symbols as sym
 from rondel.model.pack import Pack
 from rondel.rulebook import wording
 from rondel.rulebook.describe import describe
 from rondel.rulebook.entries import Entry
-from rondel.rulebook.index import Index, capitalised, granted, pack_title
+from rondel.rulebook.index import Index, granted, pack_title
 from rondel.syntax import ast
 
 Layout = Literal["entries", "rows", "changes"]

@@ -8,12 +8,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from pygments.token import STANDARD_TYPES, Comment, Keyword, Number, String, is_token_subtype
 
-from rondel.base.phrase import Link, Phrase
+from rondel.base.phrase import Link, Phrase, capitalised
 from rondel.check.prose import is_blank
 from rondel.highlight import RondelLexer
 from rondel.rulebook import readme
 from rondel.rulebook.book import Book
-from rondel.rulebook.index import capitalised
 
 _COLOURED = (Comment, Keyword, Number, String)
 

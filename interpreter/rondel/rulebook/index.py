@@ -15,7 +15,7 @@ from itertools import takewhile
 from pathlib import PurePath
 
 from rondel.base.diagnostics import Diagnostic, UsageError
-from rondel.base.phrase import Link, Phrase, words
+from rondel.base.phrase import Link, Phrase, capitalised, words
 from rondel.base.source import Source, Span
 from rondel.base.suggest import closest, did_you_mean
 from rondel.check.prose import Prose, given_fields, nodes_of
@@ -37,10 +37,6 @@ def file_names(pack: Pack) -> dict[Source, str]:
 
 def pack_title(pack: Pack) -> str:
     return pack.title or capitalised(words(pack.name))
-
-
-def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def written(hooks: list[sym.Hook]) -> list[sym.Hook]:

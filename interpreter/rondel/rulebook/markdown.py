@@ -8,12 +8,11 @@ from urllib.parse import quote
 from markdown_it.tree import SyntaxTreeNode
 
 from rondel.base.markdown import escape, fenced, ticks_around
-from rondel.base.phrase import Phrase
+from rondel.base.phrase import Phrase, capitalised
 from rondel.check.prose import is_blank
 from rondel.rulebook import readme
 from rondel.rulebook.book import Book, Group
 from rondel.rulebook.entries import Entry
-from rondel.rulebook.index import capitalised
 
 _WRAPPERS = {"em": "*", "strong": "**", "s": "~~"}
 

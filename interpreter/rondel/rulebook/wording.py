@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 
-from rondel.base.phrase import Phrase, words
+from rondel.base.phrase import Phrase, capitalised, words
 from rondel.check.declarations.declare import lines_of
 from rondel.check.prose import Arguments
 from rondel.model import symbols as sym
 from rondel.rulebook.entries import Usage
-from rondel.rulebook.index import Index, capitalised, granted
+from rondel.rulebook.index import Index, granted
 from rondel.syntax import ast
 
 

@@ -120,19 +120,14 @@ class Menu(NamedTuple):
             return menu
         return self._replace(among=self._matching(typed, self.among))
 
-    def moving(self, typed: str, ground: Map | None) -> tuple[Menu, str]:
-        """As `narrowed`; but words that fit no option may be a move and where it goes, which is given too."""
-        try:
-            return self.narrowed(typed), ""
-        except Misread:
-            way, space = without_space(typed, ground)
-            moves = tuple(at for at in self.among if self.prompt.options[at].is_move)
-            if not (space and moves):
-                raise
-            with suppress(Misread):
-                if moves := tuple(at for at in self.narrowed(way).among if at in moves):
-                    return self._replace(among=moves), space
-            raise
+    def moving(self, typed: str, ground: Map | None) -> tuple[Menu, str] | None:
+        """If the words are a move and where it goes: the moves that they leave, and that place."""
+        way, space = without_space(typed, ground)
+        with suppress(Misread):
+            moves = tuple(at for at in self.narrowed(way).among if self.prompt.options[at].is_move)
+            if space and moves:
+                return self._replace(among=moves), space
+        return None
 
     def _matching(self, typed: str, among: Sequence[int]) -> tuple[int, ...]:
         """The closest sort of match that any option has."""

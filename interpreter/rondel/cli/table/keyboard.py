@@ -26,9 +26,8 @@ class Keyboard:
         from prompt_toolkit.shortcuts import CompleteStyle
 
         output = create_output(self._screen)
-        vars(output)["enable_cpr"] = (
-            False  # Nothing is drawn below the line, so the terminal need not say where it is.
-        )
+        # Nothing is drawn below the line, so the terminal need not say where it is.
+        vars(output)["enable_cpr"] = False
         return PromptSession(output=output, complete_style=CompleteStyle.READLINE_LIKE)
 
     def read(self, prompt: str, words: Iterable[str]) -> str:

@@ -39,8 +39,7 @@ class Sitting:
         self._viewer, self._keyboard = Viewer(match, err), Keyboard(err)
         self._board = board = self._viewer.board
         self._menu: Menu | None = None
-        self._default = "", ""
-        """In words, and the space that it goes to if it is a move."""
+        self._default, self._default_names_a_space = "", False
         self._ahead: str | None = None
         """The answer to a coming question about a space. It was typed with the one before."""
         self._joined: set[int] = set()
@@ -97,18 +96,16 @@ class Sitting:
             *self._bare_commands,
             *re.findall(r"\w{3,}", " ".join(o.text for o in options)),
         ]
-        self._attempt(
-            self._keyboard.read(f"[{self._default[0] if question else 'leave the table'}] > ", words)
-        )
+        self._attempt(self._keyboard.read(f"[{self._default if question else 'leave the table'}] > ", words))
 
     def _show(self, menu: Menu) -> None:
         prompt, usual = menu.prompt, menu.default()
-        text, space = ", ".join(prompt.options[at].text for at in usual) or "none", ""
+        text, end = ", ".join(prompt.options[at].text for at in usual) or "none", None
         if prompt.kind in ("roll", "draw"):
             text = f"{prompt.kind} for me"
         elif menu.takes_one and not self._ahead and (end := self._match.destination(usual[0])):
-            text, space = f"{text} to {end.text}" if end.space else f"{text}: {end.text.lower()}", end.text
-        self._menu, self._default = menu, (text, space)
+            text = f"{text} to {end.text}" if end.space else f"{text}: {end.text.lower()}"
+        self._menu, self._default, self._default_names_a_space = menu, text, end is not None
         self._viewer.question(menu)
 
     def _attempt(self, typed: str) -> None:
@@ -139,7 +136,7 @@ class Sitting:
             raise _Quit
         if not typed:
             usual = None if menu.is_whole else menu.default()
-            self._step(partial(match.answer, usual), "" if self._default[1] else self._ahead)
+            self._step(partial(match.answer, usual), "" if self._default_names_a_space else self._ahead)
         elif menu.prompt.kind == "space" or not menu.takes_one:
             self._step(partial(match.answer, self._picks(menu, typed)), self._ahead)
         else:
@@ -156,8 +153,10 @@ class Sitting:
 
     def _narrowed(self, menu: Menu, typed: str) -> tuple[Menu, str]:
         try:
-            return menu.moving(typed, self._match.state().map)
+            return menu.narrowed(typed), ""
         except Misread as error:
+            if move := menu.moving(typed, self._match.state().map):
+                return move
             if not menu.is_whole and typed[:1].isalpha():  # They have changed their mind about the action.
                 found, self._ahead = self._narrowed(Menu.of(menu.prompt), typed), None
                 return found
