@@ -23,14 +23,14 @@ LAYERS = [
     {"views", "rulebook", "ide", "formatting"},
     {"api"},
     {"__init__"},
-    {"cli", "lsp"},
+    {"cli", "lsp", "workbench"},
     {"__main__"},
 ]
 LINE = {part: line for line, parts in enumerate(LAYERS) for part in parts}
-SIDEWAYS = {("cli", "lsp")}
-FRONT_ENDS = {"cli", "lsp", "__main__"}
-# The API, what is already shaped for people, and the server that `rondel lsp` starts.
-OPEN_TO_THE_COMMAND_LINE = {"__init__", "api", "base", "catalogue", "formatting", "rulebook", "views", "lsp"}
+SIDEWAYS = {("cli", "lsp"), ("cli", "workbench"), ("workbench", "lsp")}
+FRONT_ENDS = {"cli", "lsp", "workbench", "__main__"}
+# The API, what is already shaped for people, and the other front ends.
+OPEN_TO_FRONT_ENDS = {"__init__", "api", "base", "catalogue", "formatting", "rulebook", "views", *FRONT_ENDS}
 
 GAME_WORDS = {
     *("weapon", "armor", "armour", "shield", "fighter", "attack", "attacker", "defender", "damage", "wound"),
@@ -101,9 +101,10 @@ def test_imports_go_one_way():
     assert upward == []
 
 
-def test_the_command_line_uses_the_api_and_the_views():
-    used = {layer for path in MODULES if layer_of(path) == "cli" for layer in imported_layers(path)}
-    assert used - OPEN_TO_THE_COMMAND_LINE == set()
+@pytest.mark.parametrize("front_end", ["cli", "workbench"])
+def test_a_front_end_uses_the_api_and_the_views(front_end):
+    used = {layer for path in MODULES if layer_of(path) == front_end for layer in imported_layers(path)}
+    assert used - OPEN_TO_FRONT_ENDS == set()
 
 
 def test_nothing_below_the_front_ends_prints():

@@ -134,7 +134,7 @@ def test_an_action_comes_first_then_its_target_then_the_details(play, write):
 
 def test_odds_typed_dice_and_why(play):
     out = play("odds;;7;6;2;2 1;why 3", *CLOSE, "--own-dice").out
-    assert "Strike Bob with Sabre: hits 33%, harm 0.67 (exact)" in out
+    assert "Strike Bob with Sabre: hits 33.3%, harm 0.67 (exact)" in out
     assert "Ann rolls 1d6 to hit. Needs 5 or more." in out
     assert "`7` is not on offer. Type 1 to 6." in out
     assert "That is 1 answer, and this takes 2." in out

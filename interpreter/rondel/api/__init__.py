@@ -156,6 +156,7 @@ class Scenario:
         jobs: int | None = 1,
         scheduler: str | None = None,
         progress: Progress | None = None,
+        on_partial: Callable[[Simulation], None] | None = None,
     ) -> Simulation:
         """Play `runs` times, or until the margins of `result` (by default, of all) are within `precision`.
 
@@ -166,7 +167,7 @@ class Scenario:
         from rondel.lab.sampling import Effort, simulate
 
         seed = fresh_seed() if seed is None else seed
-        effort = Effort(seed, runs, precision, jobs, _text("scheduler", scheduler), progress)
+        effort = Effort(seed, runs, precision, jobs, _text("scheduler", scheduler), progress, on_partial)
         results = _texts("result", () if result is None else result)
         return simulate(self._variant(), effort, results, _texts("find", find), coach)
 
@@ -186,6 +187,7 @@ class Scenario:
         jobs: int | None = 1,
         scheduler: str | None = None,
         progress: Progress | None = None,
+        on_partial: Callable[[Comparison], None] | None = None,
     ) -> Comparison:
         """Sweep inputs, such as `armor=0..10`, and toggle tags, such as `tags=Rend`. Raises UsageError.
 
@@ -196,7 +198,7 @@ class Scenario:
         from rondel.lab.sweeps import Sweep
 
         seed = fresh_seed() if seed is None else seed
-        effort = Effort(seed, runs, precision, jobs, _text("scheduler", scheduler), progress)
+        effort = Effort(seed, runs, precision, jobs, _text("scheduler", scheduler), progress, on_partial)
         sweep = Sweep(self._variant(), _texts("vary", vary), _texts("toggle", toggle))
         results = _texts("result", () if result is None else result)
         return compare(sweep, effort, results, _text("against", against), lower_is_better, max_states, coach)
@@ -212,6 +214,7 @@ class Scenario:
         jobs: int | None = 1,
         scheduler: str | None = None,
         progress: Progress | None = None,
+        on_partial: Callable[[Advice], None] | None = None,
     ) -> Advice:
         """Search for a tactic for the thing called `who` that makes `goal`, or else its win, likelier.
 
@@ -221,7 +224,7 @@ class Scenario:
         from rondel.lab.sampling import Effort
 
         seed = fresh_seed() if seed is None else seed
-        effort = Effort(seed, runs, None, jobs, _text("scheduler", scheduler), progress)
+        effort = Effort(seed, runs, None, jobs, _text("scheduler", scheduler), progress, on_partial)
         return advise(self._variant(), _texts("who", [who])[0], _text("goal", goal), trials, effort)
 
     def _variant(self) -> Variant:
@@ -330,6 +333,7 @@ class Rules:
         jobs: int | None = 1,
         scheduler: str | None = None,
         progress: Progress | None = None,
+        on_partial: Callable[[Pricing], None] | None = None,
     ) -> Pricing:
         """What each of the pack's tags is worth in its game's proving ground. Raises RondelError.
 
@@ -339,7 +343,7 @@ class Rules:
         from rondel.lab.sampling import Effort
 
         seed = fresh_seed() if seed is None else seed
-        effort = Effort(seed, runs, precision, jobs, _text("scheduler", scheduler), progress)
+        effort = Effort(seed, runs, precision, jobs, _text("scheduler", scheduler), progress, on_partial)
         spelled = {key: in_words(value) for key, value in (values or {}).items()}
         return price(self._shipped, _texts("vary", vary), spelled, effort)
 
@@ -432,7 +436,7 @@ def load_dice(expression: str) -> Scenario:
     return Scenario(rules, dice_scenario(rules._checker, expression), {})
 
 
-def _only(loaded: Loaded, path: str) -> Rules:
+def only_pack(loaded: Loaded, path: str) -> Pack:
     if errors := [each for each in loaded.diagnostics if each.severity == "error"]:
         raise RondelError(*errors)
     if len(loaded.packs) != 1:
@@ -440,7 +444,11 @@ def _only(loaded: Loaded, path: str) -> Rules:
         raise UsageError(
             Diagnostic("path", f"{path} holds several packs: {names}.", hint="Name one of them.")
         )
-    rules = Rules(loaded.packs[0], frozenset(loaded.named))
+    return loaded.packs[0]
+
+
+def _only(loaded: Loaded, path: str) -> Rules:
+    rules = Rules(only_pack(loaded, path), frozenset(loaded.named))
     rules._must_be_sound()
     rules.path = path
     return rules

@@ -45,17 +45,24 @@ def games() -> list[str]:
     return [name for name in bundled_names() if (_TEMPLATES / f"for_{name}.rules").is_file()]
 
 
+def pack_name(title: str) -> str:
+    name = name_from(title)
+    return f"my_{name}" if name in bundled_names() or name in reserved_words() else name
+
+
+def starter_rules(game: str | None) -> str:
+    return (_TEMPLATES / (f"for_{game}.rules" if game else "own_game.rules")).read_text("utf-8")
+
+
 def write_starter(folder: Path, game: str | None) -> tuple[str, list[Path]]:
     """The pack's name and its files. Raises UsageError rather than overwrite anything."""
     game = game and _known_game(game)
-    name = name_from(os.path.basename(os.path.abspath(folder)))
-    if name in bundled_names() or name in reserved_words():
-        name = f"my_{name}"
+    name = pack_name(os.path.basename(os.path.abspath(folder)))
     description = f"Homebrew for {game}." if game else "A small game."
     manifest = _MANIFEST.format(name=name, description=description)
     texts = {
         MANIFEST: manifest + (f'\n[dependencies]\n{game} = "^1.0"\n' if game else ""),
-        RULES: (_TEMPLATES / (f"for_{game}.rules" if game else "own_game.rules")).read_text("utf-8"),
+        RULES: starter_rules(game),
         "README.md": _README.format(name=name, description=description),
     }
     files = {folder / file: text.encode() for file, text in texts.items()}

@@ -4,6 +4,6 @@ from pathlib import Path
 
 
 def data_folder(name: str) -> Path:
-    """`grammar` or `stdlib_rules`: inside the package once installed, beside it in a checkout."""
+    """Such as `grammar` or `stdlib_rules`: inside the package once installed, beside it in a checkout."""
     package = Path(__file__).resolve().parent.parent
     return package / name if (package / name).is_dir() else package.parent.parent / name

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from decimal import ROUND_UP, Context
-from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from rondel.base.words import counted
@@ -12,6 +10,7 @@ from rondel.cli.playing import line_printer, show_unfired
 from rondel.cli.problems import show_problems
 from rondel.cli.terminal import Styled, echo, shorten
 from rondel.views.trace import Teller
+from rondel.views.verdicts import how_near, rounded_up
 
 if TYPE_CHECKING:
     from rondel import TestResult
@@ -27,7 +26,7 @@ def show_results(results: Sequence[TestResult], *, verbose: bool = False) -> Non
             verdict = Styled("pass ", "green") if result.passed else Styled("FAIL ", "bold red")
             echo(verdict, result.name, Styled(f"  {result.span}", "dim"))
             if result.margin:
-                echo(Styled(f"     {_how_near(result)}", "yellow" if result.close_call else "dim"))
+                echo(Styled(f"     {how_near(result)}", "yellow" if result.close_call else "dim"))
         if not result.passed:
             echo()
             show_problems(result.problems)
@@ -44,23 +43,11 @@ def show_results(results: Sequence[TestResult], *, verbose: bool = False) -> Non
                 echo()
 
 
-def _how_near(result: TestResult) -> str:
-    if not result.close_call:
-        return f"Its odds were cut short, so its figures may be off by up to {_decimal(result.margin)}."
-    said = f"odds were cut short, so figures within {_decimal(result.margin)} counted as equal."
-    return f"Not proved: its {said}" if result.passed else f"Its {said}"
-
-
-def _decimal(margin: Fraction) -> str:
-    """Rounded up, so that it still holds."""
-    return f"{Context(prec=2, rounding=ROUND_UP).create_decimal(max(float(margin), 0.999e-12)).normalize():f}"
-
-
 def show_tally(results: Sequence[TestResult]) -> None:
     passed = sum(result.passed for result in results)
     failed, margins = len(results) - passed, [result.margin for result in results if result.margin]
     if margins:
-        said = f"were cut short, so figures may be off by up to {_decimal(max(margins))}."
+        said = f"were cut short, so figures may be off by up to {rounded_up(max(margins))}."
         echo(Styled(f"The odds of {counted(len(margins), 'test')} {said}", "dim"))
     echo(Styled(f"{passed} passed, {failed} failed", "bold red" if failed else "bold green"))
 

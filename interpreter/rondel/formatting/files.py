@@ -97,10 +97,15 @@ def format_data(name: str, data: bytes) -> Formatted:
     after = with_endings_of(before, format_source(Source(name, before)))
     if after == before:
         return Formatted(name, before, after, data)
-    for mark, encoding in _ENCODINGS:
-        if mark + before.encode(encoding, errors="replace") == data:
-            return Formatted(name, before, after, mark + after.encode(encoding))
+    if found := encoding_of(data):
+        return Formatted(name, before, after, found[0] + after.encode(found[1]))
     raise Fault("unreadable", f"{name} holds bytes that are not text.", "Save it as UTF-8.")
+
+
+def encoding_of(data: bytes) -> tuple[bytes, str] | None:
+    """The byte-order mark and the encoding that would write a file's text back as it is."""
+    text = decode(data).removeprefix("\ufeff")
+    return next((each for each in _ENCODINGS if each[0] + text.encode(each[1], "replace") == data), None)
 
 
 def with_endings_of(original: str, text: str) -> str:

@@ -20,7 +20,7 @@ from rondel.base.source import Source, Span
 from rondel.check import check_pack
 from rondel.model.pack import Pack
 from rondel.model.program import Program
-from rondel.packs import load_packs, load_text
+from rondel.packs import Loaded, load_packs, load_text
 from rondel.packs.files import is_rules, shown
 from rondel.syntax import ast
 from rondel.syntax.parser import parse
@@ -79,6 +79,8 @@ class View(NamedTuple):
 class Workspace:
     def __init__(self) -> None:
         self.documents: dict[str, Document] = {}
+        self.load: Callable[[Path], Loaded] = lambda path: load_packs([path], self._unsaved())
+        """An editor whose files are not on disk has its own way."""
         self._sources: dict[str, Source] = {}
         self._analyses: dict[str, Analysis] = {}
 
@@ -90,7 +92,7 @@ class Workspace:
         document = self.documents[uri]
         try:
             if document.path and is_rules(document.path.name):
-                loaded = load_packs([document.path], self._unsaved())
+                loaded = self.load(document.path)
             else:
                 loaded = load_text(document.text, document.name)
             packs, problems = loaded.packs, loaded.diagnostics
@@ -118,7 +120,7 @@ class Workspace:
         yield from (view.analysis for view in map(self.view, self.documents) if view.loaded)
         for path in paths:
             with suppress(RondelError):
-                yield from map(self._analysis, load_packs([path], self._unsaved()).packs)
+                yield from map(self._analysis, self.load(path).packs)
 
     def _unsaved(self) -> dict[Path, str]:
         return {each.path: each.text for each in self.documents.values() if each.path}

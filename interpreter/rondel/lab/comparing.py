@@ -154,6 +154,28 @@ def compare(
     cells = {labels: Cell(labels, each.values, "skipped", {}) for labels, each in variants.items()}
     samplings: dict[Labels, Sampling] = {}
     interrupted = True
+
+    def compared_by(asked: Measure, filled: list[Cell]) -> Comparison:
+        measure = _settled(asked, filled)
+        return Comparison(
+            name=scenario.symbol.name,
+            values=scenario.values,
+            seed=effort.seed,
+            measure=measure,
+            better=0 if measure != asked else -1 if lower_is_better else 1,
+            options=options,
+            baseline=baseline,
+            others=(*sweep.axes[:at], *sweep.axes[at + 1 :]),
+            rows=_rows(filled, at, baseline, measure),
+            interrupted=interrupted,
+        )
+
+    def so_far() -> Comparison:
+        filled = [_sampled(cell, samplings[key]) if key in samplings else cell for key, cell in cells.items()]
+        first, *also = (compared_by(measure, filled) for measure in measures)
+        return first._replace(also=tuple(also))
+
+    effort = effort.streaming(so_far)
     with suppress(KeyboardInterrupt), open_executor(effort.jobs, effort.scheduler) as executor:
         if coach:
             _coach(variants, cells, effort.seed, executor, within(effort.report, 0, SHARE_OF_COACHING))
@@ -170,25 +192,7 @@ def compare(
             uses = usage.uses() if usage.runs else None
             cells[labels] = cells[labels]._replace(usage=uses, usage_runs=usage.runs, traces=traces)
         interrupted = False
-    filled = [_sampled(cell, samplings[key]) if key in samplings else cell for key, cell in cells.items()]
-
-    def compared_by(asked: Measure) -> Comparison:
-        measure = _settled(asked, filled)
-        return Comparison(
-            name=scenario.symbol.name,
-            values=scenario.values,
-            seed=effort.seed,
-            measure=measure,
-            better=0 if measure != asked else -1 if lower_is_better else 1,
-            options=options,
-            baseline=baseline,
-            others=(*sweep.axes[:at], *sweep.axes[at + 1 :]),
-            rows=_rows(filled, at, baseline, measure),
-            interrupted=interrupted,
-        )
-
-    first, *also = map(compared_by, measures)
-    return first._replace(also=tuple(also))
+    return so_far()
 
 
 def _measure(scenario: Variant, text: str | None) -> Measure:

@@ -43,18 +43,19 @@ class Item(NamedTuple):
         """The ground with each tag in the first input that it fits. Raises UsageError."""
         values = dict(ground.values)
         for tag, spelling in self.tags:
-            slot = next((name for name, kind in _slots(ground.symbol) if fit.goes_on(tag, kind)), None)
+            slot = next((name for name, kind in slots(ground.symbol) if fit.goes_on(tag, kind)), None)
             if slot is None or tag.giver:
                 return None
-            usual = values.get(slot, ground.symbol.inputs[slot].node.value.span.text)
-            values[slot] = ", ".join([*sweeps.listed(usual), spelling])
+            given = values.get(slot, ground.symbol.inputs[slot].node.value.span.text)
+            values[slot] = ", ".join([*sweeps.listed(given), spelling])
         try:
             return ground.with_values(values) if self.tags else None
         except UsageError as error:  # It would point at an input that nobody typed.
             refuse(f"`{self.label}` cannot be priced. {error.diagnostics[0].message}", _RANGES)
 
 
-def _slots(ground: sym.Scenario) -> Iterator[tuple[str, sym.Kind]]:
+def slots(ground: sym.Scenario) -> Iterator[tuple[str, sym.Kind]]:
+    """The inputs that are lists of tags, each with what those go on."""
     for name, local in ground.inputs.items():
         if local.value.type.form == "list" and local.value.type.item.form == "tag":
             yield name, local.value.type.item.kind
@@ -63,7 +64,7 @@ def _slots(ground: sym.Scenario) -> Iterator[tuple[str, sym.Kind]]:
 def _lacks(ground: sym.Scenario) -> Iterator[str]:
     if ground.inputs[YARDSTICK].value.type != NUMBER:
         yield "that input must be a whole number"
-    if not any(_slots(ground)):
+    if not any(slots(ground)):
         yield "no input is a list of tags"
     for name in "bearer", "winner":
         if name not in ground.reports:
@@ -108,7 +109,7 @@ def items(checker: Checker, vary: Sequence[str]) -> list[Item]:
     else:
         tags = [tag for tag in program.every(sym.Tag) if not tag.disabled]
         titles = sweeps.titles(tags, program, program.pack.name)
-        found = [_usual(tag, label, title, checker) for tag, (label, title) in titles.items()]
+        found = [usual(tag, label, title, checker) for tag, (label, title) in titles.items()]
     if not found:
         refuse(
             "There is no tag here to price.", "Declare one, or name some with --vary, as in `--vary Keen`."
@@ -132,8 +133,8 @@ def _read(entry: str, checker: Checker) -> Item:
                 meant = (t.name for t in checker.program.every(sym.Tag) if t.name.lower() == node.span.text)
                 refuse(f"`{node.span.text}` is not a tag.", next((f"Write `{m}`." for m in meant), hint))
             tag = checker.fork().find("titles", sym.Tag, "tag", node.name, checker.program.pack)
-            usual = None if node.arguments else _usual(tag, node.span.text, node.span.text, checker).tags
-            tags += usual or [(tag, node.span.text)]
+            plain = None if node.arguments else usual(tag, node.span.text, node.span.text, checker).tags
+            tags += plain or [(tag, node.span.text)]
     except Mistake as mistake:
         raise UsageError(*filter(None, [mistake.diagnostic])) from None
     except RondelError as error:
@@ -141,7 +142,7 @@ def _read(entry: str, checker: Checker) -> Item:
     return Item(", ".join(spelling for _, spelling in tags), tuple(tags))
 
 
-def _usual(tag: sym.Tag, label: str, title: str, checker: Checker) -> Item:
+def usual(tag: sym.Tag, label: str, title: str, checker: Checker) -> Item:
     """With the arguments that the rules give it most often, or else the plainest."""
     uses = [
         use for use in checker.usage.tag_uses.get(tag, ()) if all(type(a) is ir.Const for a in use.arguments)

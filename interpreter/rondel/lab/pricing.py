@@ -82,6 +82,14 @@ def price(checker: Checker, vary: Sequence[str], values: dict[str, str], effort:
     waiting = [item for item in wanted if any(wanted[item])]
     scales: list[_Scale] = []
     interrupted = True
+
+    def so_far() -> Pricing:
+        used = {each.ground for each in prices.values()}
+        found = {each.plain.symbol.name: each.ground() for each in scales if each.plain.symbol.name in used}
+        name = checker.program.pack.name
+        return Pricing(name, values, effort.seed, tuple(prices.values()), found, interrupted)
+
+    effort = effort.streaming(so_far)
     with suppress(KeyboardInterrupt), open_executor(effort.jobs, effort.scheduler) as executor:
         scales += (_Scale(ground, effort, executor) for ground in plain)
         for done, item in enumerate(waiting):
@@ -89,9 +97,7 @@ def price(checker: Checker, vary: Sequence[str], values: dict[str, str], effort:
             progress = within(effort.report, done / len(waiting), (done + 1) / len(waiting))
             prices[item] = scale.weigh(item, tagged, progress)
         interrupted = False
-    used = {each.ground for each in prices.values()}
-    found = {scale.plain.symbol.name: scale.ground() for scale in scales if scale.plain.symbol.name in used}
-    return Pricing(checker.program.pack.name, values, effort.seed, tuple(prices.values()), found, interrupted)
+    return so_far()
 
 
 def _suited(places: list[tuple[_Scale, Variant]]) -> tuple[_Scale, Variant]:

@@ -7,15 +7,16 @@ wide a margin. Timing only sizes the batches, so it never changes a result.
 
 from __future__ import annotations
 
+import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from hashlib import blake2s
 from math import ceil, inf
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from rondel.base.diagnostics import Diagnostic, RondelError
 from rondel.lab import intervals, work
@@ -44,6 +45,7 @@ SHARE_OF_COACHING = 0.6
 _FIRST_LOOK = 1_000
 _BATCH_SECONDS = 0.1
 _MOST_IN_BATCH = 20_000
+_SECONDS_BETWEEN_PARTIALS = 0.25
 
 Progress: TypeAlias = Callable[[float], None]
 """Told the share of the work that is done, from 0 to 1."""
@@ -64,6 +66,7 @@ class Effort:
     jobs: int | None
     scheduler: str | None
     progress: Progress | None
+    on_partial: Callable[[Any], None] | None = None
 
     def __post_init__(self) -> None:
         must_be_whole("seed", self.seed)
@@ -76,6 +79,20 @@ class Effort:
     def report(self, share: float) -> None:
         if self.progress:
             self.progress(share)
+
+    def streaming(self, so_far: Callable[[], object]) -> Effort:
+        """The same, but its reports now and then hand `on_partial` what a Ctrl-C would give."""
+        due = 0.0
+
+        def report(share: float) -> None:
+            nonlocal due
+            self.report(share)
+            if self.on_partial and time.perf_counter() >= due:
+                with suppress(FailedRun):  # It is raised again at the end.
+                    self.on_partial(so_far())
+                due = time.perf_counter() + _SECONDS_BETWEEN_PARTIALS
+
+        return replace(self, progress=report)
 
 
 class FailedRun(RondelError):
@@ -260,6 +277,11 @@ def simulate(
     wanted = tuple(read_condition(text, scenario) for text in find)
     sampling = Sampling(scenario, effort.seed, effort.runs, effort.precision, results, wanted)
     coaching: list[Coaching] = []
+
+    def so_far() -> Simulation:
+        return sampling.simulation()._replace(coaching=next(iter(coaching), None))
+
+    effort = effort.streaming(so_far)
     with suppress(KeyboardInterrupt), open_executor(effort.jobs, effort.scheduler) as executor:
         if coach:
             searching = within(effort.report, 0, SHARE_OF_COACHING)
@@ -267,7 +289,7 @@ def simulate(
             sampling = Sampling(scenario, effort.seed, effort.runs, effort.precision, results, wanted)
         carry_out([sampling], executor, within(effort.report, SHARE_OF_COACHING * coach, 1))
     try:
-        return sampling.simulation()._replace(coaching=next(iter(coaching), None))
+        return so_far()
     except FailedRun as run:
         run.tactics = "".join(each.tactics for each in coaching)
         raise

@@ -98,7 +98,7 @@ class Sweep:
         if name in self.scenario.values:
             refuse(f"`{name}` is both set and varied.", "Drop one of the two.")
         if not given:
-            options = _all_values(of, self._program)
+            options = all_values(of, self._program)
         else:
             options = {label: s for entry in entries(values) for label, s in self._expand(entry, of).items()}
         if not options:
@@ -218,7 +218,7 @@ def _words(words: Iterable[str]) -> dict[str, str]:
     return {word: word for word in words}
 
 
-def _all_values(of: Type, program: Program) -> dict[str, str]:
+def all_values(of: Type, program: Program) -> dict[str, str]:
     element = _element(of)
     match element.form:
         case "flag":

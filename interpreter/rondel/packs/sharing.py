@@ -13,7 +13,7 @@ from rondel.packs.finder import Finder
 from rondel.packs.folders import Sealed, Tree, bundled_folder
 from rondel.packs.lock import Pin, lock_text
 from rondel.packs.project import faults_as_errors, own_pack
-from rondel.packs.reader import Reader
+from rondel.packs.reader import Contents, Reader
 from rondel.packs.resolver import Resolver
 from rondel.packs.saving import save
 
@@ -37,6 +37,18 @@ def write_archive(pack: str | Path, output: str | Path | None = None) -> Archive
         message = f"The archive cannot be called `{path}`."
         raise UsageError(Diagnostic("path", message, hint="Give it a name that ends in .zip."))
 
+    files, carried = with_dependencies(reader, root)
+    data = make_zip(files)
+
+    # Whatever a friend's Rondel would refuse is refused now, while its author can mend it.
+    received = Sealed(Tree(str(path), unzip(data, str(path))))
+    Resolver(Finder(reader)).resolve(reader.pack(received))
+    save({path: data})
+    return Archive(path, sorted(files), carried)
+
+
+def with_dependencies(reader: Reader, root: Contents) -> tuple[dict[str, bytes], list[str]]:
+    """A pack's files, with copies of the packs that it needs; and the names of those."""
     files, pins = root.encoded(), {}
     for name, (contents, pin) in Resolver(Finder(reader)).resolve(root).dependencies.items():
         if pin or contents.place != bundled_folder(name):
@@ -44,10 +56,4 @@ def write_archive(pack: str | Path, output: str | Path | None = None) -> Archive
             files |= {f"{VENDOR}/{name}/{file}": data for file, data in contents.encoded().items()}
     if pins:
         files[LOCK] = lock_text(pins).encode()
-    data = make_zip(files)
-
-    # Whatever a friend's Rondel would refuse is refused now, while its author can mend it.
-    received = Sealed(Tree(str(path), unzip(data, str(path))))
-    Resolver(Finder(reader)).resolve(reader.pack(received))
-    save({path: data})
-    return Archive(path, sorted(files), sorted(pins))
+    return files, sorted(pins)

@@ -133,19 +133,24 @@ class Match:
 
     def destination(self, option: int) -> Option | None:
         """For an option that is a move, the default of the question that it leads straight to."""
+        return next(iter(self._ahead(option, self._seats._replace(only_ends=True))), None)
+
+    def destinations(self, option: int) -> tuple[Option, ...]:
+        """For an option that is a move, every option of the question that it leads straight to."""
+        return self._ahead(option, self._seats)
+
+    def _ahead(self, option: int, seats: Seats) -> tuple[Option, ...]:
         pending, before = self._pending(), self._record
         if not pending.prompt.options[_position(option, len(pending.prompt.options), "option")].is_move:
-            return None
+            return ()
         with suppress(RondelError):
-            self._go_on(
-                before.with_entry(self._entry(pending, [option])), self._seats._replace(only_ends=True)
-            )
+            self._go_on(before.with_entry(self._entry(pending, [option])), seats)
             question, since = self.question, self._record.entries[len(before.entries) :]
             self._replay(before, self._seats)
             is_straight = all(entry.kind == "choice" and entry.who == since[0].who for entry in since)
             if is_straight and question and question.kind == "space" and question.who == pending.prompt.who:
-                return question.options[0]
-        return None
+                return question.options
+        return ()
 
     def explain(self, line: int) -> tuple[Event, ...]:
         """The events behind a line of the story, counted from 0."""

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from rondel.base.suggest import listing
 from rondel.base.words import counted
 from rondel.views.documents import run_json
+from rondel.views.estimates import figure
 
 if TYPE_CHECKING:
-    from rondel.lab.intervals import Estimate
     from rondel.play.match import Match, Parting
     from rondel.play.previews import Preview
 
@@ -27,23 +27,10 @@ def preview_in_words(preview: Preview) -> str:
     hit, harm, back, runs = preview
     if not (hit or harm):
         return "unknown, until a `display` in this game has a line `hits` or `harms`"
-    parts = [f"hits {_share(hit)}"] if hit else []
-    parts += [f"harm {_amount(harm)}"] if harm else []
-    parts += [f"harm back {_amount(back)}"] if back and back.value else []
+    parts = [f"hits {figure(hit, True)}"] if hit else []
+    parts += [f"harm {figure(harm, False)}"] if harm else []
+    parts += [f"harm back {figure(back, False)}"] if back and back.value else []
     return f"{', '.join(parts)} ({f'sampled, {runs:,} runs' if runs else 'exact'})"
-
-
-def _share(chance: Estimate) -> str:
-    value = float(chance.value)
-    shown = "over 99%" if 0.995 <= value < 1 else "under 1%" if 0 < value <= 0.005 else f"{value:.0%}"
-    return shown + f" ±{max(1, round(100 * chance.margin))}" * chance.is_sampled
-
-
-def _amount(mean: Estimate) -> str:
-    places = 2 if abs(float(mean.value)) < 1 else 1
-    return (
-        f"{float(mean.value):.{places}f}" + f" ±{max(mean.margin, 10**-places):.{places}f}" * mean.is_sampled
-    )
 
 
 def parting_in_words(parting: Parting) -> Iterator[str]:

@@ -31,8 +31,7 @@ def summary(result: Weighed, mean: Fraction | None, cut: bool) -> str:
     return f"mean {_decimal(mean)}{_exactly(mean, cut)}, {spread}"
 
 
-def cut_short(odds: Odds) -> str:
-    advice = "A higher `--depth` follows them further."
+def cut_short(odds: Odds, advice: str = "A higher `--depth` follows them further.") -> str:
     if odds.never_ends:
         advice = (
             f"The loop at {odds.never_ends} can go on with no way out, and no depth brings those paths back."
@@ -40,7 +39,7 @@ def cut_short(odds: Odds) -> str:
     return (
         f"Paths with a chance of {_small(odds.lost)} in all were cut short. They count in none of "
         f"the figures above, so each chance may be that much too low. {advice}"
-    )
+    ).rstrip()
 
 
 def how_chosen(assumed: Assumption) -> str:

@@ -95,9 +95,42 @@ def advise(scenario: Variant, who: str, goal: str | None, trials: int | None, ef
     who, titles = normalise(who).strip(), scenario.checker.names["titles"]
     condition = read_condition(goal, scenario) if goal else _winning(scenario, who)
     wanted = goal_for(scenario, condition)
-    before, after = _Tally(wanted), _Tally(wanted)
-    bench = search = None
+    plain, coached = _Tally(wanted), _Tally(wanted)
+    bench: Bench | None = None
+    search: Search | None = None
     interrupted = True
+
+    def so_far() -> Advice:
+        before, after = plain, coached
+        if search and interrupted:  # The search's own fights stand in, where there are more of them.
+            before = max(before, _Tally(wanted).add(search.before), key=attrgetter("runs"))
+            after = max(after, _Tally(wanted).add(search.after), key=attrgetter("runs"))
+        was, now = before.chance, after.chance
+        tactic, aim = None, str(condition) if goal else f"{who} wins"
+        if search and was and now and intervals.difference(now, was).sign > 0:
+            description = f"{aim} in {now.value:.0%} of runs with this, and in {was.value:.0%} without."
+            tactic = search.side.tactic(titles, description + " The search was stopped early." * interrupted)
+        elif bench and not interrupted and not before.met:
+            _must_be_a_name(condition, bench)
+        return Advice(
+            name=scenario.symbol.name,
+            values=scenario.values,
+            seed=effort.seed,
+            who=who,
+            goal=condition,
+            aim=aim,
+            before=was,
+            after=now if tactic else was,
+            tactic=tactic,
+            gist=search.side.gist if search and tactic else "",
+            runs=(after if tactic else before).runs,
+            fights=bench.fights if bench else 0,
+            cut_short=bench.cut_short if bench else 0,
+            has_choices=not bench or who in bench.survey.choosers,
+            interrupted=interrupted,
+        )
+
+    effort = effort.streaming(so_far)
     with suppress(KeyboardInterrupt), open_executor(effort.jobs, effort.scheduler) as executor:
         bench = Bench(scenario, effort.seed, executor)
         who = _as_named(who, bench)
@@ -106,36 +139,10 @@ def advise(scenario: Variant, who: str, goal: str | None, trials: int | None, ef
         searching = within(effort.report, 0, _SHARE_OF_SEARCH)
         search = Search(bench, wanted, [Side(who, (who,))], trials or TRIALS, searching)
         side = search.run()
-        coached = [(scenario.with_rules(side.tactic(titles)), after)] if side.lines else []
-        _measure(bench, [(scenario, before), *coached], effort)
+        taught = [(scenario.with_rules(side.tactic(titles)), coached)] if side.lines else []
+        _measure(bench, [(scenario, plain), *taught], effort)
         interrupted = False
-    if search and interrupted:  # The search's own fights stand in, where there are more of them.
-        before = max(before, _Tally(wanted).add(search.before), key=attrgetter("runs"))
-        after = max(after, _Tally(wanted).add(search.after), key=attrgetter("runs"))
-    was, now = before.chance, after.chance
-    tactic, aim = None, str(condition) if goal else f"{who} wins"
-    if search and was and now and intervals.difference(now, was).sign > 0:
-        description = f"{aim} in {now.value:.0%} of runs with this, and in {was.value:.0%} without."
-        tactic = search.side.tactic(titles, description + " The search was stopped early." * interrupted)
-    elif bench and not interrupted and not before.met:
-        _must_be_a_name(condition, bench)
-    return Advice(
-        name=scenario.symbol.name,
-        values=scenario.values,
-        seed=effort.seed,
-        who=who,
-        goal=condition,
-        aim=aim,
-        before=was,
-        after=now if tactic else was,
-        tactic=tactic,
-        gist=search.side.gist if search and tactic else "",
-        runs=(after if tactic else before).runs,
-        fights=bench.fights if bench else 0,
-        cut_short=bench.cut_short if bench else 0,
-        has_choices=not bench or who in bench.survey.choosers,
-        interrupted=interrupted,
-    )
+    return so_far()
 
 
 def _measure(bench: Bench, ways: list[tuple[Variant, _Tally]], effort: Effort) -> None:

@@ -1,0 +1,282 @@
+// Long work, on request. It runs in the spare worker, streams what it has, and goes on while other panels are open.
+import { signal } from "@preact/signals";
+import type { Advice, Comparison, Ops, Pricing, Problem, Simulation } from "../protocol";
+import { useAnswer } from "../ui/answers";
+import { Figures, OddsCharts } from "../ui/charts";
+import { Seed, Situation, Whole } from "../ui/controls";
+import { Field, Notes, Problems, Quoted, Rows, Switch } from "../ui/parts";
+import { hasErrors, scenario, setting } from "../work/checked";
+import { projectId } from "../work/project";
+import { append } from "../work/view";
+import { problemsOf, spare } from "../workers";
+
+const JOBS = { sim: "Simulate", compare: "Compare", coach: "Coach", price: "Price" };
+type Job = keyof typeof JOBS;
+const ABOUT: Record<Job, string> = {
+  sim: "Plays the scenario many times, and sums up its results.",
+  compare:
+    "Tries each value of an input, such as `armor=0..10` or `tags=none, Rend`. A second line crosses it with another.",
+  coach: "Searches for a better way for one fighter to play, and writes it as a tactic.",
+  price: "Says what each of these tags is worth in the game's proving ground.",
+};
+
+const job = signal<Job>("sim");
+const runs = signal<Record<Job, number>>({ sim: 10_000, compare: 2_000, coach: 500, price: 2_000 });
+const typed = signal({ vary: "", cross: "", result: "", who: "", goal: "", tags: "" });
+
+interface Run {
+  job: Job;
+  project: string;
+  asked: string;
+  state: "working" | "done" | "stopped";
+  found?: Ops[`lab.${Job}`][1];
+  problems: Problem[];
+}
+const run = signal<Run | null>(null);
+let asking = new AbortController();
+
+export function prepareComparison(vary: string): void {
+  job.value = "compare";
+  typed.value = { ...typed.value, vary, cross: "", result: "" };
+}
+
+function stop(): void {
+  asking.abort();
+  spare.hurry();
+  if (run.value?.state === "working") run.value = { ...run.value, state: "stopped" };
+}
+
+function begin(given: Ops[`lab.${Job}`][0]): void {
+  stop();
+  asking = new AbortController();
+  const begun: Run = {
+    job: job.value,
+    project: projectId.value,
+    asked: JSON.stringify(setting.value),
+    state: "working",
+    problems: [],
+  };
+  run.value = begun;
+  spare
+    .ask(`lab.${job.value}`, given, {
+      signal: asking.signal,
+      onPartial: (found) => (run.value = { ...begun, found }),
+    })
+    .then(
+      (found) => (run.value = { ...begun, found, state: "done" }),
+      (error: unknown) => (run.value = { ...begun, problems: problemsOf(error), state: "done" }),
+    );
+}
+
+/** Left empty, it stands for its first suggestion. */
+function Typed({
+  name,
+  label,
+  suggested = [],
+}: {
+  name: keyof typeof typed.value;
+  label: string;
+  suggested?: string[];
+}) {
+  return (
+    <Field label={label}>
+      {(id) => (
+        <>
+          <input
+            id={id}
+            class="code"
+            list={`${id}-list`}
+            placeholder={suggested[0]}
+            autocapitalize="off"
+            value={typed.value[name]}
+            onInput={(event) => (typed.value = { ...typed.value, [name]: event.currentTarget.value })}
+          />
+          <datalist id={`${id}-list`}>
+            {suggested.map((each) => each && <option key={each} value={each} />)}
+          </datalist>
+        </>
+      )}
+    </Field>
+  );
+}
+
+function Form() {
+  const [given, chosen] = [setting.value, scenario.value];
+  const things = useAnswer("table.seats", job.value === "coach" && chosen ? given : null).value?.things ?? [];
+  const sweeps = (chosen?.inputs ?? []).flatMap(({ name, sort }) =>
+    sort === "text" ? [] : sort === "number" ? `${name}=0..6` : name,
+  );
+  function go(event: Event) {
+    event.preventDefault();
+    if (!given) return;
+    const { vary, cross, result, who, goal, tags } = typed.value;
+    const lines = job.value === "compare" ? [vary || (sweeps[0] ?? ""), cross].filter(Boolean) : [];
+    const varied = lines.map((line) => line.split("=")[0]?.trim());
+    const values = Object.fromEntries(
+      Object.entries(given.values).filter(([name]) => !varied.includes(name)),
+    );
+    const asked = {
+      vary: job.value === "price" && tags ? [tags] : lines,
+      result: result || null,
+      who: who || (things[0] ?? ""),
+      goal,
+    };
+    begin({ ...given, values, runs: runs.value[job.value], ...asked });
+  }
+  return (
+    <form class="fields" onSubmit={go}>
+      {job.value === "compare" && (
+        <>
+          <Typed name="vary" label="vary" suggested={sweeps} />
+          <Typed name="cross" label="and also" suggested={["", ...sweeps]} />
+          <Typed name="result" label="result" suggested={chosen?.reports} />
+        </>
+      )}
+      {job.value === "coach" && (
+        <>
+          <Typed name="who" label="whom" suggested={things} />
+          <Typed name="goal" label="goal, if not to win" />
+        </>
+      )}
+      {job.value === "price" && <Typed name="tags" label="tags, if not these rules' own" />}
+      <Field label="runs">
+        {(id) => (
+          <Whole
+            id={id}
+            min={1}
+            value={runs.value[job.value]}
+            onChange={(count) => (runs.value = { ...runs.value, [job.value]: count })}
+          />
+        )}
+      </Field>
+      <Seed />
+      <button class="main" disabled={hasErrors.value || (!chosen && job.value !== "price")}>
+        Start
+      </button>
+    </form>
+  );
+}
+
+const Simulated = ({ series, usage }: Simulation) => (
+  <>
+    <OddsCharts series={series} />
+    {usage.length > 0 && (
+      <Rows label="Usage" head={["what came into play", "kind", "times a run"]} rows={usage} />
+    )}
+  </>
+);
+
+function Compared({ measure, isChance, axis, options, others, rows }: Comparison) {
+  const cell = (row: number, option: number) => rows[row]?.[1][option];
+  const said = (row: number, option: number) => (
+    <>
+      {cell(row, option)?.figure} <small>{cell(row, option)?.change}</small>
+    </>
+  );
+  return (
+    <>
+      <h2>{measure}</h2>
+      <Figures
+        label={`Chart of ${measure}, by ${axis}`}
+        isChance={isChance}
+        labels={others ? rows.map(([label]) => label) : options}
+        sets={
+          others
+            ? options.map((option, at) => [option, rows.map((_, row) => cell(row, at)?.ends ?? null)])
+            : [[measure, options.map((_, at) => cell(0, at)?.ends ?? null)]]
+        }
+      />
+      {others ? (
+        <Rows
+          label={measure}
+          head={[others, ...options]}
+          rows={rows.map(([label], row) => [label, ...options.map((_, at) => said(row, at))])}
+        />
+      ) : (
+        <Rows
+          label={measure}
+          head={[axis, measure, "change"]}
+          rows={options.map((option, at) => [option, cell(0, at)?.figure, cell(0, at)?.change])}
+        />
+      )}
+    </>
+  );
+}
+
+const Coached = ({ tactic }: Advice) =>
+  tactic ? (
+    <div class="written">
+      <pre>{tactic}</pre>
+      <button
+        disabled={run.value?.state === "working" || run.value?.asked !== JSON.stringify(setting.value)}
+        onClick={() => append(tactic)}
+      >
+        Add to my rules
+      </button>
+    </div>
+  ) : null;
+
+const Priced = ({ grounds }: Pricing) => (
+  <>
+    {grounds.map(({ name, lines, prices }) => (
+      <section key={name}>
+        <h2>{name}</h2>
+        <Notes lines={lines} />
+        <Figures
+          label="Chart of the change in wins for each tag"
+          isChance
+          labels={prices.map(({ tag }) => tag)}
+          sets={[["change in wins", prices.map(({ ends }) => ends)]]}
+        />
+        <ul class="places">
+          {prices.map(({ tag, text }) => (
+            <li key={tag}>
+              <b>{tag}</b>: <Quoted text={text} />
+            </li>
+          ))}
+        </ul>
+      </section>
+    ))}
+  </>
+);
+
+function Found({ found, state, problems, asked }: Run) {
+  return (
+    <div class="found" aria-busy={state === "working"}>
+      {state === "working" && (
+        <p class="line">
+          <progress aria-label="Progress" value={found?.share} /> <button onClick={stop}>Stop</button>
+        </p>
+      )}
+      <div role="status">
+        {state === "stopped" && (
+          <p class="notice">Stopped early{found ? ": this is what was done by then." : "."}</p>
+        )}
+        {state === "done" && <p class="unseen">Finished.</p>}
+        {asked !== JSON.stringify(setting.value) && (
+          <p class="notice">The rules or inputs have changed since this began.</p>
+        )}
+        <Problems problems={problems} />
+      </div>
+      {found && "series" in found && <Simulated {...found} />}
+      {found && "measure" in found && <Compared {...found} />}
+      {found && "grounds" in found && <Priced {...found} />}
+      {found && <Notes lines={found.lines} />}
+      {found && "tactic" in found && <Coached {...found} />}
+    </div>
+  );
+}
+
+export function Lab() {
+  const shown =
+    run.value?.project === projectId.value && (run.value.job === job.value || run.value.state === "working");
+  return (
+    <>
+      <Switch label="Work" options={JOBS} value={job.value} onChange={(value) => (job.value = value)} />
+      <Notes lines={[ABOUT[job.value]]} />
+      {job.value !== "price" && <Situation />}
+      <Form />
+      {shown && run.value && <Found {...run.value} />}
+    </>
+  );
+}
