@@ -66,7 +66,6 @@ export class Queue {
     if (running && this.#isOverdue && (running.signal?.aborted || isInTheWay)) {
       this.#close();
       this.#waiting.push(running);
-      this.#open();
     }
     this.#waiting = this.#waiting.filter((job) => !job.signal?.aborted);
     if (this.#running || !this.#waiting.length) return;

@@ -9,6 +9,8 @@ from pathlib import Path
 from rondel.base.diagnostics import Fault
 from rondel.packs.saving import save
 
+__all__ = ["save", "write_book", "write_texts"]
+
 
 def write_texts(texts: Mapping[Path, str]) -> None:
     save({path: text.encode(errors="replace") for path, text in texts.items()})

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from rondel.api.drafts import Draft
 from rondel.lsp.server import server
-from rondel.packs import Loaded
 from rondel.workbench.requests import Request
 
 
@@ -26,13 +25,12 @@ class _Writer:
 def project(request: Request) -> None:
     """Says what the files are. The texts that the editor has open are newer."""
 
-    def load(path: Path) -> Loaded:
+    def latest() -> Draft:
         opened = {Path(each.name).as_posix(): each.text for each in server.texts.documents.values()}
-        draft = Draft({**request.draft.files, **opened}, request.draft.on_disk)
-        return draft.load(path.relative_to(Path.cwd()).as_posix())
+        return Draft({**request.draft.files, **opened}, request.draft.on_disk)
 
     logging.disable()  # The page is told of each failure, and nobody reads a worker's log.
-    server.texts.load = load
+    server.texts.load = lambda path: latest().load(path.relative_to(Path.cwd()).as_posix())
     server.protocol.set_writer(_Writer(request), include_headers=False)
     server.refresh()
 

@@ -16,17 +16,20 @@ from base64 import b64encode
 from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
+from zipfile import ZipFile
 
 from packaging.requirements import Requirement
 
+from rondel.api.saving import save
 from rondel.base.diagnostics import Fault
 from rondel.base.resources import data_folder
-from rondel.packs.archive import make_zip
-from rondel.packs.saving import save
 from rondel.workbench import home, npm
 
 _LIBRARIES = ("jinja2", "lark", "markdown-it-py", "packaging", "platformdirs", "pygls", "pygments", "tomlkit")
-_UNWANTED = re.compile(r"\.\.|.*\.(pyc|pyi|so|pyd|c)$|.*/RECORD$|.*direct_url|pygments/(lexers|styles)/[a-z]")
+_UNWANTED = re.compile(
+    r"\.\.|.*\.(pyc|pyi|so|pyd|c)$|.*/(RECORD|direct_url.json)$|pygments/(formatters|lexers|styles)/(?!__init__|_mapping)"
+    r"|rondel/(cli|docs|examples|web|workbench/page|stdlib_rules/\w+/tests)/"
+)
 _MARK = b'<meta name="generator" content="Rondel workbench" />'
 _WASM = "'wasm-unsafe-eval'"
 
@@ -42,7 +45,7 @@ def export(path: str | None, place: Path, *, as_one_file: bool) -> list[Path]:
     start = home.start(root="file:///project", local=False, given=home.given(path) if path else None)
     # Packed here, since not every host would do it. `.gz` would make some unpack them on the way.
     packed = {"worker": scripts.pop("worker.js"), **_runtime()}
-    assets = {f"{name}.bin": gzip.compress(data, mtime=0) for name, data in packed.items()}
+    assets = {f"{name}.bin": gzip.compress(data, 7, mtime=0) for name, data in packed.items()}
     assets["start.bin"] = start
     if as_one_file:
         files = {place: _one_file(scripts, assets)}
@@ -72,9 +75,9 @@ def _runtime() -> dict[str, bytes]:
     lock = data_folder("web") / "package-lock.json"
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name).resolve()
-        (folder / "packages.zip").write_bytes(
-            make_zip({f"packages/{n}": p.read_bytes() for p, n in _files()})
-        )
+        with ZipFile(folder / "packages.zip", "w", strict_timestamps=False) as archive:
+            for path, place in _files():
+                archive.write(path, f"packages/{place}")
         (folder / "prepare.js").write_bytes(home.built("prepare.js"))
         try:
             shutil.copytree(npm.fetched("pyodide", lock), folder / "pyodide")
@@ -98,9 +101,7 @@ def _files() -> Iterator[tuple[Path, str]]:
     for place, folder in folders.items():
         for path in folder.rglob("*"):
             name = f"{place}/{path.relative_to(folder).as_posix()}"
-            if path.is_file() and not re.match(
-                r".*\.pyc$|rondel/(cli|docs|examples|web|workbench/page)/", name
-            ):
+            if path.is_file() and not _UNWANTED.match(name):
                 yield path, name
     wanted = list(_LIBRARIES)
     for library in wanted:

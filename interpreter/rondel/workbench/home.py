@@ -6,11 +6,14 @@ import gzip
 import hashlib
 import json
 import os
+from contextlib import chdir
 from pathlib import Path
 
 from rondel.api import drafts
 from rondel.api.desk import Desk
+from rondel.api.gallery import gallery
 from rondel.base.diagnostics import Fault
+from rondel.workbench.lessons import lessons
 
 PAGE = Path(__file__).with_name("page")
 _LINKED = '<link rel="stylesheet" href="page.css" /><script type="module" src="page.js"></script>'
@@ -41,8 +44,6 @@ def page(scripts: str, connect: str, head: str = _LINKED, body: str = "") -> byt
 
 def given(path: str) -> dict[str, object]:
     """A copy of the rules at a path, which works anywhere. Raises RondelError."""
-    from contextlib import chdir
-
     desk = Desk.at(path)
     if desk:
         with chdir(desk.folder):
@@ -59,9 +60,9 @@ def title_of(path: str, desk: Desk | None) -> str:
 
 
 def start(**facts: object) -> bytes:
-    from rondel.workbench.library import library
-
-    return gzip.compress(json.dumps(facts | library()).encode(), mtime=0)
+    return gzip.compress(
+        json.dumps(facts | {"gallery": list(gallery()), "lessons": lessons()}).encode(), mtime=0
+    )
 
 
 def _hashed(value: object) -> str:

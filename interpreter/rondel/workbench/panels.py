@@ -14,8 +14,7 @@ from rondel.base.words import in_words
 from rondel.workbench.requests import CHECKED, Request, problems_json, trace_json
 
 if TYPE_CHECKING:
-    from rondel.engine.witness import Unfired
-    from rondel.runtime.events import Event
+    from rondel import Event, Unfired
 
 _QUICK_STATES, _QUICK_WORK = 5_000, 300_000
 """Past either, odds are sampled unless exact ones are asked for. Counts, so that every machine agrees."""

@@ -8,23 +8,28 @@ from __future__ import annotations
 
 import importlib.util
 import marshal
+import re
 import sys
 import zipfile
 from pathlib import Path
 
+_UNUSED = re.compile(
+    r".*/$|(_pyrepl|doctest|imaplib|mailbox|multiprocessing|pdb|pydoc|unittest|wsgiref|xmlrpc)\b"
+)
 _UNCHECKED = (1).to_bytes(4, "little") + bytes(8)
 """The header of a compiled file that is trusted without a look at its source."""
 
 
 def prepare() -> None:
     import rondel
-    from rondel.packs import bundled_names
 
-    for name in bundled_names():
-        rondel.load(name)
-    rondel.load_dice("d6")
+    for pack in Path("/packages/rondel/stdlib_rules").iterdir():
+        rondel.validate(pack)
     with zipfile.ZipFile(next(each for each in sys.path if each.endswith(".zip"))) as library:
-        _write("standard.zip", {name: library.read(name) for name in library.namelist() if name[-1] != "/"})
+        _write(
+            "standard.zip",
+            {name: library.read(name) for name in library.namelist() if not _UNUSED.match(name)},
+        )
     paths = (path for top in ("/packages", "/cache") for path in Path(top).rglob("*") if path.is_file())
     _write("rondel.zip", {str(path)[1:]: path.read_bytes() for path in paths if path.suffix != ".pyc"})
 
@@ -37,10 +42,7 @@ def _write(name: str, files: dict[str, bytes]) -> None:
             if is_sealed or not path.endswith(".py"):
                 archive.writestr(zipfile.ZipInfo(path), data)
             if path.endswith(".py"):
-                # Docstrings go, but for those of libraries, which may read their own.
-                code = compile(
-                    data, f"/{path}", "exec", dont_inherit=True, optimize=2 * (name == "standard.zip")
-                )
+                code = compile(data, f"/{path}", "exec", dont_inherit=True, optimize=2)
                 place = importlib.util.cache_from_source(path) if is_sealed else f"{path}c"
                 archive.writestr(
                     zipfile.ZipInfo(place), importlib.util.MAGIC_NUMBER + _UNCHECKED + marshal.dumps(code)

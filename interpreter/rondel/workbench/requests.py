@@ -6,11 +6,10 @@ from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 from typing import Any
 
-from rondel import api
+from rondel import Event, api
 from rondel.api.drafts import Checked, Draft
 from rondel.base.diagnostics import Diagnostic, RondelError, place_json
 from rondel.base.source import Span
-from rondel.runtime.events import Event
 
 MOST_LINES = 3_000
 CHECKED = Checked()

@@ -7,7 +7,7 @@ import { formatKeymap } from "@codemirror/lsp-client";
 import { searchKeymap } from "@codemirror/search";
 import { Annotation, Compartment, EditorState } from "@codemirror/state";
 import { Decoration, EditorView, highlightActiveLine, keymap, lineNumbers } from "@codemirror/view";
-import { computed, effect, untracked } from "@preact/signals";
+import { computed, effect, type ReadonlySignal } from "@preact/signals";
 import { edit, isRules, project, projectId } from "../work/project";
 import { borrowed, firedLines, isDark, ownName, wantedLine } from "../work/view";
 import { colour, colours, diagnose, goToDefinition, marks } from "./features";
@@ -30,7 +30,7 @@ const indenting = indentService.of((context, at) => {
 
 function stateFor(file: string, doc: string, isBorrowed: boolean): EditorState {
   const extensions = [
-    [lineNumbers(), lintGutter(), highlightActiveLine(), history(), closeBrackets(), EditorView.lineWrapping],
+    [lineNumbers(), lintGutter(), highlightActiveLine(), history(), closeBrackets()],
     [indentUnit.of("    "), indenting, colours.field, fired.field, surroundings.of([])],
     EditorState.readOnly.of(isBorrowed),
     EditorState.languageData.of(() => [
@@ -70,76 +70,80 @@ function difference(old: string, fresh: string) {
 
 export const view = new EditorView();
 
+const states = new Map<string, EditorState>();
+let shown = "";
+let timer: number | undefined;
+
+function showFile(): void {
+  states.set(shown, view.state);
+  view.setState(states.get((shown = key.value)) ?? stateFor(name.value, text.value, !!borrowed.value));
+  view.dispatch(setDiagnostics(view.state, []));
+}
+
+function showText(): void {
+  const old = view.state.doc.toString();
+  if (old !== text.value)
+    view.dispatch({ changes: difference(old, text.value), annotations: fromElsewhere.of(true) });
+}
+
+function surround(): void {
+  const served = !borrowed.value && isRules(name.value) && client.value?.plugin(uriOf(name.value), "rondel");
+  view.dispatch({ effects: surroundings.reconfigure([served || [], EditorView.darkTheme.of(isDark())]) });
+}
+
+function recolour(): void {
+  clearTimeout(timer);
+  timer = setTimeout(() => void colour(view), COLOUR_MS);
+}
+
+const diagnosed = computed(() => published.value[uriOf(name.value)]);
+
+function showDiagnostics(): void {
+  if (diagnosed.value?.text === text.value) void diagnose(view, diagnosed.value.diagnostics);
+}
+
+function showFired(): void {
+  const { doc } = view.state;
+  const here = firedLines.value.filter(({ file }) => ownName(file) === name.value);
+  const lines = [...new Set(here.map(({ line }) => line ?? 1))].filter((line) => line <= doc.lines);
+  fired.set(
+    view,
+    lines.map((line) => Decoration.line({ class: "fired" }).range(doc.line(line).from)),
+  );
+}
+
+function showLine(): void {
+  const wanted = wantedLine.value;
+  if (!wanted) return;
+  // On a phone, the editor has yet to be laid out.
+  requestAnimationFrame(() => {
+    const { from } = view.state.doc.line(Math.min(wanted.line, view.state.doc.lines));
+    view.dispatch({ selection: { anchor: from }, effects: EditorView.scrollIntoView(from, { y: "center" }) });
+    if (wanted.focus) view.focus();
+  });
+}
+
+/** In this order, each is done when any of its signals has changed. */
+const UPDATES: [() => void, ReadonlySignal<unknown>[]][] = [
+  [showFile, [key]],
+  [showText, [key, text]],
+  [surround, [key, client, computed(isDark)]],
+  [recolour, [key, text, client]],
+  [showDiagnostics, [key, client, diagnosed]],
+  [showFired, [key, firedLines]],
+  [showLine, [wantedLine]],
+];
+
 export function watchEditor(): void {
-  const states = new Map<string, EditorState>();
-  let shown = "";
-  let timer: number | undefined;
-
-  /** A view cannot be changed while it reports a change, which is when most of these run. */
-  const follow = <T>(read: () => T, apply: (value: T) => void) =>
-    effect(() => {
-      const value = read();
-      queueMicrotask(() => untracked(() => apply(value)));
-    });
-
+  const due = new Set<() => void>();
   effect(() => void (projectId.value && (borrowed.value = null)));
-  follow(
-    () => [key.value, text.value],
-    () => {
-      if (shown !== key.value) {
-        states.set(shown, view.state);
-        view.setState(states.get((shown = key.value)) ?? stateFor(name.value, text.value, !!borrowed.value));
-        view.dispatch(setDiagnostics(view.state, []));
-      }
-      const old = view.state.doc.toString();
-      if (old !== text.value)
-        view.dispatch({ changes: difference(old, text.value), annotations: fromElsewhere.of(true) });
-    },
-  );
-  follow(
-    () => [key.value, client.value, isDark()],
-    () => {
-      const served =
-        !borrowed.value && isRules(name.value) && client.value?.plugin(uriOf(name.value), "rondel");
-      view.dispatch({ effects: surroundings.reconfigure([served || [], EditorView.darkTheme.of(isDark())]) });
-    },
-  );
-  follow(
-    () => [key.value, text.value, client.value],
-    () => {
-      clearTimeout(timer);
-      timer = setTimeout(() => void colour(view), COLOUR_MS);
-    },
-  );
-  const own = computed(() => published.value[uriOf(name.value)]);
-  follow(
-    () => [key.value, client.value, own.value],
-    () => own.value?.text === text.value && void diagnose(view, own.value.diagnostics),
-  );
-  follow(
-    () => [key.value, firedLines.value],
-    () => {
-      const { doc } = view.state;
-      const here = firedLines.value.filter(({ file }) => ownName(file) === name.value);
-      const lines = [...new Set(here.map(({ line }) => line ?? 1))].filter((line) => line <= doc.lines);
-      fired.set(
-        view,
-        lines.map((line) => Decoration.line({ class: "fired" }).range(doc.line(line).from)),
-      );
-    },
-  );
-  follow(
-    () => wantedLine.value,
-    // On a phone, the editor has yet to be laid out.
-    (wanted) =>
-      wanted &&
-      requestAnimationFrame(() => {
-        const { from } = view.state.doc.line(Math.min(wanted.line, view.state.doc.lines));
-        view.dispatch({
-          selection: { anchor: from },
-          effects: EditorView.scrollIntoView(from, { y: "center" }),
-        });
-        if (wanted.focus) view.focus();
-      }),
-  );
+  for (const [update, signals] of UPDATES) {
+    for (const signal of signals) {
+      signal.subscribe(() => {
+        due.add(update);
+        // A view cannot be changed while it reports a change, which is when most of these come.
+        queueMicrotask(() => UPDATES.forEach(([each]) => due.delete(each) && each()));
+      });
+    }
+  }
 }

@@ -1,5 +1,6 @@
 // Long work, on request. It runs in the spare worker, streams what it has, and goes on while other panels are open.
 import { signal } from "@preact/signals";
+import { useEffect, useRef } from "preact/hooks";
 import type { Advice, Comparison, Ops, Pricing, Problem, Simulation } from "../protocol";
 import { useAnswer } from "../ui/answers";
 import { Figures, OddsCharts } from "../ui/charts";
@@ -241,8 +242,10 @@ const Priced = ({ grounds }: Pricing) => (
 );
 
 function Found({ found, state, problems, asked }: Run) {
+  const box = useRef<HTMLDivElement>(null);
+  useEffect(() => void (state === "working" && box.current?.scrollIntoView({ block: "nearest" })), [state]);
   return (
-    <div class="found" aria-busy={state === "working"}>
+    <div ref={box} class="found" aria-busy={state === "working"}>
       {state === "working" && (
         <p class="line">
           <progress aria-label="Progress" value={found?.share} /> <button onClick={stop}>Stop</button>

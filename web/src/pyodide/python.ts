@@ -6,6 +6,7 @@ export const environment = {
   HOME: "/project",
   PYTHONPATH: "/packages",
   PYTHONDONTWRITEBYTECODE: "1",
+  PYTHONNODEBUGRANGES: "1",
   RONDEL_CACHE: "/cache",
 };
 

@@ -58,7 +58,7 @@ function Canvas({ label, height, config }: { label: string; height: number; conf
   );
 }
 
-function axes(format: (value: number) => string, along: "x" | "y", shown: number): Config["options"] {
+function axes(format: (value: number) => string, along: "x" | "y", hasKey: boolean): Config["options"] {
   return {
     indexAxis: along,
     interaction: { mode: "index", axis: along, intersect: false },
@@ -72,7 +72,7 @@ function axes(format: (value: number) => string, along: "x" | "y", shown: number
       },
     },
     plugins: {
-      legend: { display: shown > 1, align: "end", labels: { boxWidth: 12, boxHeight: 12 } },
+      legend: { display: hasKey, align: "end", labels: { boxWidth: 12, boxHeight: 12 } },
       tooltip: {
         callbacks: {
           label: ({ dataset, raw }) => `${dataset.label}: ${[raw as number].flat().map(format).join(" to ")}`,
@@ -130,7 +130,7 @@ function distribution(shown: [string, Result][], reading: Reading): Config {
     pointRadius: 0,
   }));
   const data = { labels: labels.slice(from, to).map(([label]) => label), datasets };
-  return { type: "bar", data, options: axes(percent, isNumeric ? "x" : "y", shown.length) };
+  return { type: "bar", data, options: axes(percent, isNumeric ? "x" : "y", false) };
 }
 
 /** Each result of some odds, with the same result of another set laid over it. */
@@ -234,7 +234,7 @@ export function Figures(props: {
         grouped: false,
       });
     }
-    return { type: "bar", data: { labels, datasets }, options: axes(format, isOne ? "y" : "x", sets.length) };
+    return { type: "bar", data: { labels, datasets }, options: axes(format, isOne ? "y" : "x", !isOne) };
   };
   return (
     <Canvas

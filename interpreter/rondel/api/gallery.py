@@ -1,13 +1,10 @@
-"""What the page opens with: the gallery, the lessons, and the pack that it was given."""
+"""The starters, examples and games that come with Rondel, each as texts that work anywhere."""
 
 from __future__ import annotations
 
 import re
-import shlex
 from collections.abc import Iterator
 from pathlib import Path
-
-from markdown_it import MarkdownIt
 
 from rondel.api import drafts, starter
 from rondel.base.phrase import capitalised, words
@@ -19,15 +16,9 @@ from rondel.packs.manifest import read_manifest
 from rondel.packs.reader import Reader
 
 _FIRST = "first_tag.rules"
-_LESSONS = {"tutorial.md": "cruel.rules", "cookbook.md": "cookbook.rules"}
-_PANELS = {"odds": "odds", "run": "story", "test": "tests", "compare": "lab"}
 
 
-def library() -> dict[str, object]:
-    return {"gallery": list(_gallery()), "lessons": [_lesson(*each) for each in _LESSONS.items()]}
-
-
-def _gallery() -> Iterator[dict[str, object]]:
+def gallery() -> Iterator[dict[str, object]]:
     """The first is what a newcomer sees."""
     examples = data_folder("examples")
     games = {name: drafts.copy_of(name) for name in starter.games()}
@@ -64,35 +55,3 @@ def _of_pack(group: str, files: dict[str, str]) -> dict[str, object]:
     return _entry(
         group, manifest.title or capitalised(words(manifest.name)), manifest.description or "", files
     )
-
-
-def _lesson(page: str, file: str) -> dict[str, object]:
-    """A page of the manual, cut at each block of rules and at each command that has a panel."""
-    markdown = MarkdownIt("js-default")
-    tokens = markdown.parse((data_folder("docs") / page).read_text("utf-8"))
-    parts: list[dict[str, object]] = []
-    start = 3  # After the title.
-    for at, token in enumerate(tokens):
-        is_rules = token.type == "fence" and token.info in ("rules", "rules continued")
-        shown = _shown(token.content) if token.type == "fence" and token.info == "shell-session" else None
-        if is_rules or shown:
-            html = markdown.renderer.render(tokens[start : at + 1], markdown.options, {})
-            parts.append({"html": html, "rules": token.content if is_rules else None, "shown": shown})
-            start = at + 1
-    parts.append({"html": markdown.renderer.render(tokens[start:], markdown.options, {})})
-    return {"title": tokens[1].content, "file": file, "parts": parts}
-
-
-def _shown(session: str) -> dict[str, object] | None:
-    """What a command in the manual looks at."""
-    _, _, command, target, *rest = shlex.split(session.partition("\n")[0])
-    given = dict(zip(rest[::2], rest[1::2], strict=False))
-    if command not in _PANELS:
-        return None
-    return {
-        "panel": _PANELS[command],
-        "scenario": target.partition(":")[2] or None,
-        "values": dict([given["--set"].split("=")]) if "--set" in given else {},
-        "seed": int(given.get("--seed", 1)),
-        "vary": given.get("--vary"),
-    }
