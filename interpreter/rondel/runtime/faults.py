@@ -24,12 +24,24 @@ _limits_before: list[int] = []
 
 def located(program: Program, error: Fault | RecursionError, lines: Sequence[Span]) -> Diagnostic:
     """`lines` holds the line where it arose, and then that of each call that led there."""
+    _drop_traceback(error)
     places = [span.first_line for span in dict.fromkeys(lines) if span != NOWHERE] or [NOWHERE]
     labels = [Label(span, f"reached from {program.describe_place(span)}") for span in places[1:8]]
     found = (error if isinstance(error, Fault) else too_long_a_chain()).at(places[0])
     if found.code == "limit":
         found = found._replace(message=f"{found.message[:-1]}, in {program.describe_place(places[0])}.")
     return found._replace(labels=(*found.labels, *labels))
+
+
+def _drop_traceback(error: BaseException) -> None:
+    """Innermost frame first. Python would free a long one by recursion, for which a browser has no room."""
+    entries = [error.__traceback__]
+    while last := entries[-1]:
+        entries.append(last.tb_next)
+        last.tb_next = None
+    error.__traceback__ = None
+    while entries:
+        entries.pop()
 
 
 def with_room(function: Callable[P, T]) -> Callable[P, T]:

@@ -103,7 +103,9 @@ function Typed({
 
 function Form() {
   const [given, chosen] = [setting.value, scenario.value];
-  const things = useAnswer("table.seats", job.value === "coach" && chosen ? given : null).value?.things ?? [];
+  const seats = useAnswer("table.seats", job.value === "coach" && chosen ? given : null);
+  const things = seats.value?.things ?? [];
+  const isWaiting = job.value === "coach" && !typed.value.who && !things.length;
   const sweeps = (chosen?.inputs ?? []).flatMap(({ name, sort }) =>
     sort === "text" ? [] : sort === "number" ? `${name}=0..6` : name,
   );
@@ -151,7 +153,7 @@ function Form() {
         )}
       </Field>
       <Seed />
-      <button class="main" disabled={hasErrors.value || (!chosen && job.value !== "price")}>
+      <button class="main" disabled={hasErrors.value || isWaiting || (!chosen && job.value !== "price")}>
         Start
       </button>
     </form>

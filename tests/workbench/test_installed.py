@@ -6,6 +6,7 @@ Each test installs once. Pip fetches the build tool and the dependencies as it w
 import json
 import os
 import shutil
+import socket
 import subprocess
 import sys
 import sysconfig
@@ -14,6 +15,9 @@ from fractions import Fraction
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect
+
+from workbench.bench import served
 
 ROOT = Path(__file__).parents[2]
 PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
@@ -72,9 +76,16 @@ def source(tmp_path, monkeypatch):
         monkeypatch.delenv(name)
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("GIT_ALLOW_PROTOCOL", "file")
-    for folder in ("interpreter", "grammar", "stdlib_rules"):
-        shutil.copytree(ROOT / folder, f"source/{folder}", ignore=shutil.ignore_patterns("__pycache__"))
-    for file in ("pyproject.toml", "README.md", ".gitignore"):
+    built = shutil.ignore_patterns("__pycache__", "node_modules", "page")
+    for folder in ("interpreter", "grammar", "stdlib_rules", "examples", "docs", "web"):
+        shutil.copytree(ROOT / folder, f"source/{folder}", ignore=built)
+    # Whoever installs it need not have Node.
+    Path("no_node").mkdir()
+    for program in "node", "npm", "npx":
+        Path("no_node", program).write_text("#!/bin/sh\nexit 127\n")
+        Path("no_node", program).chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path / "no_node"), prepend=os.pathsep)
+    for file in ("pyproject.toml", "hatch_build.py", "README.md", ".gitignore"):
         shutil.copy(ROOT / file, "source")
 
 
@@ -90,22 +101,48 @@ def runs_the_examples(rondel):
         )
 
 
-def test_from_a_git_url():
+def shows_odds(bench):
+    expect(bench.summary).to_contain_text("(101/18)")
+    expect(bench.page.locator(".token-keyword").first).to_be_visible()
+
+
+def test_from_a_git_url(visit):
     rondel = install("--no-deps", f"git+{release('source', 'v1')}@v1")
     # The wheel's test installs the dependencies. Here they are borrowed, and Rondel's own copy comes first.
     [packages] = Path("env/lib").glob("*/site-packages")
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     assert str(packages) in run("env/bin/python", "-c", "import rondel; print(rondel.__file__)")
     runs_the_examples(rondel)
+    with served(command=["env/bin/rondel"]) as address:
+        shows_odds(visit(address))
 
 
-def test_from_a_wheel_a_pack_goes_from_its_author_to_a_friend():
+def test_without_npm_the_rest_still_installs(monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as closed:
+        monkeypatch.setenv("NPM_CONFIG_REGISTRY", f"http://127.0.0.1:{closed.getsockname()[1]}")
+    Path("source/web/package-lock.json").write_text(
+        (ROOT / "web/package-lock.json").read_text("utf-8").replace('"version": "', '"version": "0')
+    )
+    rondel = install("--no-deps", "./source")
+    [packages] = Path("env/lib").glob("*/site-packages")
+    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    assert "mean 7" in rondel("odds", "2d6")
+    with pytest.raises(AssertionError, match="page was not built"):
+        rondel("workbench", "--no-browser")
+
+
+def test_from_a_wheel_a_pack_goes_from_its_author_to_a_friend(visit):
     run(*PIP, "wheel", "--no-deps", "./source")
     [wheel] = Path().glob("rondel-*.whl")
     rondel = install(wheel)
     # The help imports every command, and so finds a dependency that is not declared.
     assert "odds" in rondel("--help")
     runs_the_examples(rondel)
+
+    rondel("workbench", "--export-file", "bench.html")
+    shows_odds(visit(Path("bench.html").absolute().as_uri()))
+    with served(command=["env/bin/rondel"]) as address:
+        shows_odds(visit(address))
 
     rondel("new", "hooks", "--game", "xorveil")
     Path("hooks/barbed.rules").write_text(BARBED)
