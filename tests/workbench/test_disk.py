@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from rondel import RondelError
 from rondel.api.desk import Desk
+from rondel.workbench import home
 from workbench.bench import served
 
 RULES = "scenario Try:\n    report total = bonus + 1\n"
@@ -38,7 +39,11 @@ def test_edits_go_to_disk_and_the_disks_come_to_the_page(pack, visit):
         (pack / "main.rules").write_text(RULES.replace("1", "5"))
         expect(bench.summary).to_contain_text("always 15")
 
-        friend = visit(bench.link())
+        link = bench.link()
+        (pack.parent / "base/main.rules").write_text("setting bonus = 20")
+        expect(bench.summary).to_contain_text("always 25")
+
+        friend = visit(link)
         friend.retype("report total", "report total = bonus + 7")
         expect(friend.summary).to_contain_text("always 17")
         expect(friend.page.locator(".saved")).to_have_text("Saved in this browser")
@@ -69,6 +74,27 @@ def test_edits_outlive_the_server_and_never_overwrite_the_disks(pack, visit, cho
         bench.page.locator(".own .tile").click()
         expect(bench.editor).to_contain_text(f"bonus + {aside}")
     visit.faults[:] = [each for each in visit.faults if not each.startswith(again)]
+
+
+def test_another_tab_leaves_waiting_edits_alone(pack, visit):
+    with served(pack) as address:
+        first = visit(address)
+        second = first.another_tab()
+        expect(second.summary).to_have_text("always 11")
+        # Nothing can be written to a file with such bytes, so each tab's edit has to wait.
+        (pack / "main.rules").write_bytes(RULES.encode() + b"# \x81\n")
+        for tab, number in (second, 2), (first, 3):
+            expect(tab.editor).to_contain_text("#")
+            tab.retype("report total", f"report total = bonus + {number}")
+            expect(tab.warnings).to_contain_text("not text")
+        second.page.reload()
+        expect(second.summary).to_have_text("always 12")
+        expect(first.summary).to_contain_text("always 13")
+
+
+def test_a_copy_carries_other_packs_but_not_the_bundled_ones(pack):
+    (pack / "core.rules").write_text("use core")
+    assert {name.split("/")[1] for name in home.given(str(pack))["files"] if "/" in name} == {"base"}
 
 
 def test_a_write_needs_the_text_that_it_replaces(pack):

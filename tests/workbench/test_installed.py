@@ -43,6 +43,7 @@ test "two dice and one more":
 
 def run(*command, folder=".", **environment):
     done = subprocess.run(command, cwd=folder, env=os.environ | environment, capture_output=True, text=True)
+    assert "Warning" not in done.stderr
     assert done.returncode == 0, f"{command}\n{done.stdout}{done.stderr}"
     return done.stdout
 

@@ -27,13 +27,14 @@ def test_the_odds_follow_the_text_and_the_controls(bench):
     assert bench.page.locator("canvas").evaluate("(chart) => chart.toDataURL().length") > 5_000
 
     bench.retype("hit.damage += 3", "hit.damage += 3 when")
-    expect(bench.page.locator(".broken")).to_contain_text("from before it")
+    expect(bench.page.locator(".broken")).to_contain_text("from before")
     expect(bench.summary).to_contain_text(CRUELLER)
     bench.page.keyboard.insert_text(" 6 in dice")
     expect(bench.page.locator(".broken")).to_have_count(0)
 
     bench.button("Remove Cruel").click()
     expect(bench.summary).to_contain_text(PLAIN)
+    expect(bench.page.locator(".summary.series-1")).to_contain_text("Before, with tags = [Cruel]:")
     bench.field("compare with").select_option("armor")
     bench.field("other armor").fill("0")
     expect(bench.page.locator(".summary.series-1")).to_contain_text("armor = 0: mean 7,")
@@ -92,6 +93,10 @@ def test_the_editor_has_the_language_server(bench):
     page.get_by_role("option", name="dice_count").click()
     page.keyboard.insert_text(" += 1")
     expect(bench.summary).to_contain_text("(17/2)")
+
+    for key in "Shift+Home", "Escape", "Tab":
+        page.keyboard.press(key)
+    expect(bench.editor).not_to_be_focused()
 
     page.once("dialog", lambda asking: asking.accept("more"))
     bench.button("New file").click()
@@ -362,9 +367,11 @@ def test_the_tutorial_opens_live(local, visit):
     expect(bench.page.locator(".lesson")).not_to_contain_text("Notepad")
     bench.button("See this live").nth(2).click()
     expect(bench.summary).to_contain_text("(137/18)")
+    bench.retype(RULE, "hit.damage += 3 when 6 in dice")
     bench.button("See this live").last.click()
-    bench.button("Start").click()
-    expect(bench.page.locator(".found tbody tr").nth(3)).to_contain_text("8.07")
+    expect(bench.page.locator(".found tbody td:nth-of-type(1)")).to_have_text(
+        ["7.00", "7.92", "7.83", "8.07"]
+    )
     bench.page.locator(".lesson").get_by_role("link", name="cookbook").click()
     bench.button("Open this in the editor").nth(1).click()
     expect(bench.page.get_by_role("heading", name="1 passed, 0 failed")).to_be_visible()

@@ -88,6 +88,29 @@ def test_the_builder_gives_a_tag_to_named_gear_and_refuses_a_taken_name():
     )
 
 
+@pytest.mark.parametrize("game", games())
+def test_the_builders_first_offer_makes_a_difference(game):
+    trial = ask("panels.builder", starter_rules(game), name="New", picked={}, numbers={})["trial"]
+    assert trial["after"]["results"][0]["mean"] > trial["before"]["results"][0]["mean"]
+
+
+def test_the_builder_finds_a_scenario_for_the_tag_and_gives_armour_to_its_wearer():
+    text, asked = EXAMPLE.read_text("utf-8"), {"name": "New", "numbers": {}, "scenario": "One Blow"}
+    unused = ask("panels.builder", text, picked={"gear": "main.Cleaver"}, **asked)
+    assert "extend weapon Cleaver" in unused["text"]
+    assert unused["trial"]["values"] == {"tags": "Cruel, New"}
+    armour = ask("panels.builder", text, picked={"gear": "xorveil.outfit", "moment": "hit.armor"}, **asked)
+    assert "hit.armor += 2 as target" in armour["text"]
+    assert armour["trial"]["isGround"]
+
+
+def test_the_coach_is_offered_a_goal_for_each_side():
+    text = (ROOT / "examples/xorveil/skirmish.rules").read_text("utf-8")
+    assert set(ask("table.seats", text)["goals"].values()) == {"winner=investigators", "winner=ambushers"}
+    hint = answers("lab.coach", text, who="Surgeon")[-1]["problems"][0]["hint"]
+    assert "`winner=investigators`, under goal" in hint
+
+
 def test_odds_that_are_too_much_are_sampled_and_say_how_to_get_them_again():
     text = (ROOT / "examples/xorveil/duel.rules").read_text("utf-8")
     odds = ask("panels.odds", text)

@@ -6,8 +6,9 @@ import { start } from "./home";
 import "./styles/page.css";
 import { App } from "./ui/App";
 import { hasAnswered, watchRules } from "./work/checked";
-import { watchDisk } from "./work/disk";
+import { edited, watchDisk } from "./work/disk";
 import { project } from "./work/project";
+import { unsaved } from "./work/storage";
 import { openFiles, openLink } from "./work/transfer";
 import { alerts, attempt } from "./work/view";
 import { problemsOf } from "./workers";
@@ -22,6 +23,10 @@ async function followLink(): Promise<void> {
 
 if (start.disk) await watchDisk();
 await followLink();
+addEventListener(
+  "beforeunload",
+  (event) => edited().length + unsaved.value.length > 0 && event.preventDefault(),
+);
 addEventListener("hashchange", () => void followLink());
 addEventListener(
   "dragover",

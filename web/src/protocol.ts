@@ -7,6 +7,7 @@ export interface Place {
   line: number | null;
 }
 export interface Problem extends Place {
+  code: string;
   severity: "error" | "warning" | "note";
   message: string;
   hint: string | null;
@@ -18,6 +19,8 @@ export interface Draft {
   files: Texts;
   main: string;
   onDisk: boolean;
+  /** Changes with the packs that it uses, too. */
+  version?: number;
 }
 export interface Setting extends Draft {
   scenario: string | null;
@@ -88,7 +91,7 @@ export interface Built {
   /** In the tag itself; `problems` only keep its odds from being shown. */
   faults?: Problem[];
   problems?: Problem[];
-  trial?: { scenario: string; values: Texts; before: Series; after: Series };
+  trial?: { scenario: string; isGround: boolean; values: Texts; before: Series; after: Series };
 }
 
 export type Ends = [value: number, low: number, high: number] | null;
@@ -181,7 +184,7 @@ export type Move =
 type Saved = Draft & { save: string };
 type Effort = Setting & { runs: number | null };
 export interface Ops {
-  "panels.check": [Draft, { problems: Problem[]; scenarios: Scenario[] | null }];
+  "panels.check": [Draft, { problems: Problem[]; scenarios: Scenario[] | null; version?: number }];
   "panels.odds": [(Setting | { dice: string; seed: number }) & { method?: "exact" | "sampled" }, Series];
   "panels.story": [
     Setting & { detail: string },
@@ -190,12 +193,15 @@ export interface Ops {
   "panels.tests": [Draft, Test[]];
   "panels.book": [Draft & { everything: boolean }, { files: Texts; entries: number; cards: number }];
   "panels.source": [Draft & { file: string }, string];
-  "panels.builder": [Setting & { name: string; picked: Texts; numbers: Record<string, number> }, Built];
+  "panels.builder": [
+    Setting & { name: string; picked: Texts; numbers: Record<string, number>; inFight: boolean },
+    Built,
+  ];
   "lab.sim": [Effort, Simulation];
   "lab.compare": [Effort & { vary: string[]; result: string | null }, Comparison];
   "lab.coach": [Effort & { who: string; goal: string }, Advice];
   "lab.price": [Effort & { vary: string[] }, Pricing];
-  "table.seats": [Setting, { sides: string[]; things: string[] }];
+  "table.seats": [Setting, { sides: string[]; goals: Texts }];
   "table.play": [(Saved & { moves: Move[] }) | (Setting & { players: string[]; ownDice: boolean }), Fight];
   "table.read": [Draft & { name: string; data: string }, string];
   "table.weigh": [Saved & { options: number[] }, Texts];

@@ -11,7 +11,7 @@ export class Refusal extends Error {
   }
 
   static of(message: string, hint: string | null = null): Refusal {
-    return new Refusal([{ severity: "error", message, hint, file: null, line: null }]);
+    return new Refusal([{ code: "page", severity: "error", message, hint, file: null, line: null }]);
   }
 }
 
@@ -51,6 +51,10 @@ export class Queue {
       options.signal?.addEventListener("abort", () => queueMicrotask(() => this.#advance()));
       this.#advance();
     });
+  }
+
+  get isIdle(): boolean {
+    return !this.#running && !this.#waiting.length;
   }
 
   /** Ends at once any work that has been aborted. */
@@ -129,7 +133,7 @@ const unreachable = () =>
   start.local
     ? Refusal.of(
         "The workbench is no longer running.",
-        "Start it again, and open the address that it prints. Your edits are kept.",
+        `Start it again with \`--port ${location.port}\`, and open the address that it prints: your edits are waiting in this browser. Or download the file, under Share.`,
       )
     : Refusal.of("Python could not start in this browser.", "Check the connection, or try a newer browser.");
 

@@ -19,6 +19,7 @@ from rondel.check import check_pack
 from rondel.check.spelling import spelt
 from rondel.lab import grounds, sweeps
 from rondel.model import symbols as sym
+from rondel.model.ranking import reachable
 from rondel.rulebook import moments
 from rondel.rulebook.index import Index
 from rondel.rulebook.moments import ALWAYS, Moment, Pick
@@ -49,6 +50,7 @@ class Trial(NamedTuple):
     values: dict[str, str]
     """Without the tag, and with it."""
     tagged: dict[str, str]
+    is_ground: bool = False
 
 
 def build(rules: api.Rules, name: str, picked: Mapping[str, str], numbers: Mapping[str, int]) -> Built:
@@ -83,22 +85,32 @@ def build(rules: api.Rules, name: str, picked: Mapping[str, str], numbers: Mappi
     return Built(steps, title, f"{text}\n{giving}", gear.kind, gear)
 
 
-def trial(rules: api.Rules, built: Built, scenario: str | None, values: Mapping[str, str]) -> Trial:
-    """The scenario at hand if the tag has a place in it; else another, or the game's. Raises UsageError."""
-    own = sorted(rules._own("scenario"), key=lambda each: each.name != scenario)
-    if built.thing and own:
-        kept = dict(values) if own[0].name == scenario else {}
-        return Trial(own[0].name, kept, kept)
-    others = (each for each in rules.program.every(sym.Scenario) if grounds.YARDSTICK in each.inputs)
+def trial(
+    rules: api.Rules, built: Built, scenario: str | None, values: Mapping[str, str], in_fight: bool
+) -> Trial:
+    """The scenario at hand if the tag has a place in it; else another, or the proving ground.
+
+    With `in_fight`, that ground. Raises UsageError.
+    """
+    own = sorted(() if in_fight else rules._own("scenario"), key=lambda each: each.name != scenario)
+    others = [each for each in rules.program.every(sym.Scenario) if grounds.YARDSTICK in each.inputs]
     for each in (*own, *others):
+        kept = dict(values) if each.name == scenario else {}
+        if built.thing and each in own and _is_in(rules, built.thing, each):
+            return Trial(each.name, kept, kept)
         if slot := next((name for name, kind in grounds.slots(each) if kind.is_a(built.kind)), None):
-            kept = dict(values) if each.name == scenario else {}
             given = sweeps.listed(kept.get(slot, each.inputs[slot].node.value.span.text))
-            return Trial(each.name, kept, kept | {slot: ", ".join([*given, built.title])})
+            return Trial(each.name, kept, kept | {slot: ", ".join([*given, built.title])}, each in others)
     raise _refusal(
         "No scenario here has a place for this tag, so there are no odds to show.",
-        f"Pick gear by its name, or give a scenario an `input tags: list of tag on {built.kind.name} = []`.",
+        f"Pick gear that a scenario uses, or give one `input tags: list of tag on {built.kind.name} = []`.",
     )
+
+
+def _is_in(rules: api.Rules, thing: sym.Symbol, scenario: sym.Scenario) -> bool:
+    """Is it named there, or by a thing that is?"""
+    users = _index(rules).users
+    return scenario in reachable([thing], lambda each: users[each] if isinstance(each, sym.Thing) else ())
 
 
 def with_text(rules: api.Rules, text: str) -> api.Rules:
@@ -134,7 +146,7 @@ def _gear(rules: api.Rules) -> dict[Pick, sym.Template]:
     own = rules._own("scenario")
     shown = {kind for each in own for _, kind in grounds.slots(each)}
     things = [each for kind in kinds for each in rules.program.every(sym.Thing) if each.kind is kind]
-    shown_things = [each for each in things if any(user in own for user in index.users[each])]
+    shown_things = [each for each in things if any(_is_in(rules, each, scenario) for scenario in own)]
     gear: list[sym.Template] = [*(k for k in kinds if k in shown), *shown_things, *kinds]
     gear += (each for each in things if each.pack is rules.pack)
     return {
@@ -150,7 +162,8 @@ def _gear(rules: api.Rules) -> dict[Pick, sym.Template]:
 @lru_cache(maxsize=8)
 def _places(rules: api.Rules, kind: sym.Kind) -> dict[Moment, list[Pick]]:
     """Each moment at which a tag on this kind can act, and for whom."""
-    tried = [(each, role) for each in moments.moments(_index(rules), kind) for role in moments.roles(each)]
+    index = _index(rules)
+    tried = [(at, role) for at in moments.moments(index, kind) for role in moments.roles(index, at, kind)]
     places: dict[Moment, list[Pick]] = {}
     for moment, role in _sound(rules, kind, tried, lambda at: (*at, next(moments.changes(at[0])), ALWAYS)):
         places.setdefault(moment, []).append(role)

@@ -206,7 +206,7 @@ def _numbers(span: re.Match[str]) -> range:
     if not step:
         refuse(f"`{span[0]}` would never get anywhere.", "Step by 1 or more.")
     numbers = range(start, end + 1, step) if start <= end else range(start, end - 1, -step)
-    _limit(len(numbers))
+    _limit(abs(end - start) // step + 1)  # `len` stops at 32 bits in a browser.
     return numbers
 
 

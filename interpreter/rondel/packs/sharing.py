@@ -51,7 +51,7 @@ def with_dependencies(reader: Reader, root: Contents) -> tuple[dict[str, bytes],
     """A pack's files, with copies of the packs that it needs; and the names of those."""
     files, pins = root.encoded(), {}
     for name, (contents, pin) in Resolver(Finder(reader)).resolve(root).dependencies.items():
-        if pin or contents.place != bundled_folder(name):
+        if pin or contents.place != bundled_folder(name, reader.disk):
             pins[name] = pin or Pin(contents.hash, contents.manifest.version)
             files |= {f"{VENDOR}/{name}/{file}": data for file, data in contents.encoded().items()}
     if pins:

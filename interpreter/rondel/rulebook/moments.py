@@ -6,16 +6,20 @@ whoever offers them asks the checker which lines are sound. `{N}` stands for a n
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
+from operator import itemgetter
 from typing import NamedTuple
 
 from rondel.base.phrase import capitalised, words
 from rondel.base.suggest import listing
 from rondel.check.declarations.declare import lines_of
+from rondel.check.prose import block_of
 from rondel.model import fit
 from rondel.model import symbols as sym
 from rondel.model.types import Type
 from rondel.rulebook.index import Index, written
+from rondel.syntax import ast
 
 _ON_NUMBERS = (
     ("+= {N}", "Add {N}", "+{N} {what}", 2),
@@ -49,8 +53,6 @@ class Moment(NamedTuple):
     pick: Pick
     procedure: sym.Procedure
     site: sym.Site
-    uses: int
-    """How many rules of tags are there already."""
 
     @property
     def pool(self) -> str | None:
@@ -76,39 +78,52 @@ def bearers(index: Index) -> list[sym.Kind]:
 
 
 def moments(index: Index, kind: sym.Kind) -> list[Moment]:
-    """The numbers that the game's own tags on this kind change most come first."""
+    """First those that the pack's own tags change, and then the numbers that most tags on this kind do."""
     found = []
     for procedure in index.program.every(sym.Procedure):
         is_function = procedure.sort == "function"
         for site in [procedure.whole] if is_function else procedure.sites.values():
             owners = [hook.owner for hook in written(site.hooks) if isinstance(hook.owner, sym.Tag)]
             if site.sort in ("value", "step") and (owners or not is_function):
-                uses = sum(fit.may_be_on(owner, kind) for owner in owners)
-                moment = Moment(_described(index, procedure, site, owners), procedure, site, uses)
-                found += [moment] * any(changes(moment))
-    return sorted(found, key=lambda each: (not (each.uses and each.is_plain), -each.uses))
+                alike = [owner for owner in owners if fit.may_be_on(owner, kind)]
+                group = "Changed by tags like it" if alike else "Everything else"
+                moment = Moment(_described(index, procedure, site, owners, group), procedure, site)
+                is_own = any(owner.pack is index.program.pack for owner in alike)
+                found += [((not alike, not moment.is_plain, not is_own, -len(alike), -len(owners)), moment)]
+    return [moment for _, moment in sorted(found, key=itemgetter(0)) if any(changes(moment))]
 
 
-def _described(index: Index, procedure: sym.Procedure, site: sym.Site, owners: list[sym.Tag]) -> Pick:
+def _described(
+    index: Index, procedure: sym.Procedure, site: sym.Site, owners: list[sym.Tag], group: str
+) -> Pick:
     name, title = index.spelling(procedure), index.title(procedure)
-    users = listing(dict.fromkeys(each.name for each in owners), most=6)
-    about = [site.docs, str(index.prose.description(procedure)), users and f"Changed by {users}."]
-    said = " ".join(filter(None, about))
+    values = (each for each in block_of(procedure.node) if isinstance(each, ast.Value))
+    value = next((each for each in values if each.name.text == site.name), None)
+    own = value and (index.prose.text(value.docs, procedure) or f"It starts as `{value.value.span.text}`.")
+    users = listing(dict.fromkeys(each.name for each in owners), most=4)
+    about = f"{own or index.prose.description(procedure)} {users and f'Changed by {users}.'}".strip()
     if site is procedure.whole:
-        return Pick(name, title, title.lower(), about=said)
-    label = index.label(site.name).lower()
-    what = f"{label} roll" if site.sort == "step" else label
-    return Pick(f"{name}.{site.name}", f"{title}: {what}", what, about=said)
+        return Pick(name, title, title.lower(), None, group, about)
+    what = index.label(site.name).lower() + " roll" * (site.sort == "step")
+    return Pick(f"{name}.{site.name}", f"{title}: {what}", what, None, group, about)
 
 
-def roles(moment: Moment) -> list[Pick]:
-    named = (name for name, role in moment.procedure.roles.items() if role.value.type.form == "thing")
-    others = (Pick(f" as {name}", capitalised(_the(name)), f"as {_the(name)}") for name in named)
-    return [Pick("", "Whoever acts with it"), *others]
+def roles(index: Index, moment: Moment, kind: sym.Kind) -> list[Pick]:
+    """Whose tag it may be. The way that other tags have at this moment comes first."""
+    is_gear, procedure = kind in index.gear_kinds, moment.procedure
+    found = [Pick("", "Whoever is using it")] * is_gear
+    for name, role in procedure.roles.items():
+        if (of := role.value.type).form == "thing" and not (is_gear and of.kind.overlaps(kind)):
+            is_usual = not found and of.kind.overlaps(kind)
+            code, prose = ("", "") if is_usual else (f" as {name}", f"as {_the(name)}")
+            found.append(Pick(code, capitalised(_the(name)), prose))
+    hooks = (hook for hook in written(moment.site.hooks) if isinstance(hook.owner, sym.Tag))
+    usual = Counter(f" as {hook.role.name}" if hook.widened and hook.role else "" for hook in hooks)
+    return sorted(found, key=lambda each: -usual[each.code])
 
 
 def _the(name: str) -> str:
-    return "whoever acts" if name == "who" else f"the {words(name)}"
+    return "the one who acts" if name == "who" else f"the {words(name)}"
 
 
 def changes(moment: Moment) -> Iterator[Pick]:
@@ -146,14 +161,21 @@ def conditions(index: Index, moment: Moment) -> Iterator[Pick]:
     for name, role in moment.procedure.roles.items():
         if (of := role.value.type).form == "thing":
             group, who = f"About {_the(name)}", _the(name)
-            for field in of.kind.all_fields().values():
+            # The rest is a game's bookkeeping.
+            stats = {
+                each
+                for kind, fields in index.varying_fields.items()
+                if kind.overlaps(of.kind)
+                for each in fields
+            }
+            for field in (each for each in of.kind.all_fields().values() if each.docs or each in stats):
                 whose = f"{index.label(field.name).lower()} of {who}"
                 yield from _tests(f"{name}.{field.name}", whose, field.type, group, field.docs)
             for tag in (tag for tag in states if fit.goes_on(tag, of.kind)):
-                about = str(index.prose.description(tag))
-                yield _test(
-                    f"{name} has {tag.original.name.span.text}", f"{who} has {tag.name}", group, about
-                )
+                if about := str(index.prose.description(tag)):
+                    yield _test(
+                        f"{name} has {tag.original.name.span.text}", f"{who} has {tag.name}", group, about
+                    )
 
 
 def _tests(code: str, said: str, of: Type, group: str, about: str) -> Iterator[Pick]:
@@ -163,9 +185,12 @@ def _tests(code: str, said: str, of: Type, group: str, about: str) -> Iterator[P
     elif of.form == "pool":
         yield _test(f"{{N}} in {code}", f"there is a {{N}} among {said}", group, about, 6)
         yield _test(f"sum({code}) >= {{N}}", f"the total of {said} is {{N}} or more", group, about, 10)
-    for value, spoken in _values(of):
-        test = {"true": code, "false": f"not {code}"}.get(value, f"{code} == {value}")
-        yield _test(test, f"{said} is {spoken}", group, about)
+    elif of.form == "flag":
+        said = said.removeprefix("the ")
+        yield Pick(code, f"{capitalised(said)}: yes", f"when {said} holds", None, group, about)
+        yield Pick(f"not {code}", f"{capitalised(said)}: no", f"unless {said} holds", None, group, about)
+    else:
+        yield from (_test(f"{code} == {value}", f"{said} is {it}", group, about) for value, it in _values(of))
 
 
 def _test(code: str, said: str, group: str, about: str, number: int | None = None) -> Pick:

@@ -40,9 +40,13 @@ def sampled_series(played: Simulation) -> dict[str, object]:
         chances: Mapping[Any, Any] = {value: chance.value for value, chance in found.outcomes.items()}
         if found.mean and found.sort == "number":
             summary = f"mean {figure(found.mean, False)}"
+        elif len(chances) == 1:
+            summary = f"{in_words(next(iter(chances)))} in every run"
         else:
-            likeliest = sorted(found.outcomes.items(), key=lambda item: -item[1].value)[:3]
-            summary = ", ".join(f"{in_words(value)} {figure(chance, True)}" for value, chance in likeliest)
+            likeliest = sorted(sorted(chances, key=lambda value: -chances[value])[:3], key=in_words)
+            summary = ", ".join(
+                f"{in_words(each)} {figure(found.outcomes[each], True)}" for each in likeliest
+            )
         results.append(_result(name, Weighed.of(chances), found.mean and found.mean.value, summary))
     note = simulation.method(played._replace(interrupted=False))
     return {"method": "sampled", "note": note, "choices": [], "results": results}

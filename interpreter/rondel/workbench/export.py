@@ -76,7 +76,7 @@ def _runtime() -> dict[str, bytes]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name).resolve()
         with ZipFile(folder / "packages.zip", "w", strict_timestamps=False) as archive:
-            for path, place in _files():
+            for place, path in dict(_files()).items():
                 archive.write(path, f"packages/{place}")
         (folder / "prepare.js").write_bytes(home.built("prepare.js"))
         try:
@@ -91,8 +91,8 @@ def _runtime() -> dict[str, bytes]:
         return {name: (folder / file).read_bytes() for name, file in made.items()}
 
 
-def _files() -> Iterator[tuple[Path, str]]:
-    """Each that the workers need, and its place among their packages."""
+def _files() -> Iterator[tuple[str, Path]]:
+    """Each that the workers need, by its place among their packages. Some may come twice."""
     package = Path(__file__).parent.parent
     folders = {
         "rondel": package,
@@ -102,7 +102,7 @@ def _files() -> Iterator[tuple[Path, str]]:
         for path in folder.rglob("*"):
             name = f"{place}/{path.relative_to(folder).as_posix()}"
             if path.is_file() and not _UNWANTED.match(name):
-                yield path, name
+                yield name, path
     wanted = list(_LIBRARIES)
     for library in wanted:
         needs = map(Requirement, metadata.requires(library) or ())
@@ -115,4 +115,4 @@ def _files() -> Iterator[tuple[Path, str]]:
         for file in metadata.files(library) or ():
             name = file.as_posix()
             if not _UNWANTED.match(name) and (library != "rondel" or name.endswith("/METADATA")):
-                yield Path(file.locate()), name
+                yield name, Path(file.locate())

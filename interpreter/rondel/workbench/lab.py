@@ -8,6 +8,7 @@ from math import isfinite
 from typing import Any, TypeVar
 
 from rondel import Advice, Comparison, Estimate, Pricing, Simulation
+from rondel.base.words import counted
 from rondel.views import advice, comparison, pricing, usage
 from rondel.views.series import sampled_series
 from rondel.workbench.requests import Request
@@ -113,7 +114,9 @@ def price(request: Request) -> dict[str, object]:
             }
             for name, ground in found.grounds.items()
         ]
-        return {"grounds": grounds, "lines": _unstopped(pricing.methods(found))}
+        left = counted(sum(each.method == "skipped" for each in found.prices), "tag")
+        waiting = [f"{left} still to price. Each takes a while, as both sides are coached for it first."]
+        return {"grounds": grounds, "lines": _unstopped(pricing.methods(found)) + waiting * found.interrupted}
 
     return shape(request.rules.price(request["vary"], **_effort(request, shape)))
 

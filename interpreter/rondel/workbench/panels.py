@@ -6,6 +6,7 @@ import time
 from contextlib import suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING
+from zlib import crc32
 
 from rondel import api
 from rondel.base.diagnostics import RondelError, place_json
@@ -29,10 +30,12 @@ def check(request: Request) -> dict[str, object]:
     from rondel.api.inputs import scenarios_of
 
     rules = CHECKED.rules(request.draft, request["main"])
-    problems = problems_json(rules.program.diagnostics)
-    if rules.program.errors:
-        return {"problems": problems, "scenarios": None}
-    return {"problems": problems, "scenarios": [each._asdict() for each in scenarios_of(rules)]}
+    texts = "".join(source.text for pack in rules.program.packs for source in pack.sources)
+    return {
+        "problems": problems_json(rules.program.diagnostics),
+        "scenarios": None if rules.program.errors else [each._asdict() for each in scenarios_of(rules)],
+        "version": crc32(texts.encode(errors="replace")),
+    }
 
 
 def odds(request: Request) -> dict[str, object]:
@@ -100,7 +103,7 @@ def tests(request: Request) -> list[dict[str, object]]:
         fired = sorted(
             (each for each in result.reached if each.sort == "rule"),
             key=lambda each: (
-                each.owner.pack is not request.rules.pack,
+                each.span.source not in request.rules.pack.sources,
                 each.span.source.path,
                 each.span.start,
             ),
@@ -145,13 +148,17 @@ def builder(request: Request) -> dict[str, object]:
         return found | {"faults": problems_json(each._replace(span=None) for each in added.program.errors)}
     request.answer("partial", found)
     try:
-        name, plain, tagged = trial(rules, built, request["scenario"], request["values"])
+        name, plain, tagged, is_ground = trial(
+            rules, built, request["scenario"], request["values"], request["inFight"]
+        )
         before = _untagged(rules, name, tuple(plain.items()), request["seed"])
         method = "sampled" if before["method"] == "sampled" else None
         after = _series(added.scenario(name, tagged), request["seed"], method)
     except RondelError as error:
         return found | {"problems": problems_json(error.diagnostics)}
-    return found | {"trial": {"scenario": name, "values": tagged, "before": before, "after": after}}
+    return found | {
+        "trial": {"scenario": name, "isGround": is_ground, "values": tagged, "before": before, "after": after}
+    }
 
 
 @lru_cache(maxsize=1)

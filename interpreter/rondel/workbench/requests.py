@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 from typing import Any
@@ -43,7 +44,12 @@ class Request:
 
 
 def problems_json(diagnostics: Iterable[Diagnostic]) -> list[dict[str, object]]:
-    return [each.to_json() for each in diagnostics]
+    """The page has a field for each of these options of the command line."""
+
+    def reworded(hint: str | None) -> str | None:
+        return hint and re.sub(r"`--(goal|result|vary) '?([^`]*?)'?`", r"`\2`, under \1", hint)
+
+    return [each._replace(hint=reworded(each.hint)).to_json() for each in diagnostics]
 
 
 def trace_json(events: Iterable[Event], actions: Collection[Span] = (), **how: bool) -> dict[str, object]:

@@ -122,11 +122,15 @@ def explain(request: Request) -> dict[str, object]:
     return trace_json(match.explain(request["line"]))
 
 
-def seats(request: Request) -> dict[str, list[str]]:
-    """Whom people can play, and whom the coach can."""
-    sheets = request.scenario.match(request["seed"]).state().sheets
-    sides = dict.fromkeys(sheet.side or sheet.thing.name for sheet in sheets)
-    return {"sides": list(sides), "things": list(dict.fromkeys(sheet.thing.name for sheet in sheets))}
+def seats(request: Request) -> dict[str, object]:
+    """Whom people can play; and whom the coach can, each with the goal that is a win for their side."""
+    scenario = request.scenario
+    sheets, winner = scenario.match(request["seed"]).state().sheets, scenario.symbol.reports.get("winner")
+    teams = winner.type.present.enum.members if winner and winner.type.present.form == "enum" else {}
+    return {
+        "sides": list(dict.fromkeys(sheet.side or sheet.thing.name for sheet in sheets)),
+        "goals": {each.thing.name: f"winner={each.side}" * (each.side in teams) for each in sheets},
+    }
 
 
 OPS = {each.__name__: each for each in (play, read, weigh, explain, seats)}

@@ -1,5 +1,5 @@
 // The left of the page: the files, the editor, and what is wrong with the rules.
-import { openLintPanel } from "@codemirror/lint";
+import { nextDiagnostic, openLintPanel } from "@codemirror/lint";
 import { formatDocument } from "@codemirror/lsp-client";
 import { start } from "../home";
 import { Problems } from "../ui/parts";
@@ -30,6 +30,13 @@ async function addFile(): Promise<void> {
   );
 }
 
+/** The list takes room from the editor, so the mistake is brought back into view. */
+function showFixes(): void {
+  nextDiagnostic(view);
+  openLintPanel(view);
+  requestAnimationFrame(() => view.dispatch({ scrollIntoView: true }));
+}
+
 function Files() {
   const { files, open } = project.value;
   const { onDisk } = draft.value;
@@ -55,7 +62,7 @@ function Files() {
       {!(onDisk && start.disk?.isLone) && <button onClick={() => attempt(addFile())}>New file</button>}
       {canRemove && <button onClick={() => confirm(`Delete ${open}?`) && edit(open, null)}>Delete</button>}
       {problems.value.length > 0 && (
-        <button disabled={!isServed} onClick={() => openLintPanel(view)}>
+        <button disabled={!isServed} onClick={showFixes}>
           Fixes
         </button>
       )}

@@ -3,7 +3,9 @@ import { setDiagnostics, type Action } from "@codemirror/lint";
 import { LSPPlugin } from "@codemirror/lsp-client";
 import { StateEffect, StateField, type Range as Marked } from "@codemirror/state";
 import { Decoration, EditorView } from "@codemirror/view";
+import { h, render } from "preact";
 import type * as lsp from "vscode-languageserver-protocol";
+import { Quoted } from "../ui/parts";
 import { attempt, reveal } from "../work/view";
 import { fileAt } from "./server";
 
@@ -51,6 +53,12 @@ export async function colour(view: EditorView): Promise<void> {
   colours.set(view, ranges);
 }
 
+function quoted(text: string): HTMLElement {
+  const holder = document.createElement("span");
+  render(h(Quoted, { text }), holder);
+  return holder;
+}
+
 /** Marks them at once, and again when their fixes are known. */
 export async function diagnose(view: EditorView, diagnostics: lsp.Diagnostic[]): Promise<void> {
   const plugin = LSPPlugin.get(view);
@@ -71,12 +79,14 @@ export async function diagnose(view: EditorView, diagnostics: lsp.Diagnostic[]):
           }),
       }));
   const mark = (fixes: lsp.CodeAction[]) => {
-    const marked = diagnostics.map((each) => ({
-      ...span(each.range),
-      severity: (["error", "warning"] as const)[(each.severity ?? 1) - 1] ?? ("info" as const),
-      message: typeof each.message === "string" ? each.message : each.message.value,
-      actions: actions(each, fixes),
-    }));
+    const marked = diagnostics
+      .map((each) => ({
+        ...span(each.range),
+        severity: (["error", "warning"] as const)[(each.severity ?? 1) - 1] ?? ("info" as const),
+        message: typeof each.message === "string" ? each.message : each.message.value,
+        actions: actions(each, fixes),
+      }))
+      .map((each) => ({ ...each, renderMessage: () => quoted(each.message) }));
     view.dispatch(setDiagnostics(view.state, marked));
   };
   mark([]);

@@ -41,6 +41,7 @@ function stateFor(file: string, doc: string, isBorrowed: boolean): EditorState {
       tabindex: "0",
     }),
     keymap.of([
+      { key: "Escape", run: (view) => (view.setTabFocusMode(2000), false) },
       { key: "Tab", run: acceptCompletion },
       { key: "F12", run: goToDefinition },
       { key: "Mod-.", run: openLintPanel },

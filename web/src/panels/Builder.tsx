@@ -1,11 +1,11 @@
 // The tag builder. Python makes the lists from the game, writes the text, and tries it.
 import { signal } from "@preact/signals";
-import { useRef } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import type { Built, Pick, Step, Texts } from "../protocol";
 import { useAnswer } from "../ui/answers";
 import { OddsCharts } from "../ui/charts";
 import { Whole } from "../ui/controls";
-import { Answered, Field, Problems, Quoted } from "../ui/parts";
+import { Answered, Check, Field, Problems, Quoted } from "../ui/parts";
 import { hasErrors, setting } from "../work/checked";
 import { look } from "../work/project";
 import { append, show } from "../work/view";
@@ -13,7 +13,7 @@ import { append, show } from "../work/view";
 const QUESTIONS = {
   gear: "What carries it?",
   moment: "What does it change?",
-  role: "For whom?",
+  role: "Who has it at that moment?",
   change: "How?",
   condition: "When?",
 };
@@ -35,7 +35,13 @@ function Picker({ step }: { step: Step }) {
     step.picks.find(({ code }) => code === picked.value[step.name]) ??
     step.picks.find(({ code }) => code === step.picked);
   function choose(code: string) {
-    picked.value = { ...picked.value, [step.name]: code };
+    const { role, ...others } = picked.value;
+    // The sensible role depends on the gear and the moment.
+    picked.value = {
+      ...others,
+      ...(role !== undefined && !["gear", "moment"].includes(step.name) && { role }),
+      [step.name]: code,
+    };
     numbers.value = Object.fromEntries(Object.entries(numbers.value).filter(([key]) => key !== step.name));
   }
   return (
@@ -83,11 +89,13 @@ function add({ text, trial }: Built): void {
 }
 
 export function Builder() {
+  const [inFight, setInFight] = useState(false);
   const given = setting.value && {
     ...setting.value,
     name: name.value.trim() || "My Tag",
     picked: picked.value,
     numbers: numbers.value,
+    inFight,
   };
   const answer = useAnswer("panels.builder", given);
   const built = answer.value;
@@ -136,11 +144,16 @@ export function Builder() {
         {() => (
           <>
             <Problems problems={problems} />
+            {(inFight || (trial && !trial.isGround)) && (
+              <Check label="try it in a whole fight" checked={inFight} onChange={setInFight} />
+            )}
             {trial && (
               <>
                 <p class={isSame ? "notice" : "note"}>
-                  {isSame ? "It changes nothing in" : "Tried in"} the scenario <b>{trial.scenario}</b>.
-                  {isSame && " That moment or condition may never come up there."}
+                  {isSame ? "It changes nothing in" : "Tried in"} the scenario <b>{trial.scenario}</b>
+                  {trial.isGround ? ", where the tag goes to the bearer." : "."}
+                  {isSame &&
+                    " That may not come up there, or not bear on what it reports. A whole fight may show more."}
                 </p>
                 <OddsCharts
                   label={`With ${title.replaceAll("`", "")}`}

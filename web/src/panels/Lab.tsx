@@ -7,7 +7,7 @@ import { Figures, OddsCharts } from "../ui/charts";
 import { Seed, Situation, Whole } from "../ui/controls";
 import { Field, Notes, Problems, Quoted, Rows, Switch } from "../ui/parts";
 import { hasErrors, scenario, setting } from "../work/checked";
-import { projectId } from "../work/project";
+import { project, projectId } from "../work/project";
 import { append } from "../work/view";
 import { problemsOf, spare } from "../workers";
 
@@ -36,7 +36,11 @@ interface Run {
 const run = signal<Run | null>(null);
 let asking = new AbortController();
 
-export function prepareComparison(vary: string): void {
+/** A lesson has asked for work, which starts once its rules are checked. */
+const due = signal(false);
+
+export function startComparison(vary: string): void {
+  due.value = true;
   job.value = "compare";
   typed.value = { ...typed.value, vary, cross: "", result: "" };
 }
@@ -104,13 +108,18 @@ function Typed({
 function Form() {
   const [given, chosen] = [setting.value, scenario.value];
   const seats = useAnswer("table.seats", job.value === "coach" && chosen ? given : null);
-  const things = seats.value?.things ?? [];
-  const isWaiting = job.value === "coach" && !typed.value.who && !things.length;
+  const goals = seats.value?.goals ?? {};
+  const things = Object.keys(goals);
+  const usualGoal = goals[typed.value.who || (things[0] ?? "")] ?? "";
+  const isWaiting = job.value === "coach" && seats.state === "working";
   const sweeps = (chosen?.inputs ?? []).flatMap(({ name, sort }) =>
     sort === "text" ? [] : sort === "number" ? `${name}=0..6` : name,
   );
-  function go(event: Event) {
-    event.preventDefault();
+  const isDue = due.value && given?.scenario === project.value.scenario && !hasErrors.value;
+  useEffect(() => void (isDue && go()), [isDue]);
+  function go(event?: Event) {
+    event?.preventDefault();
+    due.value = false;
     if (!given) return;
     const { vary, cross, result, who, goal, tags } = typed.value;
     const lines = job.value === "compare" ? [vary || (sweeps[0] ?? ""), cross].filter(Boolean) : [];
@@ -122,7 +131,7 @@ function Form() {
       vary: job.value === "price" && tags ? [tags] : lines,
       result: result || null,
       who: who || (things[0] ?? ""),
-      goal,
+      goal: goal || usualGoal,
     };
     begin({ ...given, values, runs: runs.value[job.value], ...asked });
   }
@@ -138,7 +147,7 @@ function Form() {
       {job.value === "coach" && (
         <>
           <Typed name="who" label="whom" suggested={things} />
-          <Typed name="goal" label="goal, if not to win" />
+          <Typed name="goal" label="goal, if not to win" suggested={[usualGoal]} />
         </>
       )}
       {job.value === "price" && <Typed name="tags" label="tags, if not these rules' own" />}
@@ -153,6 +162,7 @@ function Form() {
         )}
       </Field>
       <Seed />
+      <Problems problems={seats.problems} />
       <button class="main" disabled={hasErrors.value || isWaiting || (!chosen && job.value !== "price")}>
         Start
       </button>

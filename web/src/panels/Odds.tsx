@@ -1,7 +1,7 @@
 // The odds of the scenario, with the last version or another option laid over them; and those of bare dice.
 import { signal } from "@preact/signals";
 import { useRef, useState } from "preact/hooks";
-import type { Input, Series } from "../protocol";
+import type { Input, Series, Setting } from "../protocol";
 import { useAnswer } from "../ui/answers";
 import { OddsCharts, type Reading } from "../ui/charts";
 import { Control, Situation } from "../ui/controls";
@@ -19,9 +19,20 @@ const Readings = () => (
   />
 );
 
+type Version = Partial<Setting> & { series: Series };
 /** The latest odds of a scenario, and the last that differed. They outlive the panel. */
-let versions: { of: string; now?: Series; before?: Series } = { of: "" };
+let versions: { of: string; now?: Version; before?: Version } = { of: "" };
 const chances = (series?: Series) => JSON.stringify(series?.results.map(({ points }) => points));
+
+/** Says which inputs were different, or their doing would be put down to the rules. */
+function labelled({ now, before }: typeof versions, inputs: Input[]): [string, Series] | undefined {
+  const then = inputs.flatMap(({ name, usual }) => {
+    const [was, is] = [before?.values?.[name] ?? usual, now?.values?.[name] ?? usual];
+    return was === is ? [] : `${name} = ${was}`;
+  });
+  if (then.length && before?.version !== now?.version) then.push("the old rules");
+  return before && [then.length ? `Before, with ${then.join(" and ")}` : "Before", before.series];
+}
 
 function anotherValue({ sort, options }: Input, value: string): string {
   if (sort === "number") return String(Number(value) + 2);
@@ -36,12 +47,18 @@ function ScenarioOdds({ of }: { of: string }) {
   const method = useRef<"sampled" | undefined>(undefined);
   const asked = JSON.stringify(setting.value);
   const lastAsked = useRef(asked);
-  if (lastAsked.current !== asked && versions.now?.method === "sampled") method.current = "sampled";
+  if (lastAsked.current !== asked && versions.now?.series.method === "sampled") method.current = "sampled";
   lastAsked.current = asked;
   const given = setting.value && { ...setting.value, method: insists ? ("exact" as const) : method.current };
   const answer = useAnswer("panels.odds", given);
-  if (answer.value && chances(answer.value) !== chances(versions.now))
-    versions = { of, now: answer.value, before: versions.now };
+  if (answer.value) {
+    const isNew = chances(answer.value) !== chances(versions.now?.series);
+    versions = {
+      of,
+      now: { ...answer.asked, series: answer.value },
+      before: isNew ? versions.now : versions.before,
+    };
+  }
 
   const inputs = scenario.value?.inputs ?? [];
   const varied = inputs.find(({ name }) => name === overlay.with);
@@ -51,9 +68,11 @@ function ScenarioOdds({ of }: { of: string }) {
     given && varied && { ...given, values: { ...given.values, [varied.name]: value ?? "" } },
   );
   const other: [string, Series] | undefined = varied
-    ? second.value && [`${varied.name} = ${value}`, second.value]
+    ? second.state === "done"
+      ? second.value && [`${varied.name} = ${value}`, second.value]
+      : undefined
     : overlay.with === "the last version"
-      ? versions.before && ["Before", versions.before]
+      ? labelled(versions, inputs)
       : undefined;
   return (
     <>
@@ -146,7 +165,7 @@ export function Dice() {
           <OddsCharts
             label={first}
             series={series}
-            other={other.value && [second, other.value]}
+            other={other.state === "done" ? other.value && [second, other.value] : null}
             reading={reading.value}
           />
         )}

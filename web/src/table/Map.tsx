@@ -1,6 +1,7 @@
 // The map, drawn. It is for the pointer: all that can be done on it can also be done in the question beside it.
-import { useRef } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import type { Ground, Marker, Space } from "../protocol";
+import { Switch } from "../ui/parts";
 
 const MARGIN = 3;
 const MOST_CELLS = 4000;
@@ -21,21 +22,45 @@ interface Props {
   onTarget: (thing: number) => void;
 }
 
+const VIEWS = { fight: "The fight", moves: "Every move", close: "Close up" };
+const CLOSE_PIXELS = 36;
+
+function grow(
+  box: Record<"left" | "top" | "right" | "bottom", number>,
+  points: Space[],
+  margin: number,
+): void {
+  for (const [x, y] of points) {
+    [box.left, box.right] = [Math.min(box.left, x - margin), Math.max(box.right, x + margin)];
+    [box.top, box.bottom] = [Math.min(box.top, y - margin), Math.max(box.bottom, y + margin)];
+  }
+}
+
 export function Map({ ground, offers, acting, targets, onTarget }: Props) {
   const isHex = ground.grid === "hex";
   const centre = ([x, y]: Space): Space => (isHex ? [x + y / 2, y * HEX] : [x, y]);
   const outline = (space: Space) =>
     `M${centre(space).join()}` + (isHex ? "m0-.577l.5.289v.577l-.5.289l-.5-.289v-.577z" : "m-.5-.5h1v1h-1z");
 
-  // The view only ever grows, so that nothing slides about under the pointer.
-  const box = useRef({ left: Infinity, top: Infinity, right: -Infinity, bottom: -Infinity }).current;
-  for (const { spaces, role } of ground.markers) {
-    const margin = role === "ground" ? 1 : MARGIN;
-    for (const [x, y] of spaces.map(centre)) {
-      [box.left, box.right] = [Math.min(box.left, x - margin), Math.max(box.right, x + margin)];
-      [box.top, box.bottom] = [Math.min(box.top, y - margin), Math.max(box.bottom, y + margin)];
-    }
-  }
+  const [view, setView] = useState<keyof typeof VIEWS>("fight");
+  // The view of the fight only ever grows, so that nothing slides about under the pointer.
+  const fight = useRef({ left: Infinity, top: Infinity, right: -Infinity, bottom: -Infinity }).current;
+  for (const { spaces, role } of ground.markers)
+    grow(fight, spaces.map(centre), role === "ground" ? 1 : MARGIN);
+  const box = { ...fight };
+  if (view !== "fight")
+    grow(
+      box,
+      offers.map(({ space }) => centre(space)),
+      0,
+    );
+  const frame = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    const [outer, token] = [frame.current, frame.current?.querySelector(".acting")];
+    if (!outer || !token) return;
+    const [whole, { x, y }] = [outer.getBoundingClientRect(), token.getBoundingClientRect()];
+    outer.scrollBy(x - whole.x - whole.width / 2, y - whole.y - whole.height / 2);
+  }, [view, acting]);
   const [width, height] = [box.right - box.left + 1, box.bottom - box.top + 1];
   const cells: Space[] = [];
   if (ground.grid !== "gridless" && width * height < MOST_CELLS) {
@@ -77,41 +102,57 @@ export function Map({ ground, offers, acting, targets, onTarget }: Props) {
   const tokens = ground.markers
     .filter(({ role }) => role !== "ground")
     .sort((a, b) => +(b.role === "out") - +(a.role === "out"));
+  const legends = [...new Set(scenery.map(({ mark, legend }) => `${mark} ${legend}`))];
+  const tint = (legend: string) => ({
+    "--tint": `var(--series-${[5, 1, 3, 2, 4][legends.indexOf(legend) % 5]})`,
+  });
   const said = tokens.map(({ thing, spaces }) => `${thing.name} at ${spaces[0]?.join(", ")}`).join("; ");
   return (
     <figure class="map">
-      <svg
-        role="img"
-        aria-label={`The map. ${said}.`}
-        viewBox={[box.left - 0.5, box.top - 0.5, width, height].join(" ")}
-      >
-        <path class="grid" d={cells.map(outline).join("")} />
-        {scenery.map(({ thing, spaces, mark, legend }) => (
-          <g
-            key={thing.id}
-            class={`scenery ${targets.has(thing.id) ? "target" : ""}`}
-            onClick={() => targets.has(thing.id) && onTarget(thing.id)}
-          >
-            <title>{legend}</title>
-            <path d={spaces.map(outline).join("")} />
-            {spaces.slice(0, MOST_CELLS).map((space) => Label({ space, text: mark }))}
-          </g>
-        ))}
-        {offers.slice(0, MOST_CELLS).map(({ space, label, isFar, go }) => (
-          <path
-            key={space.join()}
-            class={`offer ${isFar ? "far" : ""}`}
-            data-space={space.join()}
-            d={outline(space)}
-            onClick={go}
-          >
-            <title>{label}</title>
-          </path>
-        ))}
-        {tokens.map(Token)}
-      </svg>
-      <figcaption class="note">
-        {[...new Set(scenery.map(({ mark, legend }) => `${mark} ${legend}`))].join("  ·  ")}
+      <div class={`frame ${view}`} ref={frame} tabIndex={view === "close" ? 0 : -1}>
+        <svg
+          style={{ width: view === "close" ? `${width * CLOSE_PIXELS}px` : "" }}
+          role="img"
+          aria-label={`The map. ${said}.`}
+          viewBox={[box.left - 0.5, box.top - 0.5, width, height].join(" ")}
+        >
+          <path class="grid" d={cells.map(outline).join("")} />
+          {scenery.map(({ thing, spaces, mark, legend }) => (
+            <g
+              key={thing.id}
+              style={tint(`${mark} ${legend}`)}
+              class={`scenery ${targets.has(thing.id) ? "target" : ""}`}
+              onClick={() => targets.has(thing.id) && onTarget(thing.id)}
+            >
+              <title>{legend}</title>
+              <path d={spaces.map(outline).join("")} />
+              {spaces.slice(0, MOST_CELLS).map((space) => Label({ space, text: mark }))}
+            </g>
+          ))}
+          {offers.slice(0, MOST_CELLS).map(({ space, label, isFar, go }) => (
+            <path
+              key={space.join()}
+              class={`offer ${isFar ? "far" : ""}`}
+              data-space={space.join()}
+              d={outline(space)}
+              onClick={go}
+            >
+              <title>{label}</title>
+            </path>
+          ))}
+          {tokens.map(Token)}
+        </svg>
+      </div>
+      <figcaption class="fields">
+        <span class="note">
+          {legends.map((legend) => (
+            <span key={legend} class="legend" style={tint(legend)}>
+              {legend}
+            </span>
+          ))}
+        </span>
+        <span class="gap" />
+        <Switch label="View" options={VIEWS} value={view} onChange={setView} />
       </figcaption>
     </figure>
   );

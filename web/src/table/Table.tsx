@@ -34,7 +34,9 @@ function Setup({ draft }: { draft: Draft }) {
   const player = side === "" || sides.includes(side ?? "") ? side : sides[0];
   return (
     <>
-      <Notes lines={["Play a scenario yourself, against its tactics. The gallery's skirmishes have maps."]} />
+      <Notes
+        lines={["Play a scenario yourself, against its tactics. The skirmishes under Open have maps."]}
+      />
       <Situation />
       <div class="fields">
         {given && (

@@ -101,9 +101,8 @@ function Shown() {
       {hasErrors.value && (
         <div class="broken">
           <p>
-            {sound.value
-              ? "The rules have a mistake, so this is from before it."
-              : "The rules have a mistake."}
+            {problems.value[0]?.code === "page" ? "The rules cannot be checked" : "The rules have a mistake"}
+            {sound.value ? ", so this is from before." : "."}
           </p>
           <Problems problems={problems.value.filter(({ severity }) => severity === "error").slice(0, 1)} />
         </div>

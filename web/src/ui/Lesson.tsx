@@ -2,9 +2,9 @@
 import DOMPurify from "dompurify";
 import { useEffect, useRef } from "preact/hooks";
 import { start } from "../home";
-import { prepareComparison } from "../panels/Lab";
+import { startComparison } from "../panels/Lab";
 import type { Lesson as Page } from "../protocol";
-import { look, open, project, visitor } from "../work/project";
+import { keep, look, open, project, visitor } from "../work/project";
 import { lesson, show, showsRules, wantedLine } from "../work/view";
 
 const slug = (title: string) =>
@@ -13,33 +13,57 @@ const slug = (title: string) =>
     .replace(/[^\w -]/g, "")
     .replaceAll(" ", "-");
 
-/** All the rules up to a part, as new work, so that nothing of the reader's is replaced. */
-function openPart(page: Page, at: number): void {
-  const blocks = page.parts.slice(0, at + 1).flatMap(({ rules }) => rules ?? []);
-  open(visitor({ title: page.title, files: { [page.file]: blocks.join("\n") }, lesson: [page.title, at] }));
-  wantedLine.value = { line: [...blocks.slice(0, -1), ""].join("\n").split("\n").length, focus: false };
+const blocksOf = (page: Page, from: number, to: number) =>
+  page.parts.slice(from, to + 1).flatMap(({ rules }) => rules ?? []);
+
+/** Brings the reader's copy up to a part, keeping their changes; or else starts one. */
+function reach(page: Page, at: number): void {
+  const { lesson: [title, reached = -1] = [], changed, files } = project.value;
+  if (title !== page.title || !changed || !Object.hasOwn(files, page.file)) {
+    if (title === page.title && reached === at) return;
+    open(
+      visitor({
+        title: page.title,
+        files: { [page.file]: blocksOf(page, 0, at).join("\n") },
+        lesson: [page.title, at],
+      }),
+    );
+  } else if (reached < at) {
+    const own = files[page.file] ?? "";
+    // The reader may have typed a block in already.
+    const fresh = blocksOf(page, reached + 1, at).filter(
+      (block) => !own.includes(block.split("\n")[0] ?? ""),
+    );
+    keep(
+      { lesson: [page.title, at], open: page.file },
+      { [page.file]: [`${own.trimEnd()}\n`, ...fresh].join("\n") },
+    );
+  }
 }
 
 function tryPart(page: Page, at: number): void {
   const { rules, shown } = page.parts[at] ?? {};
-  const [title, reached = -1] = project.value.lesson ?? [];
-  const needed = page.parts.slice(0, at + 1).findLastIndex((part) => part.rules);
-  if (rules || title !== page.title || reached < needed) openPart(page, needed);
-  if (rules?.includes("\ntest ") || rules?.startsWith("test ")) show("tests");
+  reach(
+    page,
+    page.parts.slice(0, at + 1).findLastIndex((part) => part.rules),
+  );
+  if (shown) {
+    look({ scenario: shown.scenario, values: shown.values, seed: shown.seed });
+    if (shown.vary) startComparison(shown.vary);
+    return show(shown.panel);
+  }
+  const lines = project.value.files[page.file]?.split("\n") ?? [];
+  wantedLine.value = { line: Math.max(1, lines.indexOf(rules?.split("\n")[0] ?? "") + 1), focus: false };
+  show(/^test /m.test(rules ?? "") ? "tests" : /^scenario /m.test(rules ?? "") ? "story" : "book");
   showsRules.value = true;
-  if (!shown) return;
-  look({ scenario: shown.scenario, values: shown.values, seed: shown.seed });
-  if (shown.vary) prepareComparison(shown.vary);
-  show(shown.panel);
 }
 
 export function openLesson(page: Page): void {
   lesson.value = page.title;
-  openPart(
+  tryPart(
     page,
     page.parts.findIndex((part) => part.rules),
   );
-  showsRules.value = true;
 }
 
 /** Links to the rest of the manual have nowhere to lead here, and become plain words. */

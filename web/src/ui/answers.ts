@@ -3,8 +3,10 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import type { Op, Ops, Problem } from "../protocol";
 import { live, problemsOf, type Queue } from "../workers";
 
-export interface Answer<T> {
+export interface Answer<T, Q = unknown> {
   value?: T;
+  /** What that value is the answer to. */
+  asked?: Q;
   problems: Problem[];
   state: "idle" | "working" | "done" | "stopped";
   stop: () => void;
@@ -16,8 +18,8 @@ export function useAnswer<K extends Op>(
   op: K,
   given: Ops[K][0] | null | undefined,
   queue: Queue = live,
-): Answer<Ops[K][1]> {
-  type Held = Omit<Answer<Ops[K][1]>, "stop" | "again">;
+): Answer<Ops[K][1], Ops[K][0]> {
+  type Held = Omit<Answer<Ops[K][1], Ops[K][0]>, "stop" | "again">;
   const [held, hold] = useState<Held>({ problems: [], state: given ? "working" : "idle" });
   const [tries, setTries] = useState(0);
   const asking = useRef<AbortController | null>(null);
@@ -27,9 +29,12 @@ export function useAnswer<K extends Op>(
     const { signal } = (asking.current = new AbortController());
     hold((old) => ({ ...old, state: "working" }));
     queue
-      .ask(op, given, { signal, onPartial: (value) => hold({ value, problems: [], state: "working" }) })
+      .ask(op, given, {
+        signal,
+        onPartial: (value) => hold({ value, asked: given, problems: [], state: "working" }),
+      })
       .then(
-        (value) => hold({ value, problems: [], state: "done" }),
+        (value) => hold({ value, asked: given, problems: [], state: "done" }),
         (error: unknown) => hold({ problems: problemsOf(error), state: "done" }),
       );
     return () => asking.current?.abort();

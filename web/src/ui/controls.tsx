@@ -5,7 +5,7 @@ import type { Input } from "../protocol";
 import { scenario, setting, sound } from "../work/checked";
 import { look, project } from "../work/project";
 import { show } from "../work/view";
-import { Field, Quoted } from "./parts";
+import { Field, Notes, Quoted } from "./parts";
 
 /** The parts of a list, between the commas that are outside brackets and quotes. */
 function entries(list: string): string[] {
@@ -175,7 +175,7 @@ export function Situation({ children }: { children?: ComponentChildren }) {
           </button>
         )}
       </div>
-      {chosen?.about && <p class="note">{chosen.about}</p>}
+      {chosen?.about && <Notes lines={[chosen.about]} />}
       {!chosen && (
         <p class="note">
           <Quoted text="These rules have no `scenario` yet, which is what sets up a situation to play. " />

@@ -60,6 +60,8 @@ function begin(work: Project): void {
 export function Gallery({ onClose }: Closing) {
   const [own, setOwn] = useState(kept);
   const given = givenProject();
+  /** Each game has its Duel. */
+  const isPlain = (title: string) => start.gallery.filter((each) => each.title === title).length > 1;
   function paste() {
     const link = prompt("Paste a link that someone has shared:");
     if (link) attempt(openLink(link));
@@ -91,7 +93,7 @@ export function Gallery({ onClose }: Closing) {
           <div class="own" key={work.id}>
             <Tile
               title={work.title}
-              about={new Date(work.changed ?? 0).toLocaleString()}
+              about={`${work.fight ? "With a fight. " : ""}${new Date(work.changed ?? 0).toLocaleString()}`}
               onClick={() => begin(work)}
             />
             <button class="quiet" aria-label={`Delete ${work.title}`} onClick={() => remove(work)}>
@@ -122,7 +124,9 @@ export function Gallery({ onClose }: Closing) {
                   key={title}
                   title={title}
                   about={about}
-                  onClick={() => begin(visitor({ title, files }))}
+                  onClick={() =>
+                    begin(visitor({ title: isPlain(title) ? `${name}: ${title}` : title, files }))
+                  }
                 />
               ))}
           </div>
@@ -193,7 +197,7 @@ export function Share({ onClose }: Closing) {
         <>
           <Notes
             lines={[
-              "This workbench is only on your computer. A friend can paste the link into their own, under Open; or name a published one here.",
+              "This workbench is only on your computer, and so the link opens only here. For a friend, name a published workbench; or they can paste the link under Open in their own.",
             ]}
           />
           <Field label="address of a published workbench">

@@ -5,6 +5,7 @@ import { live, problemsOf } from "../workers";
 import { draft, project, projectId } from "./project";
 
 const PAUSE_MS = 60;
+const LOOK_MS = 3000;
 
 export const problems = signal<Problem[]>([]);
 export const hasErrors = computed(() => problems.value.some((each) => each.severity === "error"));
@@ -34,11 +35,14 @@ export const setting = computed<Setting | null>(() => {
 async function check(id: string, checked: Draft, signal: AbortSignal): Promise<void> {
   const found = await live
     .ask("panels.check", checked, { signal })
-    .catch((error: unknown) => ({ problems: problemsOf(error), scenarios: null }));
+    .catch((error: unknown) => ({ problems: problemsOf(error), scenarios: null, version: 0 }));
+  const { scenarios, version } = found;
+  const isKnown =
+    latest.value?.id === id && JSON.stringify(latest.value.draft) === JSON.stringify({ ...checked, version });
   batch(() => {
-    problems.value = found.problems;
+    if (JSON.stringify(found.problems) !== JSON.stringify(problems.value)) problems.value = found.problems;
     hasAnswered.value = true;
-    if (found.scenarios) latest.value = { id, draft: checked, scenarios: found.scenarios };
+    if (scenarios && !isKnown) latest.value = { id, draft: { ...checked, version }, scenarios };
   });
 }
 
@@ -46,7 +50,12 @@ export function watchRules(): void {
   effect(() => {
     const [id, checked, asking] = [projectId.value, draft.value, new AbortController()];
     const timer = setTimeout(() => void check(id, checked, asking.signal), PAUSE_MS);
+    // A pack on disk may depend on others there, which change unseen.
+    const again = () =>
+      checked.onDisk && live.isIdle && !document.hidden && void check(id, checked, asking.signal);
+    const looking = setInterval(again, LOOK_MS);
     return () => {
+      clearInterval(looking);
       clearTimeout(timer);
       asking.abort();
     };

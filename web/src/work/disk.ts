@@ -3,10 +3,11 @@ import { effect, signal } from "@preact/signals";
 import type { Problem, Texts } from "../protocol";
 import { Queue, problemsOf } from "../workers";
 import { DISK, diskFiles, keepAside, withTexts } from "./project";
-import { read, write } from "./storage";
+import { keys, read, write } from "./storage";
 
 const LOOK_MS = 1500;
 const PAUSE_MS = 300;
+const LOCK_MS = 1000;
 const disk = new Queue("disk");
 
 /** What each file held when it was last read or written. */
@@ -54,7 +55,8 @@ function sync(): Promise<void> {
   last = last.then(async () => {
     const problems = await takeIn().then(putOut, problemsOf);
     if (problems.length || diskProblems.value.length) diskProblems.value = problems;
-    syncIn(edited().length && !problems.length ? PAUSE_MS : LOOK_MS);
+    syncIn(LOOK_MS);
+    if (!problems.length && edited().some((name) => !(name in conflicts.value))) syncIn(PAUSE_MS);
   });
   return last;
 }
@@ -74,22 +76,38 @@ export function settle(name: string, winner: "page" | "disk"): void {
   void sync();
 }
 
+type Waiting = Record<string, [was: string | null, text: string]>;
+const WAITING = `waiting:${DISK}:`;
+
+/** A page holds a lock for as long as it lives, so what has none was left by a tab that closed or reloaded. */
+async function adopt(key: string): Promise<void> {
+  const taken = () => {
+    for (const [name, [was, text]] of Object.entries((read(key) ?? {}) as Waiting)) {
+      if (Object.hasOwn(diskFiles.value, name))
+        keepAside(`${name} (another tab's version)`, { [name]: text });
+      else {
+        note(name, was);
+        diskFiles.value = { ...diskFiles.value, [name]: text };
+      }
+    }
+    write(key, null);
+  };
+  await navigator.locks.request(key, { signal: AbortSignal.timeout(LOCK_MS) }, taken).catch(() => {});
+}
+
 /** Edits that have not reached the disk wait in the browser, each with the text that it was made to. */
 export async function watchDisk(): Promise<void> {
-  const key = `waiting:${DISK}`;
-  type Waiting = Record<string, [was: string | null, text: string]>;
-  const waiting = () => (read(key) ?? {}) as Waiting;
-  for (const [name, [was, text]] of Object.entries(waiting())) {
-    note(name, was);
-    diskFiles.value = { ...diskFiles.value, [name]: text };
-  }
-  let own = edited();
+  const own = WAITING + crypto.randomUUID();
+  void navigator.locks.request(own, () => new Promise(() => {}));
   effect(() => {
-    const others = Object.entries(waiting()).filter(([name]) => !own.includes(name));
-    own = edited();
-    const mine = own.map((name) => [name, [seen.value[name] ?? null, diskFiles.value[name]]]);
-    write(key, Object.fromEntries([...others, ...mine]));
-    if (own.length) syncIn(PAUSE_MS);
+    const waiting = edited().map((name) => [name, [seen.value[name] ?? null, diskFiles.value[name]]]);
+    write(own, waiting.length ? Object.fromEntries(waiting) : null);
+    if (waiting.length) syncIn(PAUSE_MS);
   });
+  await (last = Promise.all(
+    keys(WAITING)
+      .filter((key) => key !== own)
+      .map(adopt),
+  ).then(() => {}));
   await sync();
 }

@@ -76,7 +76,13 @@ function first(): Project {
 }
 
 /** What all tabs share. Each has its own file on show, and its own inputs. */
-const contents = ({ title, files, fight, changed }: Project) => ({ title, files, fight, changed });
+const contents = ({ title, files, fight, lesson, changed }: Project) => ({
+  title,
+  files,
+  fight,
+  lesson,
+  changed,
+});
 
 const current = signal(first());
 /** The texts of the folder on disk, which `disk.ts` looks after. */
