@@ -102,12 +102,14 @@ def runs_the_examples(rondel):
         )
 
 
-def shows_odds(bench):
+def shows_odds(request, address):
+    """Last in its test, which is skipped from here on if there is no browser."""
+    bench = request.getfixturevalue("visit")(address)
     expect(bench.summary).to_contain_text("(101/18)")
     expect(bench.page.locator(".token-keyword").first).to_be_visible()
 
 
-def test_from_a_git_url(visit):
+def test_from_a_git_url(request):
     rondel = install("--no-deps", f"git+{release('source', 'v1')}@v1")
     # The wheel's test installs the dependencies. Here they are borrowed, and Rondel's own copy comes first.
     [packages] = Path("env/lib").glob("*/site-packages")
@@ -115,7 +117,7 @@ def test_from_a_git_url(visit):
     assert str(packages) in run("env/bin/python", "-c", "import rondel; print(rondel.__file__)")
     runs_the_examples(rondel)
     with served(command=["env/bin/rondel"]) as address:
-        shows_odds(visit(address))
+        shows_odds(request, address)
 
 
 def test_without_npm_the_rest_still_installs(monkeypatch):
@@ -132,18 +134,13 @@ def test_without_npm_the_rest_still_installs(monkeypatch):
         rondel("workbench", "--no-browser")
 
 
-def test_from_a_wheel_a_pack_goes_from_its_author_to_a_friend(visit):
+def test_from_a_wheel_a_pack_goes_from_its_author_to_a_friend(request):
     run(*PIP, "wheel", "--no-deps", "./source")
     [wheel] = Path().glob("rondel-*.whl")
     rondel = install(wheel)
     # The help imports every command, and so finds a dependency that is not declared.
     assert "odds" in rondel("--help")
     runs_the_examples(rondel)
-
-    rondel("workbench", "--export-file", "bench.html")
-    shows_odds(visit(Path("bench.html").absolute().as_uri()))
-    with served(command=["env/bin/rondel"]) as address:
-        shows_odds(visit(address))
 
     rondel("new", "hooks", "--game", "xorveil")
     Path("hooks/barbed.rules").write_text(BARBED)
@@ -172,3 +169,8 @@ def test_from_a_wheel_a_pack_goes_from_its_author_to_a_friend(visit):
     friends = json.loads(friend("odds", "main.rules", "--json"))["results"]
     assert friends["damage"] == authors["damage"]
     assert Fraction(friends["drilled"]["mean"]) == 7 + 1 + 10
+
+    rondel("workbench", "--export-file", "bench.html")
+    shows_odds(request, Path("bench.html").absolute().as_uri())
+    with served(command=["env/bin/rondel"]) as address:
+        shows_odds(request, address)

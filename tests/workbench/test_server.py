@@ -66,5 +66,6 @@ def test_what_cannot_be_served_or_exported_is_explained(tmp_path, capsys):
     assert "Nothing was written" in refusal(capsys, "--export", tmp_path)
     assert "Nothing was written" in refusal(capsys, "--export-file", tmp_path / "index.html")
     assert "does not end in .html" in refusal(capsys, "--export-file", tmp_path / "main.rules")
+    assert "holds no rules" in refusal(capsys, tmp_path)
     assert "holds no rules" in refusal(capsys, tmp_path, "--export", tmp_path / "site")
     assert [each.read_text() for each in tmp_path.iterdir()] == ["My own page"]

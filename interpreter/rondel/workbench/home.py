@@ -50,9 +50,15 @@ def given(path: str) -> dict[str, object]:
             files = drafts.Draft(desk.read(), on_disk=True).whole()
     else:
         files = drafts.copy_of(path)
-    if not files:
-        raise Fault("path", f"`{path}` holds no rules.")
+    must_hold_rules(files, path)
     return {"title": title_of(path, desk), "files": files, "open": desk and desk.first, "id": _hashed(files)}
+
+
+def must_hold_rules(files: dict[str, str], path: str) -> None:
+    if not files:
+        raise Fault(
+            "path", f"`{path}` holds no rules of its own.", "Name a pack, or start one with `rondel new`."
+        )
 
 
 def title_of(path: str, desk: Desk | None) -> str:

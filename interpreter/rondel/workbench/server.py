@@ -55,7 +55,7 @@ class Server:
         given = home.given(path) if path and not desk else None
         disk = None
         if path and desk:
-            desk.read()
+            home.must_hold_rules(desk.read(), path)
             place = str(desk.folder / (desk.first or "") if desk.is_lone else desk.folder)
             disk = {
                 "title": home.title_of(path, desk),

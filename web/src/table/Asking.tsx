@@ -6,6 +6,10 @@ import { Field, Notes, Problems } from "../ui/parts";
 import { spare } from "../workers";
 
 const MOST_WEIGHED = 12;
+/** Rules can offer more than a page could draw without freezing. */
+const MOST_LISTED = 2_000;
+const leftOut = (count: number) =>
+  count > MOST_LISTED ? [`Only ${MOST_LISTED} of ${count} are listed.`] : [];
 
 interface Props {
   question: Question;
@@ -43,7 +47,12 @@ export function Menu({
             ← Back
           </button>
         )}
-        {items.map((item, at) => (
+        {attacks.length > 0 && !weighs && (
+          <button class="quiet" onClick={() => setWeighs(true)}>
+            Show the odds
+          </button>
+        )}
+        {items.slice(0, MOST_LISTED).map((item, at) => (
           <button
             key={at}
             class={item.options.some((option) => question.default.includes(option)) ? "suggested" : ""}
@@ -55,15 +64,10 @@ export function Menu({
             )}
           </button>
         ))}
-        {attacks.length > 0 && !weighs && (
-          <button class="quiet" onClick={() => setWeighs(true)}>
-            Show the odds
-          </button>
-        )}
       </div>
       {odds.state === "working" && <Notes lines={["Weighing…"]} />}
       <Problems problems={odds.problems} />
-      <Notes lines={refusals.map(({ text }) => text)} />
+      <Notes lines={[...leftOut(items.length), ...refusals.map(({ text }) => text)]} />
     </>
   );
 }
@@ -74,6 +78,8 @@ export function Lists({ question, play }: Props) {
     Array.from({ length: question.most }, (_, at) => (question.kind === "draw" ? at : 0)),
   );
   const what = { roll: "die", draw: "card", space: "space", choice: "option" }[question.kind];
+  if (question.most * question.options.length > 10 * MOST_LISTED)
+    return <Notes lines={["There are too many to list."]} />;
   return (
     <div class="fields">
       {picked.map((value, place) => (
@@ -108,7 +114,8 @@ export function Some({ question, play }: Props) {
     setPicked(picked.includes(at) ? picked.filter((each) => each !== at) : [...picked, at]);
   return (
     <div class="options">
-      {question.options.map(({ text }, at) => (
+      <Notes lines={leftOut(question.options.length)} />
+      {question.options.slice(0, MOST_LISTED).map(({ text }, at) => (
         <button key={at} aria-pressed={picked.includes(at)} onClick={() => toggle(at)}>
           {ordered && picked.includes(at) && `${picked.indexOf(at) + 1}. `}
           {text}

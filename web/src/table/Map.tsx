@@ -85,7 +85,7 @@ export function Map({ ground, offers, acting, targets, onTarget }: Props) {
         onClick={() => isTarget && onTarget(thing.id)}
       >
         <title>{thing.name}</title>
-        {spaces.map((space) => (
+        {spaces.slice(0, 100).map((space) => (
           <g key={space.join()} transform={`translate(${centre(space).join()})`}>
             {(dx || dy) && role !== "out" ? (
               <path d="M.56 0L.28-.22V.22z" transform={`rotate(${(Math.atan2(dy, dx) * 180) / Math.PI})`} />

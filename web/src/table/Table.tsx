@@ -158,7 +158,7 @@ function Playing({ draft, save }: { draft: Draft; save: string }) {
         setProblems([]);
         setTarget(null);
         if (moves.length) keep({ fight: next.save });
-        if (moves.length) heading.current?.focus({ preventScroll: true });
+        if (moves.length) heading.current?.focus();
       })
       .catch((error: unknown) => setProblems(problemsOf(error)))
       .finally(() => setBusy(false));
@@ -234,6 +234,10 @@ function Playing({ draft, save }: { draft: Draft; save: string }) {
             )}
             {question && (
               <div key={`${fight.answers} ${fight.story.length} ${question.text}`}>
+                <button class="main" onClick={() => play(["answer", null])}>
+                  {{ roll: "Roll for me", draw: "Draw for me" }[question.kind as string] ??
+                    `As the tactics would: ${usual}`}
+                </button>
                 {question.menu ? (
                   <Menu
                     question={question}
@@ -247,10 +251,6 @@ function Playing({ draft, save }: { draft: Draft; save: string }) {
                 ) : (
                   <Lists question={question} play={play} />
                 )}
-                <button class="main" onClick={() => play(["answer", null])}>
-                  {{ roll: "Roll for me", draw: "Draw for me" }[question.kind as string] ??
-                    `As the tactics would: ${usual}`}
-                </button>
               </div>
             )}
             {Object.entries(fight.results ?? {}).map(([name, value]) => (

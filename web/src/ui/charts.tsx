@@ -29,6 +29,7 @@ Chart.register(
   Tooltip,
 );
 
+const MOST_CHARTS = 30;
 const MOST_BARS = 60;
 const MOST_GAPS_FILLED = 2000;
 /** Ends of a long chart that are rarer than this are left off it. */
@@ -143,7 +144,7 @@ export function OddsCharts(props: {
   const { label = "Now", series, other, reading = "exactly" } = props;
   return (
     <>
-      {series.results.map((result) => {
+      {series.results.map((result, place) => {
         const beside = other?.[1].results.find(({ name }) => name === result.name);
         const shown: [string, Result][] = [[label, result]];
         if (other && beside) shown.push([other[0], beside]);
@@ -158,7 +159,7 @@ export function OddsCharts(props: {
                 {summary}
               </p>
             ))}
-            {!isFixed && (
+            {!isFixed && place < MOST_CHARTS && (
               <Canvas
                 key={isNumeric}
                 label={`Chart of ${result.name}: ${result.summary}`}

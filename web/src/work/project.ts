@@ -90,7 +90,9 @@ export const diskFiles = signal<Texts>({});
 
 export const project = computed<Project>(() => {
   const files = current.value.id === DISK ? diskFiles.value : current.value.files;
-  const open = Object.hasOwn(files, current.value.open) ? current.value.open : (ownNames(files)[0] ?? "");
+  const open = Object.hasOwn(files, current.value.open)
+    ? current.value.open
+    : (ownNames(files)[0] ?? (current.value.open || "main.rules"));
   return { ...current.value, files, open };
 });
 const files = computed(() => project.value.files);
