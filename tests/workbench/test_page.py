@@ -378,11 +378,13 @@ def test_the_tutorial_opens_live(local, visit):
 
 
 @pytest.mark.parametrize(("width", "colours"), [(1360, "light"), (360, "dark")])
-def test_every_screen_fits_and_passes_axe(local, visit, width, colours):
+def test_every_screen_fits_and_passes_axe(local, visit, width, colours, tmp_path):
     bench = visit(local, color_scheme=colours)
     page = bench.page
     page.set_viewport_size({"width": width, "height": 760})
-    page.evaluate((npm.fetched("axe-core", ROOT / "web/package-lock.json") / "axe.min.js").read_text("utf-8"))
+    page.evaluate(
+        (npm.fetched("axe-core", ROOT / "web/package-lock.json", tmp_path) / "axe.min.js").read_text("utf-8")
+    )
 
     def look():
         expect(page.locator("[aria-busy=true], .opening")).to_have_count(0)

@@ -67,6 +67,20 @@ class Fault(Exception):
         return self.diagnostic._replace(span=span)
 
 
+def explained(error: Exception, hint: str) -> tuple[Diagnostic, ...]:
+    """What a front end says of any error. The hint is for one that is Rondel's own fault."""
+    match error:
+        case RondelError():
+            return error.diagnostics
+        case Fault():
+            return (error.diagnostic,)
+        case MemoryError():
+            return (Diagnostic("limit", "This machine ran out of memory."),)
+    return (
+        Diagnostic("internal", f"Rondel itself went wrong ({type(error).__name__}: {error}).", hint=hint),
+    )
+
+
 def place_json(span: Span | None) -> dict[str, object]:
     if span is None:
         return {"file": None, "line": None, "column": None}

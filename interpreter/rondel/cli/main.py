@@ -19,7 +19,7 @@ from typing import NoReturn, TextIO
 
 import click
 
-from rondel.base.diagnostics import Diagnostic, Fault, RondelError, UsageError
+from rondel.base.diagnostics import Diagnostic, Fault, RondelError, UsageError, explained
 
 FAILED, MISUSED, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 _YOUNG_OBJECTS = 50_000
@@ -152,23 +152,16 @@ def invoke(args: Sequence[str]) -> int:
 
 def _explain(error: Exception) -> Sequence[Diagnostic]:
     match error:
-        case RondelError():
-            return error.diagnostics
-        case Fault():
-            return [error.diagnostic]
         case click.ClickException():
             context = getattr(error, "ctx", None)
             hint = f"See `{context.command_path if context else 'rondel'} --help`."
             return [Diagnostic("usage", error.format_message(), hint=hint)]
         case OSError():
             return [_refused(error)]
-        case MemoryError():
-            return [Diagnostic("limit", "This machine ran out of memory.")]
-    if os.environ.get("RONDEL_DEBUG"):
-        raise error
-    message = f"Rondel itself went wrong ({type(error).__name__}: {error})."
     hint = "Please report it, with the command and your rules. Set RONDEL_DEBUG=1 to see where it happened."
-    return [Diagnostic("internal", message, hint=hint)]
+    if os.environ.get("RONDEL_DEBUG") and not isinstance(error, RondelError | Fault | MemoryError):
+        raise error
+    return explained(error, hint)
 
 
 def _refused(error: OSError) -> Diagnostic:

@@ -9,7 +9,6 @@ from __future__ import annotations
 import gzip
 import hashlib
 import re
-import shutil
 import subprocess
 import tempfile
 from base64 import b64encode
@@ -80,7 +79,7 @@ def _runtime() -> dict[str, bytes]:
                 archive.write(path, f"packages/{place}")
         (folder / "prepare.js").write_bytes(home.built("prepare.js"))
         try:
-            shutil.copytree(npm.fetched("pyodide", lock), folder / "pyodide")
+            npm.fetched("pyodide", lock, folder).rename(folder / "pyodide")
             npm.deno(lock, folder, "run", "--allow-read=.", "--allow-write=.", "--allow-env", "prepare.js")
         except (OSError, ValueError) as error:
             hint = "The first export needs the npm registry. To use a mirror, set NPM_CONFIG_REGISTRY."

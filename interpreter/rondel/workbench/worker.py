@@ -9,10 +9,10 @@ from __future__ import annotations
 import gc
 import json
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from importlib import import_module
 
-from rondel.base.diagnostics import Diagnostic, Fault, RondelError
+from rondel.base.diagnostics import explained
 from rondel.workbench.requests import Request, problems_json
 
 _MODULES = {name: f"rondel.workbench.{name}" for name in ("panels", "lab", "table", "files", "editor")}
@@ -36,19 +36,7 @@ def receive(line: str, send: Callable[[str], object]) -> None:
         if "id" in message:
             answer("result", result)
     except Exception as error:
-        answer("problems", problems_json(_explain(error)))
-
-
-def _explain(error: Exception) -> Sequence[Diagnostic]:
-    match error:
-        case RondelError():
-            return error.diagnostics
-        case Fault():
-            return [error.diagnostic]
-        case MemoryError():
-            return [Diagnostic("limit", "There is not enough memory for this.")]
-    message = f"Rondel itself went wrong ({type(error).__name__}: {error})."
-    return [Diagnostic("internal", message, hint="Please report it, with your rules.")]
+        answer("problems", problems_json(explained(error, "Please report it, with your rules.")))
 
 
 async def _serve() -> None:

@@ -1,15 +1,14 @@
 // Long work, on request. It runs in the spare worker, streams what it has, and goes on while other panels are open.
 import { signal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
-import type { Advice, Comparison, Ops, Pricing, Problem, Simulation } from "../protocol";
+import type { Ops, Problem } from "../protocol";
 import { useAnswer } from "../ui/answers";
-import { Figures, OddsCharts } from "../ui/charts";
 import { Seed, Situation, Whole } from "../ui/controls";
-import { Field, Notes, Problems, Quoted, Rows, Switch } from "../ui/parts";
+import { Field, Notes, Problems, Switch } from "../ui/parts";
 import { hasErrors, scenario, setting } from "../work/checked";
 import { project, projectId } from "../work/project";
-import { append } from "../work/view";
 import { problemsOf, spare } from "../workers";
+import { Coached, Compared, Priced, Simulated } from "./findings";
 
 const JOBS = { sim: "Simulate", compare: "Compare", coach: "Coach", price: "Price" };
 type Job = keyof typeof JOBS;
@@ -170,90 +169,8 @@ function Form() {
   );
 }
 
-const Simulated = ({ series, usage }: Simulation) => (
-  <>
-    <OddsCharts series={series} />
-    {usage.length > 0 && (
-      <Rows label="Usage" head={["what came into play", "kind", "times a run"]} rows={usage} />
-    )}
-  </>
-);
-
-function Compared({ measure, isChance, axis, options, others, rows }: Comparison) {
-  const cell = (row: number, option: number) => rows[row]?.[1][option];
-  const said = (row: number, option: number) => (
-    <>
-      {cell(row, option)?.figure} <small>{cell(row, option)?.change}</small>
-    </>
-  );
-  return (
-    <>
-      <h2>{measure}</h2>
-      <Figures
-        label={`Chart of ${measure}, by ${axis}`}
-        isChance={isChance}
-        labels={others ? rows.map(([label]) => label) : options}
-        sets={
-          others
-            ? options.map((option, at) => [option, rows.map((_, row) => cell(row, at)?.ends ?? null)])
-            : [[measure, options.map((_, at) => cell(0, at)?.ends ?? null)]]
-        }
-      />
-      {others ? (
-        <Rows
-          label={measure}
-          head={[others, ...options]}
-          rows={rows.map(([label], row) => [label, ...options.map((_, at) => said(row, at))])}
-        />
-      ) : (
-        <Rows
-          label={measure}
-          head={[axis, measure, "change"]}
-          rows={options.map((option, at) => [option, cell(0, at)?.figure, cell(0, at)?.change])}
-        />
-      )}
-    </>
-  );
-}
-
-const Coached = ({ tactic }: Advice) =>
-  tactic ? (
-    <div class="written">
-      <pre>{tactic}</pre>
-      <button
-        disabled={run.value?.state === "working" || run.value?.asked !== JSON.stringify(setting.value)}
-        onClick={() => append(tactic)}
-      >
-        Add to my rules
-      </button>
-    </div>
-  ) : null;
-
-const Priced = ({ grounds }: Pricing) => (
-  <>
-    {grounds.map(({ name, lines, prices }) => (
-      <section key={name}>
-        <h2>{name}</h2>
-        <Notes lines={lines} />
-        <Figures
-          label="Chart of the change in wins for each tag"
-          isChance
-          labels={prices.map(({ tag }) => tag)}
-          sets={[["change in wins", prices.map(({ ends }) => ends)]]}
-        />
-        <ul class="places">
-          {prices.map(({ tag, text }) => (
-            <li key={tag}>
-              <b>{tag}</b>: <Quoted text={text} />
-            </li>
-          ))}
-        </ul>
-      </section>
-    ))}
-  </>
-);
-
 function Found({ found, state, problems, asked }: Run) {
+  const isCurrent = asked === JSON.stringify(setting.value);
   const box = useRef<HTMLDivElement>(null);
   useEffect(() => void (state === "working" && box.current?.scrollIntoView({ block: "nearest" })), [state]);
   return (
@@ -268,16 +185,14 @@ function Found({ found, state, problems, asked }: Run) {
           <p class="notice">Stopped early{found ? ": this is what was done by then." : "."}</p>
         )}
         {state === "done" && <p class="unseen">Finished.</p>}
-        {asked !== JSON.stringify(setting.value) && (
-          <p class="notice">The rules or inputs have changed since this began.</p>
-        )}
+        {!isCurrent && <p class="notice">The rules or inputs have changed since this began.</p>}
         <Problems problems={problems} />
       </div>
       {found && "series" in found && <Simulated {...found} />}
       {found && "measure" in found && <Compared {...found} />}
       {found && "grounds" in found && <Priced {...found} />}
       {found && <Notes lines={found.lines} />}
-      {found && "tactic" in found && <Coached {...found} />}
+      {found && "tactic" in found && <Coached {...found} isCurrent={isCurrent && state !== "working"} />}
     </div>
   );
 }

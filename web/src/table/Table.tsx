@@ -1,77 +1,15 @@
 // The table. A fight is its save, which is kept with the rules, so it survives a reload and a dead worker.
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Draft, Fight, Move, Ops, Problem, Question, Sheet } from "../protocol";
-import { useAnswer } from "../ui/answers";
-import { Seed, Situation } from "../ui/controls";
-import { Answered, Check, Field, FilePicker, Notes, Problems, Told } from "../ui/parts";
-import { scenario, setting, sound } from "../work/checked";
-import { keep, project, projectId } from "../work/project";
-import { download, inBase64 } from "../work/transfer";
-import { attempt } from "../work/view";
+import type { Draft, Fight, Move, Problem, Question } from "../protocol";
+import { Notes, Problems } from "../ui/parts";
+import { sound } from "../work/checked";
+import { keep, project } from "../work/project";
+import { download } from "../work/transfer";
 import { live, problemsOf } from "../workers";
 import { Lists, Menu, Some } from "./Asking";
 import { Map, type Offer } from "./Map";
-
-const MOST_LINES = 300;
-
-async function begin(given: Ops["table.play"][0]): Promise<void> {
-  const id = projectId.value;
-  const { save } = await live.ask("table.play", given);
-  if (id === projectId.value) keep({ fight: save });
-}
-
-async function resume(file: File, draft: Draft): Promise<void> {
-  const data = await inBase64(file);
-  keep({ fight: await live.ask("table.read", { ...draft, name: file.name, data }) });
-}
-
-function Setup({ draft }: { draft: Draft }) {
-  const given = scenario.value && setting.value;
-  const seats = useAnswer("table.seats", given);
-  const [side, setSide] = useState<string | null>(null);
-  const [ownDice, setOwnDice] = useState(false);
-  const sides = seats.value?.sides ?? [];
-  const player = side === "" || sides.includes(side ?? "") ? side : sides[0];
-  return (
-    <>
-      <Notes
-        lines={["Play a scenario yourself, against its tactics. The skirmishes under Open have maps."]}
-      />
-      <Situation />
-      <div class="fields">
-        {given && (
-          <>
-            <Field label="play as">
-              {(id) => (
-                <select id={id} value={player ?? ""} onChange={(event) => setSide(event.currentTarget.value)}>
-                  {sides.map((name) => (
-                    <option key={name}>{name}</option>
-                  ))}
-                  <option value="">everyone</option>
-                </select>
-              )}
-            </Field>
-            <Seed />
-            <Check label="I roll real dice" checked={ownDice} onChange={setOwnDice} />
-            <button
-              class="main"
-              disabled={seats.state !== "done"}
-              onClick={() => attempt(begin({ ...given, players: player ? [player] : [], ownDice }))}
-            >
-              Start the fight
-            </button>
-          </>
-        )}
-        <FilePicker
-          label="Open a saved fight"
-          accept=".json"
-          onPick={([file]) => file && attempt(resume(file, draft))}
-        />
-      </div>
-      <Answered answer={seats}>{() => null}</Answered>
-    </>
-  );
-}
+import { Log, SheetCard } from "./records";
+import { Setup } from "./Setup";
 
 /** The spaces of a question; or those of the questions that its moves lead to, by the first move to reach each. */
 function offersOf(question: Question | null, play: (...moves: Move[]) => void): Offer[] {
@@ -93,47 +31,6 @@ function offersOf(question: Question | null, play: (...moves: Move[]) => void): 
     }),
   );
   return Object.values(offers);
-}
-
-const SheetCard = ({ thing, side, is_yours, is_out, rows, tags }: Sheet) => (
-  <section key={thing.id} class={`card sheet ${is_out ? "out" : is_yours ? "yours" : "theirs"}`}>
-    <h3>
-      {thing.name} <small>{[side, is_out && "out"].filter(Boolean).join(", ")}</small>
-    </h3>
-    <dl>
-      {Object.entries(tags.length ? { ...rows, Tags: tags.join(", ") } : rows).map(([label, value]) => (
-        <div key={label}>
-          <dt>{label}</dt>
-          <dd>{value}</dd>
-        </div>
-      ))}
-    </dl>
-  </section>
-);
-
-function Log({ fight, draft, play }: { fight: Fight; draft: Draft; play: (...moves: Move[]) => void }) {
-  const [line, setLine] = useState<number | null>(null);
-  const isOpen = line !== null && line < fight.story.length;
-  const why = useAnswer("table.explain", isOpen ? { ...draft, save: fight.save, line } : null);
-  const box = useRef<HTMLDivElement>(null);
-  useEffect(() => box.current?.scrollTo(0, box.current.scrollHeight), [fight.save]);
-  return (
-    <div class="log" ref={box} role="log" aria-label="The story so far">
-      {[...fight.story.entries()].slice(-MOST_LINES).map(([at, { kind, text, tags }]) => (
-        <div key={at} class={kind}>
-          <button aria-expanded={at === line} onClick={() => setLine(at === line ? null : at)}>
-            {text} {tags.length > 0 && <small>{tags.join(", ")}</small>}
-          </button>
-          {at === line && why.state === "done" && why.value && <Told trace={why.value} />}
-          {at === line && kind === "roll" && (
-            <button class="place" onClick={() => play(["reopen", at])}>
-              Go back and change this roll
-            </button>
-          )}
-        </div>
-      ))}
-    </div>
-  );
 }
 
 function Playing({ draft, save }: { draft: Draft; save: string }) {
