@@ -13,6 +13,7 @@ the rest the best of their tries.
 """
 
 import gzip
+import os
 import resource
 import shutil
 import statistics
@@ -164,6 +165,9 @@ def main(site):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
+        # Native Python must have its modules compiled, as it has for users, or the browser is flattered.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = f"{folder}/compiled"
         if not sys.argv[1:]:
-            subprocess.run([*RONDEL, "workbench", "--export", folder], check=True)
-        main(Path([*sys.argv[1:], folder][0]))
+            subprocess.run([*RONDEL, "workbench", "--export", f"{folder}/site"], check=True)
+        main(Path([*sys.argv[1:], f"{folder}/site"][0]))
