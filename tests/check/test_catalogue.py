@@ -12,7 +12,7 @@ from rondel.check.warnings.waivers import NOTES, WAIVABLE
 from rondel.cli.main import invoke
 
 PACKAGE = Path(rondel.__file__).parent
-CAUSED_ELSEWHERE = {"formatter", "internal", "overrule", "system", "worker"}
+CAUSED_ELSEWHERE = {"formatter", "internal", "overrule", "system", "workbench", "worker"}
 SHOWN = [entry for entry in entries().values() if entry.code not in CAUSED_ELSEWHERE]
 
 

@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import threading
@@ -22,7 +23,8 @@ class Quiet(SimpleHTTPRequestHandler):
 def site(tmp_path_factory):
     """An export on a plain host, in a folder, as GitHub Pages would have it."""
     top = tmp_path_factory.mktemp("host")
-    rondel("workbench", "--export", top / "rondel")
+    written = json.loads(rondel("workbench", "--export", top / "rondel", "--json"))["files"]
+    assert set(written) == set(map(str, (top / "rondel").iterdir()))
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=top)) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}/rondel/"

@@ -2,7 +2,10 @@
 import { openChannel, start, type Channel } from "./home";
 import type { Op, Ops, Problem } from "./protocol";
 
-/** How long work may go on when nobody wants it, or when a check is waiting. A restart costs about as much. */
+/**
+ * How long work may go on when nobody wants it, or when a check is waiting. A restart costs about
+ * as much.
+ */
 const PATIENCE_MS = 2500;
 
 export class Refusal extends Error {

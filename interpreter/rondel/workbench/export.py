@@ -26,7 +26,8 @@ from rondel.workbench import home, npm
 
 _LIBRARIES = ("jinja2", "lark", "markdown-it-py", "packaging", "platformdirs", "pygls", "pygments", "tomlkit")
 _UNWANTED = re.compile(
-    r"\.\.|.*\.(pyc|pyi|so|pyd|c)$|.*/(RECORD|direct_url.json)$|pygments/(formatters|lexers|styles)/(?!__init__|_mapping)"
+    r"\.\.|.*\.(pyc|pyi|so|pyd|c)$|.*/(RECORD|direct_url.json)$"
+    r"|pygments/(formatters|lexers|styles)/(?!__init__|_mapping)"
     r"|rondel/(cli|docs|examples|web|workbench/page|stdlib_rules/\w+/tests)/"
 )
 _MARK = b'<meta name="generator" content="Rondel workbench" />'

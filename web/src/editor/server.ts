@@ -1,4 +1,5 @@
-// The language server, in a worker of its own. It has every file of rules open, so that it sees the pack as it is.
+// The language server, in a worker of its own. It has every file of rules open, so that it sees the pack as
+// it is.
 import {
   LSPClient,
   LSPPlugin,

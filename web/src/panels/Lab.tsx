@@ -1,4 +1,5 @@
-// Long work, on request. It runs in the spare worker, streams what it has, and goes on while other panels are open.
+// Long work, on request. It runs in the spare worker, streams what it has, and goes on while other panels are
+// open.
 import { signal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
 import type { Ops, Problem } from "../protocol";
@@ -184,7 +185,7 @@ function Found({ found, state, problems, asked }: Run) {
         {state === "stopped" && (
           <p class="notice">Stopped early{found ? ": this is what was done by then." : "."}</p>
         )}
-        {state === "done" && <p class="unseen">Finished.</p>}
+        {state === "done" && found && <p class="unseen">Finished.</p>}
         {!isCurrent && <p class="notice">The rules or inputs have changed since this began.</p>}
         <Problems problems={problems} />
       </div>

@@ -1,4 +1,5 @@
-// The static site's worker. Its first message is the runtime, and the rest are lines for rondel.workbench.worker.
+// The static site's worker. Its first message is the runtime, and the rest are lines for
+// rondel.workbench.worker.
 import { loadPyodide, type Lockfile } from "pyodide";
 import lock from "pyodide/pyodide-lock.json";
 import createPyodideModule from "pyodide/pyodide.asm.mjs";

@@ -16,7 +16,10 @@ interface Props {
   play: (...moves: Move[]) => void;
 }
 
-/** Actions, then their targets, then the details. Clicking someone on the map lists all that can be done to them. */
+/**
+ * Actions, then their targets, then the details. Clicking someone on the map lists all that can be
+ * done to them.
+ */
 export function Menu({
   question,
   play,

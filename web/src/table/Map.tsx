@@ -1,4 +1,5 @@
-// The map, drawn. It is for the pointer: all that can be done on it can also be done in the question beside it.
+// The map, drawn. It is for the pointer: all that can be done on it can also be done in the question beside
+// it.
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Ground, Marker, Space } from "../protocol";
 import { Switch } from "../ui/parts";

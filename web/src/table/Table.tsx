@@ -11,7 +11,10 @@ import { Map, type Offer } from "./Map";
 import { Log, SheetCard } from "./records";
 import { Setup } from "./Setup";
 
-/** The spaces of a question; or those of the questions that its moves lead to, by the first move to reach each. */
+/**
+ * The spaces of a question; or those of the questions that its moves lead to, by the first move to
+ * reach each.
+ */
 function offersOf(question: Question | null, play: (...moves: Move[]) => void): Offer[] {
   const offers: Record<string, Offer> = {};
   question?.options.forEach(({ space, text }, at) => {

@@ -1,4 +1,5 @@
-// Keeps the page and the folder in step. A file that changed in both places is left alone until someone decides.
+// Keeps the page and the folder in step. A file that changed in both places is left alone until someone
+// decides.
 import { effect, signal } from "@preact/signals";
 import type { Problem, Texts } from "../protocol";
 import { Queue, problemsOf } from "../workers";
@@ -79,7 +80,10 @@ export function settle(name: string, winner: "page" | "disk"): void {
 type Waiting = Record<string, [was: string | null, text: string]>;
 const WAITING = `waiting:${DISK}:`;
 
-/** A page holds a lock for as long as it lives, so what has none was left by a tab that closed or reloaded. */
+/**
+ * A page holds a lock for as long as it lives, so what has none was left by a tab that closed or
+ * reloaded.
+ */
 async function adopt(key: string): Promise<void> {
   const taken = () => {
     for (const [name, [was, text]] of Object.entries((read(key) ?? {}) as Waiting)) {

@@ -1,4 +1,5 @@
-// The work in hand. An example or a link is only a visitor until it is changed: then it is kept, under its own id.
+// The work in hand. An example or a link is only a visitor until it is changed: then it is kept, under its
+// own id.
 import { computed, signal } from "@preact/signals";
 import { start } from "../home";
 import type { Draft, Texts } from "../protocol";

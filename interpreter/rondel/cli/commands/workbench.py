@@ -7,6 +7,8 @@ from pathlib import Path
 
 import click
 
+from rondel.cli.documents import print_json
+from rondel.cli.options import json_option
 from rondel.cli.terminal import echo
 
 
@@ -28,8 +30,14 @@ from rondel.cli.terminal import echo
     metavar="FILE.html",
     help="Write that site as one file, to send to a friend.",
 )
+@json_option
 def command(
-    path: str | None, port: int | None, no_browser: bool, folder: Path | None, file: Path | None
+    path: str | None,
+    port: int | None,
+    no_browser: bool,
+    folder: Path | None,
+    file: Path | None,
+    as_json: bool,
 ) -> None:
     """Open the workbench: an editor with live odds, a tag builder, and a table to play at.
 
@@ -43,23 +51,26 @@ def command(
             raise click.UsageError("An export is not served, so it takes no `--port`.")
         if file and file.suffix.lower() not in (".html", ".htm"):
             raise click.BadParameter(f"`{file}` does not end in .html.", param_hint="--export-file")
-        _export(path, place, bool(file))
+        _export(path, place, bool(file), as_json)
     else:
-        _serve(path or ("." if os.path.isfile("pack.toml") else None), port, no_browser)
+        _serve(path or ("." if os.path.isfile("pack.toml") else None), port, no_browser, as_json)
 
 
-def _export(path: str | None, place: Path, as_one_file: bool) -> None:
+def _export(path: str | None, place: Path, as_one_file: bool, as_json: bool) -> None:
     from rondel.cli.progress import progress
     from rondel.workbench.export import export
 
     with progress("Preparing Python for the browser"):
         files = export(path, place, as_one_file=as_one_file)
+    if as_json:
+        print_json({"files": list(map(str, files))})
+        return
     size = sum(file.stat().st_size for file in files) / 1e6
     use = "Open it in a browser." if as_one_file else "Put it on any static host."
     echo(f"Wrote {place} ({size:.1f} MB). {use}")
 
 
-def _serve(path: str | None, port: int | None, no_browser: bool) -> None:
+def _serve(path: str | None, port: int | None, no_browser: bool, as_json: bool) -> None:
     import sys
     import threading
     import webbrowser
@@ -70,7 +81,10 @@ def _serve(path: str | None, port: int | None, no_browser: bool) -> None:
     server = Server(path, port)
 
     def announce() -> None:
-        echo(server.address)
+        if as_json:
+            print_json({"address": server.address})
+        else:
+            echo(server.address)
         sys.stdout.flush()
         echo("The workbench is open at that address, on this computer only. Ctrl-C closes it.", err=True)
         if not no_browser:  # Some browsers do not return until they are closed.
