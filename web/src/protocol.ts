@@ -167,7 +167,6 @@ export interface Question {
 export interface Fight {
   save: string;
   scenario: string;
-  seed: number;
   answers: number;
   parting: string[];
   problems: Problem[];

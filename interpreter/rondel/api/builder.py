@@ -7,17 +7,16 @@ tag, and those that it finds fault with are left out.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from rondel import api
-from rondel.base.diagnostics import Diagnostic, UsageError
 from rondel.base.phrase import capitalised
 from rondel.base.source import Source, normalise
 from rondel.check import check_pack
 from rondel.check.spelling import spelt
-from rondel.lab import grounds, sweeps
+from rondel.lab import grounds
+from rondel.lab.conditions import refuse
 from rondel.model import symbols as sym
 from rondel.model.ranking import reachable
 from rondel.rulebook import moments
@@ -68,7 +67,7 @@ def build(rules: api.Rules, name: str, picked: Mapping[str, str], numbers: Mappi
     _, gear = ask("gear", _gear(rules))
     places = _places(rules, gear.kind)
     if not places:
-        raise _refusal(f"No value or roll in this game can be changed by a tag on {gear.kind.name}.")
+        refuse(f"No value or roll in this game can be changed by a tag on {gear.kind.name}.")
     _, moment = ask("moment", {each.pick: each for each in places})
     role, _ = ask("role", dict.fromkeys(places[moment]))
     changes, conditions = _choices(rules, gear.kind, moment, role)
@@ -99,9 +98,8 @@ def trial(
         if built.thing and each in own and _is_in(rules, built.thing, each):
             return Trial(each.name, kept, kept)
         if slot := next((name for name, kind in grounds.slots(each) if kind.is_a(built.kind)), None):
-            given = sweeps.listed(kept.get(slot, each.inputs[slot].node.value.span.text))
-            return Trial(each.name, kept, kept | {slot: ", ".join([*given, built.title])}, each in others)
-    raise _refusal(
+            return Trial(each.name, kept, grounds.with_tag(each, kept, slot, built.title), each in others)
+    refuse(
         "No scenario here has a place for this tag, so there are no odds to show.",
         f"Pick gear that a scenario uses, or give one `input tags: list of tag on {built.kind.name} = []`.",
     )
@@ -115,20 +113,16 @@ def _is_in(rules: api.Rules, thing: sym.Symbol, scenario: sym.Scenario) -> bool:
 
 def with_text(rules: api.Rules, text: str) -> api.Rules:
     """As if the text were added to their pack. They may have errors."""
-    return api.Rules(replace(rules.pack, sources=(*rules.pack.sources, Source("<new tag>", text))))
+    return api.Rules(rules.pack.with_source(Source("<new tag>", text)))
 
 
 def _name(typed: str) -> str:
     name = " ".join(normalise(typed).replace("`", "").split())
     if not name:
-        raise _refusal("The tag needs a name.")
+        refuse("The tag needs a name.")
     return " ".join(
         word if word in ("of", "the") else capitalised(word) for word in capitalised(name).split()
     )
-
-
-def _refusal(message: str, hint: str | None = None) -> UsageError:
-    return UsageError(Diagnostic("option", message, hint=hint))
 
 
 @lru_cache(maxsize=1)
@@ -140,9 +134,7 @@ def _gear(rules: api.Rules) -> dict[Pick, sym.Template]:
     """First whatever the pack's own scenarios can show."""
     index, kinds = _index(rules), moments.bearers(_index(rules))
     if not kinds:
-        raise _refusal(
-            "These rules have nothing for a tag to go on.", "Start with a line such as `use GAME`."
-        )
+        refuse("These rules have nothing for a tag to go on.", "Start with a line such as `use GAME`.")
     own = rules._own("scenario")
     shown = {kind for each in own for _, kind in grounds.slots(each)}
     things = [each for kind in kinds for each in rules.program.every(sym.Thing) if each.kind is kind]
@@ -190,7 +182,7 @@ def _sound(
     source = Source(
         "<builder>", "".join(f"tag `Try {at}` on {on}:\n    {line}\n" for at, line in enumerate(lines))
     )
-    program = check_pack(replace(rules.pack, sources=(*rules.pack.sources, source)), warn=False).program
+    program = check_pack(rules.pack.with_source(source), warn=False).program
     faulty = {
         (each.span.line - 1) // 2 for each in program.errors if each.span and each.span.source is source
     }

@@ -12,7 +12,7 @@ from rondel import api
 from rondel.base import limits
 from rondel.base.diagnostics import Diagnostic, Fault, UsageError
 from rondel.base.source import Source, decode
-from rondel.ide.workspace import Analysis, with_sources
+from rondel.ide.workspace import Analysis, Sources, with_sources
 from rondel.packs import Loaded, load_files, load_packs
 from rondel.packs.files import DISK, MANIFEST, Unsaved, is_rules, is_zip, too_much
 from rondel.packs.folders import Folder, Sealed, Tree
@@ -27,9 +27,13 @@ class Draft(NamedTuple):
     on_disk: bool = False
     """The texts lie over those of the working folder. If not, they can reach nothing of the user's."""
 
+    def target(self, name: str) -> str:
+        """What a command would call the pack that one of its files belongs to."""
+        return "." if MANIFEST in self.files else name
+
     def load(self, name: str) -> Loaded:
-        """The pack that one of its files belongs to. Raises UsageError."""
-        target = "." if MANIFEST in self.files else name
+        """Raises UsageError."""
+        target = self.target(name)
         return load_packs([target], self._by_path()) if self.on_disk else load_files(self.files, target)
 
     @faults_as_errors()
@@ -57,17 +61,19 @@ class Checked:
     """Checks drafts, but parses no text and checks no pack twice running."""
 
     def __init__(self) -> None:
-        self._sources: dict[str, Source] = {}
+        self._sources = Sources()
         self._last: tuple[object, api.Rules] | None = None
 
     def rules(self, draft: Draft, name: str) -> api.Rules:
         """They may have errors. Raises RondelError if they cannot even be loaded."""
-        pack = with_sources(api.only_pack(draft.load(name), name), self._known)
-        self._sources = {each.path: each for part in pack.with_dependencies() for each in part.sources}
+        pack = with_sources(api.only_pack(draft.load(name), name), self._sources.known)
+        self._sources = Sources(
+            {each.path: each for part in pack.with_dependencies() for each in part.sources}
+        )
         contents = Analysis(pack).contents, draft.files.get(MANIFEST), draft.files.get("README.md")
         if not self._last or self._last[0] != contents:
             self._last = contents, api.Rules(pack)
-            self._last[1].path = "." if MANIFEST in draft.files else name
+            self._last[1].path = draft.target(name)
         return self._last[1]
 
     def source(self, path: str) -> Source:
@@ -76,10 +82,6 @@ class Checked:
             if os.path.abspath(source.path) == os.path.abspath(path):
                 return source
         raise UsageError(Diagnostic("path", f"`{path}` is not among the files of these rules."))
-
-    def _known(self, source: Source) -> Source:
-        known = self._sources.get(source.path)
-        return known if known and known.text == source.text else source
 
 
 def manifest_for(title: str) -> str:

@@ -42,12 +42,8 @@ def scenarios_of(rules: api.Rules) -> Iterator[Offered]:
 def _inputs(scenario: sym.Scenario, checker: Checker) -> Iterator[Input]:
     for name, local in scenario.inputs.items():
         of, usual = local.value.type, local.node.value.span.text
-        options = sweeps.all_values(of, checker.program)
-        if of.form == "list" and of.item.form == "tag":
-            tags = [tag for tag in checker.program.every(sym.Tag) if fit.goes_on(tag, of.item.kind)]
-            titles = sweeps.titles([tag for tag in tags if not tag.giver], checker.program, None)
-            items = (grounds.usual(tag, label, title, checker) for tag, (label, title) in titles.items())
-            options = dict(sorted((item.label, item.tags[0][1]) for item in items if item.tags))
+        is_tags = of.form == "list" and of.item.form == "tag"
+        options = _tags(of.item.kind, checker) if is_tags else sweeps.all_values(of, checker.program)
         if of.form == "list" and options:
             yield Input(name, local.docs, "several", usual, {k: v for k, v in options.items() if v != "none"})
         elif of.form == "number" and usual.removeprefix("-").isdecimal():
@@ -56,3 +52,11 @@ def _inputs(scenario: sym.Scenario, checker: Checker) -> Iterator[Input]:
             yield Input(name, local.docs, "flag", usual, options)
         else:
             yield Input(name, local.docs, "one" if options else "text", usual, options)
+
+
+def _tags(kind: sym.Kind, checker: Checker) -> dict[str, str]:
+    """Those that fit, each with its usual arguments."""
+    tags = [tag for tag in checker.program.every(sym.Tag) if fit.goes_on(tag, kind) and not tag.giver]
+    titles = sweeps.titles(tags, checker.program, None)
+    items = (grounds.usual(tag, label, title, checker) for tag, (label, title) in titles.items())
+    return dict(sorted((item.label, item.tags[0][1]) for item in items if item.tags))

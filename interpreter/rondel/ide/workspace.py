@@ -76,12 +76,23 @@ class View(NamedTuple):
         return [each for each in errors if each.span and each.span.source is self.source]
 
 
+class Sources(dict[str, Source]):
+    """The latest for each path."""
+
+    def known(self, source: Source) -> Source:
+        """The Source that already holds this text's parse, if there is one."""
+        known = self.get(source.path)
+        if known is None or known.text != source.text:
+            known = self[source.path] = source
+        return known
+
+
 class Workspace:
     def __init__(self) -> None:
         self.documents: dict[str, Document] = {}
         self.load: Callable[[Path], Loaded] = lambda path: load_packs([path], self._unsaved())
         """An editor whose files are not on disk has its own way."""
-        self._sources: dict[str, Source] = {}
+        self._sources = Sources()
         self._analyses: dict[str, Analysis] = {}
 
     def close(self, uri: str) -> None:
@@ -98,7 +109,7 @@ class Workspace:
             packs, problems = loaded.packs, loaded.diagnostics
         except RondelError as error:
             packs, problems = [], list(error.diagnostics)
-        source = self._known(Source(document.name, document.text))
+        source = self._sources.known(Source(document.name, document.text))
         analysis = self._analyses[uri] = self._analysis(packs[0] if packs else Pack("rules", (source,)))
         return View(source, analysis, problems, bool(packs))
 
@@ -125,15 +136,8 @@ class Workspace:
     def _unsaved(self) -> dict[Path, str]:
         return {each.path: each.text for each in self.documents.values() if each.path}
 
-    def _known(self, source: Source) -> Source:
-        """The Source that already holds this text's parse, if there is one."""
-        known = self._sources.get(source.path)
-        if known is None or known.text != source.text:
-            known = self._sources[source.path] = source
-        return known
-
     def _analysis(self, pack: Pack) -> Analysis:
-        fresh = Analysis(with_sources(pack, self._known))
+        fresh = Analysis(with_sources(pack, self._sources.known))
         return next((each for each in self._analyses.values() if each.contents == fresh.contents), fresh)
 
 

@@ -46,8 +46,7 @@ class Item(NamedTuple):
             slot = next((name for name, kind in slots(ground.symbol) if fit.goes_on(tag, kind)), None)
             if slot is None or tag.giver:
                 return None
-            given = values.get(slot, ground.symbol.inputs[slot].node.value.span.text)
-            values[slot] = ", ".join([*sweeps.listed(given), spelling])
+            values = with_tag(ground.symbol, values, slot, spelling)
         try:
             return ground.with_values(values) if self.tags else None
         except UsageError as error:  # It would point at an input that nobody typed.
@@ -59,6 +58,12 @@ def slots(ground: sym.Scenario) -> Iterator[tuple[str, sym.Kind]]:
     for name, local in ground.inputs.items():
         if local.value.type.form == "list" and local.value.type.item.form == "tag":
             yield name, local.value.type.item.kind
+
+
+def with_tag(scenario: sym.Scenario, values: dict[str, str], slot: str, spelling: str) -> dict[str, str]:
+    """The values, with a tag added to whatever one of the `slots` holds."""
+    given = values.get(slot, scenario.inputs[slot].node.value.span.text)
+    return values | {slot: ", ".join([*sweeps.listed(given), spelling])}
 
 
 def _lacks(ground: sym.Scenario) -> Iterator[str]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import NamedTuple
 
 from rondel.base.diagnostics import RondelError
@@ -39,8 +38,7 @@ class Variant(NamedTuple):
         """As if the text were added to its pack. Raises RondelError."""
         if not text:
             return self
-        pack = self.checker.program.pack
-        checker = check_pack(replace(pack, sources=(*pack.sources, Source("<coached>", text))), warn=False)
+        checker = check_pack(self.checker.program.pack.with_source(Source("<coached>", text)), warn=False)
         if checker.program.errors:
             raise RondelError(*checker.program.errors)
         return Variant.named(checker, self.declared.name, self.declared.span.source, self.values)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rondel.base.source import Source
 
@@ -37,6 +37,9 @@ class Pack:
 
     def added_later(self, declaration: str) -> bool:
         return self.established is not None and declaration not in self.established
+
+    def with_source(self, source: Source) -> Pack:
+        return replace(self, sources=(*self.sources, source))
 
     def with_dependencies(self) -> list[Pack]:
         """Every pack this one reaches, each after those it uses, and otherwise by name."""

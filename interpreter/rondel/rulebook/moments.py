@@ -78,7 +78,7 @@ def bearers(index: Index) -> list[sym.Kind]:
 
 
 def moments(index: Index, kind: sym.Kind) -> list[Moment]:
-    """First those that the pack's own tags change, and then the numbers that most tags on this kind do."""
+    """First the numbers that tags on this kind change: the pack's own tags', and then the commonest."""
     found = []
     for procedure in index.program.every(sym.Procedure):
         is_function = procedure.sort == "function"

@@ -48,6 +48,11 @@ class Menu(NamedTuple):
         return len(self.among) == len(self.prompt.options)
 
     @property
+    def hint(self) -> str | None:
+        hint = self.prompt.hint
+        return hint and (f"Needs {hint}." if self.prompt.kind in ("roll", "draw") else hint)
+
+    @property
     def takes_one(self) -> bool:
         return self.prompt.kind in ("choice", "space") and self.prompt.fewest == self.prompt.most == 1
 

@@ -1,4 +1,7 @@
-"""The long work, which streams what it has so far: sim, compare, coach and price."""
+"""The long work, which streams what it has so far: sim, compare, coach and price.
+
+A partial result is marked as interrupted, but only the page knows whether it was, and so it does the telling.
+"""
 
 from __future__ import annotations
 
@@ -40,11 +43,6 @@ def _ends(estimate: Estimate | None) -> list[float] | None:
     return [value, low, high] if isfinite(high - low) else [value] * 3
 
 
-def _unstopped(lines: list[str]) -> list[str]:
-    """Only the page knows whether the work was stopped, or is still going on."""
-    return [line for line in lines if not line.startswith("Stopped early")]
-
-
 def sim(request: Request) -> dict[str, object]:
     def shape(played: Simulation) -> dict[str, object]:
         used = [[use.name, use.kind, usage.rate(use.per_run)] for use in played.usage if use.per_run]
@@ -74,7 +72,9 @@ def compare(request: Request) -> dict[str, object]:
             "options": list(found.options.options),
             "others": ", ".join(axis.name for axis in found.others),
             "rows": list(cells.items()),
-            "lines": verdicts + comparison.failures(found) + _unstopped(comparison.methods(found)),
+            "lines": verdicts
+            + comparison.failures(found)
+            + comparison.methods(found._replace(interrupted=False)),
         }
 
     return shape(
@@ -116,7 +116,8 @@ def price(request: Request) -> dict[str, object]:
         ]
         left = counted(sum(each.method == "skipped" for each in found.prices), "tag")
         waiting = [f"{left} still to price. Each takes a while, as both sides are coached for it first."]
-        return {"grounds": grounds, "lines": _unstopped(pricing.methods(found)) + waiting * found.interrupted}
+        methods = pricing.methods(found._replace(interrupted=False))
+        return {"grounds": grounds, "lines": methods + waiting * found.interrupted}
 
     return shape(request.rules.price(request["vary"], **_effort(request, shape)))
 

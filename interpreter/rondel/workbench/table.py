@@ -31,21 +31,20 @@ def _match(request: Request) -> Match:
 def play(request: Request) -> dict[str, object]:
     match = _match(request)
     parting = list(parting_in_words(match.parting)) if match.parting and not request["moves"] else []
+    moves: dict[str, Any] = {
+        "answer": match.answer,
+        "undo": match.undo,
+        "auto": match.auto,
+        "overrule": match.overrule,
+        "reopen": match.reopen,
+    }
     for name, *arguments in request["moves"] or ():
-        moves: dict[str, Any] = {
-            "answer": match.answer,
-            "undo": match.undo,
-            "auto": match.auto,
-            "overrule": match.overrule,
-            "reopen": match.reopen,
-        }
         moves[name](*arguments)
         match.parting = None
     state, question, save = match.state(), match.question, match.save()
     told = {
         "save": save,
         "scenario": match.scenario,
-        "seed": match.seed,
         "answers": match.answers,
         "parting": parting,
         "problems": problems_json(match.problems),
@@ -71,10 +70,8 @@ def _question(match: Match, prompt: Prompt) -> dict[str, object]:
     moves = [at for at, option in enumerate(prompt.options) if option.is_move][:_MOST_MOVES]
     refusals = [each for each in match.refusals() if each.is_main]
     return {
-        **{
-            key: getattr(prompt, key)
-            for key in ("kind", "text", "hint", "fewest", "most", "ordered", "default")
-        },
+        **{key: getattr(prompt, key) for key in ("kind", "text", "fewest", "most", "ordered", "default")},
+        "hint": menu.hint,
         "who": prompt.who and prompt.who.id,
         "options": [
             {

@@ -67,13 +67,8 @@ function ScenarioOdds({ of }: { of: string }) {
     "panels.odds",
     given && varied && { ...given, values: { ...given.values, [varied.name]: value ?? "" } },
   );
-  const other: [string, Series] | undefined = varied
-    ? second.state === "done"
-      ? second.value && [`${varied.name} = ${value}`, second.value]
-      : undefined
-    : overlay.with === "the last version"
-      ? labelled(versions, inputs)
-      : undefined;
+  let other = overlay.with === "the last version" ? labelled(versions, inputs) : undefined;
+  if (varied && second.state === "done" && second.value) other = [`${varied.name} = ${value}`, second.value];
   return (
     <>
       <div class="fields">

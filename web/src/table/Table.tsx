@@ -124,11 +124,7 @@ function Playing({ draft, save }: { draft: Draft; save: string }) {
             <h2 ref={heading} tabIndex={-1} aria-live="polite">
               {question?.text ?? "The fight is over"}
             </h2>
-            {question?.hint && (
-              <Notes
-                lines={[["roll", "draw"].includes(question.kind) ? `Needs ${question.hint}.` : question.hint]}
-              />
-            )}
+            {question?.hint && <Notes lines={[question.hint]} />}
             {offers.length > 0 && (
               <Notes lines={["Click a tinted space to move, or someone who is ringed to act on them."]} />
             )}

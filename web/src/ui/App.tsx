@@ -11,7 +11,7 @@ import { Tests } from "../panels/Tests";
 import { Table } from "../table/Table";
 import { hasAnswered, hasErrors, problems, sound } from "../work/checked";
 import { conflicts, diskProblems, edited, settle } from "../work/disk";
-import { draft, project } from "../work/project";
+import { draft, isBehind, project } from "../work/project";
 import { unsaved } from "../work/storage";
 import { alerts, isDark, panel, show, showsRules, theme, type Panel } from "../work/view";
 import { Gallery, Share } from "./dialogs";
@@ -32,7 +32,7 @@ const titleOf = (name: string) => name.charAt(0).toUpperCase() + name.slice(1);
 
 function whereItIs(): string {
   if (draft.value.onDisk) return edited().length ? "Not saved yet" : "Saved on disk";
-  if (unsaved.value.includes(`project:${project.value.id}`)) return "Not saved";
+  if (isBehind()) return "Not saved";
   return project.value.changed ? "Saved in this browser" : "Change it, and your copy is saved";
 }
 

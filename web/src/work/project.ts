@@ -3,7 +3,7 @@
 import { computed, signal } from "@preact/signals";
 import { start } from "../home";
 import type { Draft, Texts } from "../protocol";
-import { PREFIX, keys, read, write } from "./storage";
+import { PREFIX, keys, read, unsaved, write } from "./storage";
 
 /** Links hold this. It and Project are released formats: fields may only be added. */
 export interface Shared {
@@ -26,7 +26,7 @@ export interface Project extends Shared {
 export const MANIFEST = "pack.toml";
 export const DISK = start.disk ? `disk:${start.disk.place}` : undefined;
 export const isRules = (name: string) => name.toLowerCase().endsWith(".rules");
-/** Not the copies of other packs that it carries, nor its tests if it has other rules. */
+/** Without its lock and the copies of other packs; its main rules first. */
 export const ownNames = (files: Texts) =>
   Object.keys(files)
     .filter((name) => !name.startsWith("vendor/") && name !== "pack.lock")
@@ -120,16 +120,17 @@ export function look(change: Partial<Pick<Project, "open" | "scenario" | "values
 /** Starts from what is stored, in case another tab's change has not been heard of yet. */
 export function keep(change: Partial<Project>, texts: Record<string, string | null> = {}): void {
   const { id } = current.value;
-  const latest = (!isBehind && stored(id)) || current.value;
+  const latest = (!isBehind() && stored(id)) || current.value;
   const next = { ...current.value, ...contents(latest), changed: Date.now(), ...change };
   if (id === DISK) diskFiles.value = withTexts(diskFiles.value, texts);
   else next.files = withTexts(next.files, texts);
   if (JSON.stringify(next.files) === JSON.stringify(current.value.files)) next.files = current.value.files;
-  isBehind = !write(`project:${id}`, next);
+  write(`project:${id}`, next);
   open(next);
 }
+
 /** The last write failed, so what is stored is older than what is here. */
-let isBehind = false;
+export const isBehind = () => unsaved.value.includes(`project:${current.value.id}`);
 
 /** Null removes a file. */
 export const edit = (name: string, text: string | null) => keep({}, { [name]: text });
@@ -152,5 +153,5 @@ export function forget(id: string): void {
 
 addEventListener("storage", ({ key }) => {
   const theirs = key === `${PREFIX}project:${current.value.id}` && stored(current.value.id);
-  if (theirs && !isBehind) current.value = { ...current.value, ...contents(theirs) };
+  if (theirs && !isBehind()) current.value = { ...current.value, ...contents(theirs) };
 });

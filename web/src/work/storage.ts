@@ -14,17 +14,15 @@ export function read(key: string, area: Area = "localStorage"): unknown {
   }
 }
 
-/** Null removes it. Says whether it worked. */
-export function write(key: string, value: unknown, area: Area = "localStorage"): boolean {
+/** Null removes it. */
+export function write(key: string, value: unknown, area: Area = "localStorage"): void {
   const others = unsaved.peek().filter((each) => each !== key);
   try {
     if (value === null) window[area].removeItem(PREFIX + key);
     else window[area].setItem(PREFIX + key, JSON.stringify(value));
     if (others.length < unsaved.peek().length) unsaved.value = others;
-    return true;
   } catch {
     if (area === "localStorage") unsaved.value = [...others, key];
-    return false;
   }
 }
 

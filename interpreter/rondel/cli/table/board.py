@@ -117,8 +117,7 @@ class Board:
 
     def menu(self, menu: Menu, refusals: Sequence[Refusal]) -> None:
         prompt = menu.prompt
-        hint = prompt.hint and (f"Needs {prompt.hint}." if prompt.kind in ("roll", "draw") else prompt.hint)
-        hint = _HOW_TO_MOVE if prompt.kind == "space" else hint
+        hint = _HOW_TO_MOVE if prompt.kind == "space" else menu.hint
         if menu.is_whole:
             self.show("", _text((prompt.text, "bold"), (f" {hint}" * bool(hint), "dim")))
         if prompt.kind != "choice":
