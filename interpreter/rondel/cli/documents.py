@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Mapping, Sequence
-from fractions import Fraction
+from collections.abc import Mapping
 from itertools import islice
 
 from rondel.cli.terminal import safe
 from rondel.views.documents import encode
+from rondel.views.spreadsheet import Rows, csv_text
 
 _PIECES_AT_ONCE = 4_096
 
@@ -21,19 +21,5 @@ def print_json(document: Mapping[str, object]) -> None:
     print()
 
 
-def print_csv(rows: Iterable[Sequence[object]]) -> None:
-    """Print rows for a spreadsheet, which must not take any text for a formula."""
-    import csv
-
-    csv.writer(sys.stdout, lineterminator="\n").writerows(map(_cell, row) for row in rows)
-
-
-def _cell(value: object) -> object:
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, Fraction):
-        return int(value) if value.denominator == 1 else float(value)
-    if not isinstance(value, str):
-        return value
-    text = safe(value)
-    return f"'{text}" if text.lstrip().startswith(tuple("=+-@＝＋－＠")) else text
+def print_csv(rows: Rows) -> None:
+    sys.stdout.write(csv_text(rows, safe, "\n"))
