@@ -1,14 +1,16 @@
 import hashlib
 import os
 import shutil
+import struct
 import zipfile
+import zlib
 from pathlib import Path
 
 import pytest
 
 from rondel.base.diagnostics import RondelError, UsageError
 from rondel.packs import load_packs
-from rondel.packs.editing import add
+from rondel.packs.editing import add, fetch, update
 from rondel.packs.sharing import write_archive
 
 
@@ -104,6 +106,54 @@ def test_a_folder_zipped_on_windows(desk):
     desk.write("A.ZIP", Path("A.ZIP").read_bytes().replace(b"XYZ", "épé".encode("cp437")))
     [source] = desk.load("A.ZIP").sources
     assert (source.path, source.text) == ("A.ZIP/axes/gear/épé.rules", "# é")
+
+
+def zip_from_a_polish_windows(desk, entries, checksum=zlib.crc32):
+    """Holds łuk.rules, named in code page 852 and again in Info-ZIP's Unicode Path field."""
+    entry, plain = zipfile.ZipInfo("bows/Xuk.rules"), "bows/łuk.rules".encode("cp852")
+    field = struct.pack("<BL", 1, checksum(plain)) + "bows/łuk.rules".encode()
+    entry.extra = struct.pack("<HHx", 0xCAFE, 1) + struct.pack("<HH", 0x7075, len(field)) + field
+    desk.zip("a.zip", {"bows/pack.toml": 'name = "bows"', entry: "#", **entries})
+    desk.write("a.zip", Path("a.zip").read_bytes().replace(b"bows/Xuk.rules", plain))
+
+
+def hash_of_bows(file):
+    return hashlib.sha256(f'pack.toml\x0013\x00name = "bows"{file}\x001\x00#'.encode()).hexdigest()
+
+
+# The byte for ł in code page 852 is ê in code page 437.
+@pytest.mark.parametrize(("checksum", "file"), [(zlib.crc32, "łuk.rules"), (lambda _: 0, "êuk.rules")])
+def test_a_unicode_path_counts_unless_it_is_stale(desk, checksum, file):
+    desk.pack("mine")
+    zip_from_a_polish_windows(desk, {}, checksum)
+    add("a.zip", "mine")
+    assert hash_of_bows(file) in Path("mine/pack.lock").read_text()
+
+
+@pytest.mark.parametrize("name", ["bows", "archers"])
+def test_a_lock_of_the_garbled_name_from_python_3_11_still_holds(desk, name):
+    archers = {"archers/pack.toml": 'name = "archers"', "archers/a.rules": "use bows"}
+    desk.pack("mine")
+    zip_from_a_polish_windows(desk, archers)
+    add("a.zip", "mine", name=name)
+    lock = Path("mine/pack.lock").read_text()
+    desk.write("mine/pack.lock", lock.replace(hash_of_bows("łuk.rules"), hash_of_bows("êuk.rules")))
+    assert fetch("mine") == []
+    assert desk.rules("mine")["bows"] == "#"
+    assert desk.rules(write_archive("mine").path)["bows"] == "#"
+    zip_from_a_polish_windows(desk, archers | {"bows/new.rules": ""})
+    assert "`bows` has changed" in desk.problem("mine").message
+    zip_from_a_polish_windows(desk, archers)
+    update([], "mine")
+    assert Path("mine/pack.lock").read_text() == lock
+
+
+def test_a_version_with_a_build(desk):
+    desk.pack("axes", version="1.0.0+build5")
+    desk.pack("mine")
+    write_archive("axes")
+    assert [str(change) for change in add("axes-1.0.0+build5.zip", "mine")] == ["Added axes 1.0.0+build5"]
+    assert desk.load("mine").uses[0].version == "1.0.0+build5"
 
 
 def test_a_zip_of_several_packs_and_lone_files(desk):

@@ -178,6 +178,7 @@ def test_a_repository_of_several_packs_that_depends_on_another(desk, url):
         ("lone", "holds no pack"),
         ("needy", "mine -> needy -> gone"),
         ("circular", "mine -> circular -> mine"),
+        ("me@work/axes", "me@work.axes"),
         ("lone@v1", "could not be fetched"),
         ("https://example.invalid/axes.zip", "does not download zips"),
     ],
@@ -187,10 +188,11 @@ def test_a_failed_add_changes_nothing(desk, source, words):
     desk.pack("needy", 'gone = "*"')
     desk.pack("circular", 'mine = "*"')
     desk.write("lone/a.rules")
-    before = desk.snapshot("..")
+    before = desk.snapshot(".")
     with pytest.raises(RondelError, match=words):
         add(source, "mine")
-    assert desk.snapshot("..") == before
+    assert desk.snapshot(".") == before
+    assert not (cache_folder() / "packs").exists()
 
 
 @pytest.mark.parametrize("has_lock", [False, True])

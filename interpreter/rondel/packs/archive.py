@@ -5,10 +5,12 @@ from __future__ import annotations
 import io
 import re
 import stat
+import struct
 import unicodedata
 import zipfile
 import zlib
 from collections.abc import Mapping
+from contextlib import suppress
 
 from rondel.base import limits
 from rondel.base.diagnostics import Fault
@@ -21,6 +23,7 @@ _DIRECTORY_ENTRY = b"PK\x01\x02"
 _DIRECTORY_END, _DIRECTORY_END_64 = b"PK\x05\x06", b"PK\x06\x06"
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _LONGEST_NAME = 500
+_UNICODE_PATH = 0x7075
 
 
 class Intake:
@@ -64,7 +67,8 @@ class Intake:
         return name
 
 
-def unzip(data: bytes, label: str) -> dict[str, bytes]:
+def unzip(data: bytes, label: str, *, unicode_paths: bool = True) -> dict[str, bytes]:
+    """Without `unicode_paths`, names are read as Rondel 1.0 read them under Python 3.11."""
     # Counted first, because merely listing millions of entries would exhaust memory.
     if data.count(_DIRECTORY_ENTRY) > limits.PACK_FILES:
         raise too_much(label, "files", limits.PACK_FILES)
@@ -77,7 +81,7 @@ def unzip(data: bytes, label: str) -> dict[str, bytes]:
                 raise zipfile.BadZipFile
             for entry in archive.infolist():
                 is_link = stat.S_ISLNK(entry.external_attr >> 16)
-                if name := intake.admit(_entry_name(entry), entry.file_size, is_link=is_link):
+                if name := intake.admit(_entry_name(entry, unicode_paths), entry.file_size, is_link=is_link):
                     files[name] = _read_entry(archive, entry, label)
                 elif not entry.flag_bits & _ENCRYPTED and entry.compress_type in _METHODS:
                     # Opening compares the two copies of its name, lest damage be why it is skipped.
@@ -112,14 +116,27 @@ def _check_format(comment: bytes, label: str) -> None:
         raise Fault("edition", message, "Install a newer Rondel to use it.")
 
 
-def _entry_name(entry: zipfile.ZipInfo) -> str:
-    """macOS writes names in UTF-8 without saying so, and Windows in its old code page."""
-    if entry.flag_bits & _UTF8_NAME:
-        return entry.filename
-    try:
-        return entry.filename.encode("cp437").decode("utf-8")
-    except UnicodeError:
-        return entry.filename
+def _entry_name(entry: zipfile.ZipInfo, unicode_paths: bool) -> str:
+    """Not `entry.filename`, which heeds the Unicode Path field only from Python 3.12."""
+    name = ((unicode_paths and _unicode_path(entry)) or entry.orig_filename).partition("\0")[0]
+    if not entry.flag_bits & _UTF8_NAME:
+        # macOS writes names in UTF-8 without saying so, and Windows in its old code page.
+        with suppress(UnicodeError):
+            return name.encode("cp437").decode("utf-8")
+    return name
+
+
+def _unicode_path(entry: zipfile.ZipInfo) -> str | None:
+    """The true name, which some programs put beside one in a local code page, with that one's checksum."""
+    plain = entry.orig_filename.encode("utf-8" if entry.flag_bits & _UTF8_NAME else "cp437")
+    heading = struct.pack("<BL", 1, zlib.crc32(plain))
+    name, extra = None, entry.extra
+    while len(extra) >= 4:
+        kind, size = struct.unpack_from("<HH", extra)
+        field, extra = extra[4 : 4 + size], extra[4 + size :]
+        if kind == _UNICODE_PATH and field.startswith(heading):
+            name = field.removeprefix(heading).decode() or name
+    return name
 
 
 def _read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, label: str) -> bytes:

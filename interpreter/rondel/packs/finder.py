@@ -4,20 +4,30 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Collection, Sequence
-from typing import NamedTuple
+from contextlib import suppress
+from typing import TYPE_CHECKING, NamedTuple
 
+from rondel.base import limits
 from rondel.base.diagnostics import Fault, RondelError
 from rondel.base.suggest import closest, did_you_mean, listing
 from rondel.packs import store
 from rondel.packs.addresses import check_address, check_tag, is_remote
-from rondel.packs.files import MANIFEST, VENDOR, is_zip, link_refused
+from rondel.packs.files import MANIFEST, VENDOR, Files, is_zip, link_refused
 from rondel.packs.folders import Folder, Sealed, Tree, bundled_folder, bundled_names
 from rondel.packs.lock import Pin
 from rondel.packs.manifest import NAME, Dependency, name_from
 from rondel.packs.reader import Contents, Reader
 
-Download = Callable[[str, str, str | None], tuple[str, dict[str, bytes]]]
-"""From an address, a tag and perhaps the commit wanted, to the commit found and its files."""
+if TYPE_CHECKING:
+    from rondel.packs.git import Commit
+
+Download = Callable[[str, str, str | None], "Commit"]
+"""From an address, a tag and perhaps the commit wanted, to the commit found."""
+
+SUBMODULE_HINT = (
+    "To have them, ask for a zip made with `rondel pack`, "
+    "or run `git clone --recurse-submodules` and add that folder."
+)
 
 
 class Found(NamedTuple):
@@ -45,6 +55,9 @@ class Finder:
         self.downloaded: dict[str, dict[str, bytes]] = {}
         self.zips: dict[str, dict[str, bytes]] = {}
         self._commits: dict[tuple[str, str, str | None], tuple[str, Sealed]] = {}
+        self._submodules: dict[Files, list[Sealed]] = {}
+        self._zip_files: dict[Files, Folder] = {}
+        self._under_old_names: dict[Folder, Tree] = {}
 
     def find(self, need: Dependency, chain: Sequence[Contents]) -> Found:
         if not NAME.fullmatch(need.name):
@@ -89,17 +102,20 @@ class Finder:
             top = place
         elif from_zip and place.exists():
             top = self.reader.archive(place)
+            self._zip_files[top.files] = place
         elif (
             from_zip and pinned and not isinstance(place, Sealed) and (files := store.recall(pinned[0].hash))
         ):
             top = Sealed(Tree(str(place), files))
         else:
+            self.blame_submodule(place, need.name)
             hint = f"Correct its `path`, or run `rondel remove {need.name}`."
             raise Fault("missing-pack", f"`{need.name}` should be at {place}, but no pack is there.", hint)
         contents = self._pick(need.name, top)
-        if isinstance(top, Sealed) and not isinstance(place, Sealed):
-            self.zips[contents.hash] = top.files.contents
-        return self._verified(contents, Pin(contents.hash, contents.manifest.version), pinned)
+        found = self._verified(contents, Pin(contents.hash, contents.manifest.version), pinned)
+        if isinstance(found.contents.place, Sealed) and not isinstance(place, Sealed):
+            self.zips[found.contents.hash] = found.contents.place.files.contents
+        return found
 
     def _from_git(self, name: str, git: str, tag: str, holder: Folder, chain: Sequence[Contents]) -> Found:
         check_address(git)
@@ -139,14 +155,36 @@ class Finder:
             message = f"`{name}` ({tag} of {address}) has not been fetched, or not as it is locked."
             raise Fault("not-fetched", message, "Run `rondel fetch` in the folder of the pack that needs it.")
         else:
-            commit, files = self.download(address, tag, wanted)
+            commit, files, submodules = self.download(address, tag, wanted)
             if wanted not in (None, commit):
                 message = f"`{name}` has changed: the tag {tag} of {address} is now another commit."
                 raise Fault("pack-changed", message, f"If you trust the change, run `rondel update {name}`.")
             self.downloaded[commit] = files
             top = sealed(files)
+            self._submodules[top.files] = [Sealed(top.files, path) for path in submodules]
         self._commits[address, tag, wanted] = commit, top
         return commit, top
+
+    def submodules_in(self, pack: Contents) -> list[str]:
+        """Those in a pack that has just been downloaded, by their paths from it."""
+        if (place := pack.place) is None:
+            return []
+        paths = (each.path for each in self._submodules.get(place.files, ()))
+        return [path.relative_to(place.path).as_posix() for path in paths if path.is_relative_to(place.path)]
+
+    def blame_submodule(self, place: Folder, name: str | None) -> None:
+        """For a pack that was not found at or below a place, if a submodule may be why."""
+        suspects = [
+            str(each)
+            for each in self._submodules.get(place.files, ())
+            if each.path.is_relative_to(place.path) or place.path.is_relative_to(each.path)
+        ]
+        if suspects:
+            message = (
+                f"{f'`{name}`' if name else 'The pack'} was not found. Its rules may be in the git submodule "
+                f"{listing(suspects, 'or')}, and Rondel fetches no submodules."
+            )
+            raise Fault("missing-pack", message, SUBMODULE_HINT)
 
     def _holds(self, stored: Sealed, name: str, pin: Pin) -> bool:
         try:
@@ -165,9 +203,10 @@ class Finder:
                 return pin, holder
         return None
 
-    @staticmethod
-    def _verified(contents: Contents, pin: Pin, pinned: tuple[Pin, Contents] | None) -> Found:
+    def _verified(self, contents: Contents, pin: Pin, pinned: tuple[Pin, Contents] | None) -> Found:
         if pinned and pinned[0].hash != contents.hash:
+            if (old := self._as_first_read(contents, pinned[0].hash)) is not None:
+                return Found(old, pin._replace(hash=old.hash))
             name, holder = contents.name, pinned[1]
             message = f"`{name}` has changed: {contents.place} is not what `{holder.name}` locked."
             if not isinstance(holder.place, Sealed):
@@ -179,12 +218,29 @@ class Finder:
             raise Fault("pack-changed", message, hint)
         return Found(contents, pin)
 
+    def _as_first_read(self, contents: Contents, locked: str) -> Contents | None:
+        """A zipped pack under the garbled file names that Rondel 1.0 locked on Python 3.11, if it did."""
+        from rondel.packs.archive import unzip
+
+        if contents.place is None or (file := self._zip_files.get(contents.place.files)) is None:
+            return None
+        with suppress(Fault, RondelError):
+            if file not in self._under_old_names:
+                data = file.files.read(file.path, limits.DOWNLOAD_BYTES)
+                files = unzip(data if isinstance(data, bytes) else b"", str(file), unicode_paths=False)
+                self._under_old_names[file] = Tree(str(file), files)
+            tree = self._under_old_names[file]
+            packs = (self.reader.pack(Sealed(tree, str(each))) for each in sorted(tree.pack_folders))
+            return next((each for each in packs if each.hash == locked), None)
+        return None
+
     def _pick(self, name: str, place: Folder) -> Contents:
         packs = self.reader.packs_in(place)
         matching = [contents for contents in packs if contents.name == name]
         if len(matching) > 1:
             raise Fault("pack-conflict", f"{place} holds more than one pack called `{name}`.")
         if not matching:
+            self.blame_submodule(place, name)
             held = listing(f"`{contents.name}`" for contents in packs) or f"no {MANIFEST}"
             hint = "A dependency goes by the name in its own manifest."
             raise Fault("missing-pack", f"{place} should hold the pack `{name}`, but holds {held}.", hint)
@@ -206,6 +262,10 @@ class Finder:
                 return self.reader.lone(beside, file)
         if named:
             return self._only(named)
+        if user.place and not user.is_lone:
+            self.blame_submodule(user.place.at(f"{VENDOR}/{name}"), name)
+        if beside:
+            self.blame_submodule(beside.at(name), name)
         raise self._missing(name, user)
 
     @staticmethod

@@ -4,28 +4,33 @@ from __future__ import annotations
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from rondel.base import limits
 from rondel.base.diagnostics import Fault
 from rondel.base.suggest import closest, did_you_mean, listing
 from rondel.packs.addresses import TRANSPORTS, check_address, check_tag, is_tag
 from rondel.packs.archive import Intake
-from rondel.packs.files import too_much
-from rondel.packs.versions import VERSION
+from rondel.packs.files import is_hidden, too_much
+from rondel.packs.versions import newest
 
 _LINK_MODE = b"120000"
 _SECONDS_BETWEEN_WEIGHINGS = 0.05
+_HASHES = {40: "sha1", 64: "sha256"}
+"""By the number of digits in a commit."""
+_ERROR_BYTES = 3000
 
 # Git sets these for its hooks, where they would turn our commands on the user's own repository.
 _REPOSITORY_VARIABLES = re.compile(
     r"GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES"
-    r"|NAMESPACE|SHALLOW_FILE|GRAFT_FILE|PREFIX|DEFAULT_HASH|QUARANTINE_PATH)"
+    r"|NAMESPACE|SHALLOW_FILE|GRAFT_FILE|PREFIX|QUARANTINE_PATH)"
 )
 _SETTINGS = (
     *("-c", "gc.auto=0", "-c", "maintenance.auto=false"),
@@ -33,29 +38,37 @@ _SETTINGS = (
 )
 
 
-def download(address: str, tag: str, wanted: str | None) -> tuple[str, dict[str, bytes]]:
-    """The wanted commit if it can still be had, else the one at the tag; and its pack files."""
+class Commit(NamedTuple):
+    id: str
+    files: dict[str, bytes]
+    """Those that belong to packs."""
+    submodules: list[str]
+
+
+def download(address: str, tag: str, wanted: str | None) -> Commit:
+    """The wanted commit if it can still be had, else the one at the tag."""
     check_tag(tag)
-    with _repository(address) as repository:
-        if not (wanted and repository.fetch(wanted)) and not repository.fetch(f"refs/tags/{tag}"):
-            complaint = repository.failure()
-            tags = repository.tags()
-            raise complaint if tag in tags else _no_such_tag(address, tag, tags)
-        commit = repository.ask("rev-parse", "--verify", "FETCH_HEAD^{commit}").decode().strip()
-        return commit, repository.files(commit, Intake(f"{address}@{tag}"))
+    with _repository(address, like=wanted) as repository:
+        if not (wanted and repository.fetch(wanted)):
+            repository.fetch_tag(tag)
+        return repository.fetched(Intake(f"{address}@{tag}"))
+
+
+def answers(address: str) -> bool:
+    """Whether a repository can be read at an address."""
+    with suppress(Fault), _repository(address) as repository:
+        repository.tags()
+        return True
+    return False
 
 
 def newest_tag(address: str) -> str:
-    """The tag that names the highest version, a finished one if there is any."""
-    from packaging.version import Version
-
     with _repository(address) as repository:
-        tags = repository.tags()
-    versions = {tag: Version(tag) for tag in tags if VERSION.fullmatch(tag.lower().removeprefix("v"))}
-    if not versions:
+        tags = sorted(repository.tags())
+    if (tag := newest(tags)) is None:
         hint = f"Name one of its tags: {listing(tags, 'or')}." if tags else _ASK_FOR_A_TAG
         raise Fault("git", f"{address} has no tag that looks like a version.", hint)
-    return max(versions, key=lambda tag: (not versions[tag].is_prerelease, versions[tag], tag))
+    return tag
 
 
 _ASK_FOR_A_TAG = "Ask its author to tag a release: `git tag v1.0.0`, then `git push --tags`."
@@ -68,12 +81,12 @@ def _no_such_tag(address: str, tag: str, tags: list[str]) -> Fault:
 
 
 @contextmanager
-def _repository(address: str) -> Iterator[_Repository]:
+def _repository(address: str, like: str | None = None) -> Iterator[_Repository]:
     check_address(address)
     try:
         with tempfile.TemporaryDirectory(prefix="rondel-", ignore_cleanup_errors=True) as folder:
             repository = _Repository(Path(folder), address)
-            repository.ask("init", "--quiet", "--bare", "--template=")
+            repository.start(_HASHES[len(like)] if like else "sha1")
             yield repository
     except OSError as error:
         hint = "Check that git is installed, or ask the pack's author for a zip."
@@ -85,23 +98,49 @@ class _Repository:
         self.folder = folder
         self.address = address
 
+    def start(self, algorithm: str) -> None:
+        """Git fetches only into a repository with the same hash, whatever the user's default is."""
+        self.algorithm = algorithm
+        shutil.rmtree(self.folder / "repository", ignore_errors=True)
+        self.ask("init", "--quiet", "--bare", "--template=")
+
+    def fetch_tag(self, tag: str) -> None:
+        # Tried before the tags are listed, since each visit may ask for a password.
+        if self.fetch(f"refs/tags/{tag}"):
+            return
+        complaint, tags = self.failure(), self.tags()
+        if tag not in tags:
+            raise _no_such_tag(self.address, tag, sorted(tags))
+        if (algorithm := _HASHES.get(len(tags[tag]), self.algorithm)) == self.algorithm:
+            raise complaint
+        self.start(algorithm)
+        if not self.fetch(f"refs/tags/{tag}"):
+            raise self.failure()
+
     def fetch(self, what: str) -> bool:
         options = ("--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules")
         return self.run("fetch", *options, "--", self.address, what)
 
-    def tags(self) -> list[str]:
+    def tags(self) -> dict[str, str]:
+        """With the object that each names."""
         listed = self.ask("ls-remote", "--tags", "--refs", "--", self.address).decode(errors="replace")
-        return sorted(filter(is_tag, re.findall(r"\trefs/tags/(\S+)", listed)))
+        return {
+            tag: named for named, tag in re.findall(r"(?m)^(\w+)\trefs/tags/(\S+)", listed) if is_tag(tag)
+        }
 
-    def files(self, commit: str, intake: Intake) -> dict[str, bytes]:
+    def fetched(self, intake: Intake) -> Commit:
+        commit = self.ask("rev-parse", "--verify", "FETCH_HEAD^{commit}").decode().strip()
         blobs = {}
+        submodules: list[str] = []
         for entry in re.finditer(
             rb"(\d+) (\w+) (\w+) +(\S+)\t([^\0]*)\0", self.ask("ls-tree", "-r", "-l", "-z", commit)
         ):
             mode, sort, blob, size, path = entry.groups()
-            if sort == b"blob" and (
-                name := intake.admit(path.decode(errors="replace"), int(size), is_link=mode == _LINK_MODE)
-            ):
+            path = path.decode(errors="replace")
+            if sort == b"commit":
+                if len(submodules) < limits.PACKS and not any(map(is_hidden, path.split("/"))):
+                    submodules.append(_printable(path[:200]))
+            elif name := intake.admit(path, int(size), is_link=mode == _LINK_MODE):
                 blobs[name] = blob, int(size)
         # Each blob comes back as a line of heading, its bytes, and a newline.
         batch = self.ask("cat-file", "--batch", given=b"".join(blob + b"\n" for blob, _ in blobs.values()))
@@ -110,7 +149,7 @@ class _Repository:
             start = batch.index(b"\n", end + 1) + 1
             end = start + size
             files[name] = batch[start:end]
-        return files
+        return Commit(commit, files, submodules)
 
     def ask(self, *arguments: str, given: bytes = b"") -> bytes:
         if not self.run(*arguments, given=given):
@@ -118,9 +157,11 @@ class _Repository:
         return (self.folder / "output").read_bytes()
 
     def failure(self) -> Fault:
-        with (self.folder / "errors").open(errors="replace") as errors:
-            lines = [line for line in errors.read(2000).splitlines() if line.strip()]
-        said = "".join(filter(str.isprintable, lines[0])) if lines else "nothing"
+        # The reason comes last, after any greeting from the server.
+        with (self.folder / "errors").open("rb") as errors:
+            errors.seek(max(0, errors.seek(0, os.SEEK_END) - _ERROR_BYTES))
+            lines = [_printable(line).strip() for line in errors.read().decode(errors="replace").splitlines()]
+        said = "\n  ".join(dict.fromkeys(filter(None, lines))) or "nothing"
         hint = "Check the address, your connection, and that you are allowed to read it."
         return Fault("git", f"{self.address} could not be fetched. Git said: {said}", hint)
 
@@ -128,12 +169,14 @@ class _Repository:
         """Git's output goes to files beside the repository, so that one weighing bounds them all."""
         (self.folder / "input").write_bytes(given)
         command = ["git", f"--git-dir={self.folder / 'repository'}", *_SETTINGS, *arguments]
+        # Unlike `--object-format`, this is harmless to a git that knows only one hash.
+        environment = _environment() | {"GIT_DEFAULT_HASH": self.algorithm}
         with (
             (self.folder / "input").open("rb") as stdin,
             (self.folder / "output").open("wb") as stdout,
             (self.folder / "errors").open("wb") as stderr,
             subprocess.Popen(
-                command, stdin=stdin, stdout=stdout, stderr=stderr, cwd=self.folder, env=_environment()
+                command, stdin=stdin, stdout=stdout, stderr=stderr, cwd=self.folder, env=environment
             ) as git,
         ):
             try:
@@ -146,6 +189,10 @@ class _Repository:
                         return git.returncode == 0
             finally:
                 git.kill()
+
+
+def _printable(text: str) -> str:
+    return "".join(filter(str.isprintable, text))
 
 
 def _environment() -> dict[str, str]:

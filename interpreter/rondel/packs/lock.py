@@ -49,7 +49,7 @@ def _is_pin(entry: object) -> bool:
         and all(key in Pin._fields and isinstance(value, str) for key, value in entry.items())
         and re.fullmatch(r"sha256:[0-9a-f]{64}", entry.get("hash", "")) is not None
         and ("git" in entry) == ("tag" in entry) == ("commit" in entry)
-        and ("commit" not in entry or re.fullmatch(r"[0-9a-f]{40}", entry["commit"]) is not None)
+        and ("commit" not in entry or re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", entry["commit"]) is not None)
     )
 
 

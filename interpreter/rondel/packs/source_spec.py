@@ -22,7 +22,7 @@ def dependency_on(source: str, tag: str | None, name: str | None, pack: Folder, 
     """The line for a manifest that depends on a bundled pack, a folder, a zip or a git repository."""
     reader = finder.reader
     if tag is None and not os.path.exists(source):
-        source, tag = _split_tag(source)
+        source, tag = _address_and_tag(source)
     on_disk = os.path.exists(source)
     if not on_disk and re.match(r"-|.{2,}:", source):
         check_address(source)
@@ -52,13 +52,29 @@ def dependency_on(source: str, tag: str | None, name: str | None, pack: Folder, 
     tag = git.newest_tag(address) if tag is None else tag
     check_tag(tag)
     _, top = finder.commit(name or source, address, tag, None)
+    if not any(name in (None, each.name) for each in reader.packs_in(top)):
+        finder.blame_submodule(top, name)
     return Dependency(_choose(reader, top, name), None, git=written, tag=tag)
 
 
-def _split_tag(source: str) -> tuple[str, str | None]:
-    """`ADDRESS#TAG` or `ADDRESS@TAG`, minding the `@` in `git@host:pack.git`."""
-    split = re.fullmatch(r"(.+)#(.+)", source) or re.fullmatch(r"(.+)@([^/:\\]+)", source)
-    return (split[1], split[2]) if split else (source, None)
+def split_tag(source: str) -> tuple[str, str | None]:
+    """`ADDRESS#TAG` or `ADDRESS@TAG`, minding the `@` in `git@host:pack.git` and `https://me@host/pack`."""
+    split = (
+        re.fullmatch(r"(.+)#(.+)", source)
+        or re.fullmatch(r"(.+)@([^/:\\]+)", source)
+        # A tag with a slash follows the host, and is not the rest of `/@team/pack` or `/me@work/pack.git`.
+        or re.fullmatch(r"((?:\w+://[^/]*/|(?!\w+://)).*(?<![/\\]))@([^@:\\]+)(?<!/)(?<!\.git)", source)
+    )
+    return (split[1], split[2]) if split and split[1] else (source, None)
+
+
+def _address_and_tag(source: str) -> tuple[str, str | None]:
+    """`home/me@work/axes` may be a path as well as a tag of `home/me`, so see which is there."""
+    address, tag = split_tag(source)
+    if tag is None or "/" not in tag or "#" in source or os.path.exists(address):
+        return address, tag
+    is_whole = not re.match(r".{2,}:", source) or (not git.answers(address) and git.answers(source))
+    return (source, None) if is_whole else (address, tag)
 
 
 def _is_bare_repository(folder: Folder) -> bool:
