@@ -12,7 +12,7 @@ from rondel.check.warnings.waivers import NOTES, WAIVABLE
 from rondel.cli.main import invoke
 
 PACKAGE = Path(rondel.__file__).parent
-CAUSED_ELSEWHERE = {"formatter", "internal", "overrule", "system", "workbench", "worker"}
+CAUSED_ELSEWHERE = {"formatter", "internal", "not-unicode", "overrule", "system", "workbench", "worker"}
 SHOWN = [entry for entry in entries().values() if entry.code not in CAUSED_ELSEWHERE]
 
 
@@ -76,7 +76,7 @@ def test_every_code_in_the_source_has_an_entry():
 
 
 def test_every_warning_and_note_can_be_waived():
-    assert codes_given_to("note") == {*NOTES, "idle-waiver"}
+    assert codes_given_to("note") | {"not-unicode"} == {*NOTES, "idle-waiver"}
     assert codes_given_to("warn") == {*WAIVABLE, "idle-waiver"}
 
 

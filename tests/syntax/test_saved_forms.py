@@ -6,6 +6,7 @@ import unicodedata
 import pytest
 
 from rondel import api
+from rondel.base.source import decode
 
 CLEAN = """\
 kind weapon:
@@ -121,3 +122,26 @@ def test_a_text_given_to_a_scenario(typed, save):
 def test_another_format_is_named_in_one_error(data, cause, save):
     [error] = api.validate(save(data))
     assert cause in error.message
+
+
+@pytest.mark.parametrize("form", ENCODED)
+def test_only_what_is_not_unicode_gets_a_note(form, save):
+    notes = api.load(save(ENCODED[form](CLEAN))).notes
+    assert [note.code for note in notes] == ["not-unicode"] * ("1252" in form)
+
+
+def test_the_note_shows_how_another_alphabet_was_read(save):
+    path = save("kind weapon\n# меч\n".encode("cp1251"))
+    (path.parent / "pack.toml").write_bytes('name = "swords"\ntitle = "Мечи"\n'.encode("cp1251"))
+    manifest, rules = api.validate(path, notes=True)
+    assert (rules.span.line, rules.span.column, rules.span.text) == (2, 3, "ìå")
+    assert "Windows-1252" in rules.message
+    assert manifest.span.source.path.endswith("pack.toml")
+    assert api.validate(path) == []
+
+
+# Short texts are what a guess gets wrong, and a lock would then refuse the pack.
+@pytest.mark.parametrize("text", ["", "# ÅÄÖ", "© 2024 Zoë\n", "# “Fuß”\r\n# …", "# «\xa0épée\xa0»\n# €"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+def test_a_short_text_is_read_as_it_was_written(text, encoding):
+    assert decode(text.encode(encoding)) == text

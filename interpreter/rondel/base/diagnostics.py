@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from rondel.base.source import Span
+from rondel.base.source import Source, Span
 
 
 class Label(NamedTuple):
@@ -79,6 +80,16 @@ def explained(error: Exception, hint: str) -> tuple[Diagnostic, ...]:
     return (
         Diagnostic("internal", f"Rondel itself went wrong ({type(error).__name__}: {error}).", hint=hint),
     )
+
+
+def how_it_was_read(source: Source) -> list[Diagnostic]:
+    """A note on a file that is not Unicode, at the first word that may have been misread."""
+    letter = re.search(r"[^\x00-\x7f]\w{0,20}", source.text) if source.is_guessed else None
+    if not letter:
+        return []
+    message = f"This file is not Unicode. It was read as Windows-1252 (Western), which gives `{letter[0]}`."
+    hint = "Save it as UTF-8, above all if that is not what you wrote."
+    return [Diagnostic("not-unicode", message, Span(source, *letter.span()), hint, severity="note")]
 
 
 def place_json(span: Span | None) -> dict[str, object]:

@@ -9,42 +9,34 @@ from bisect import bisect_right
 from collections.abc import Hashable
 from functools import cached_property
 from itertools import accumulate
+from math import inf
 from typing import NamedTuple, Protocol
 
-# UTF-32 comes first because its little-endian mark begins with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_WIDE = re.compile(rb"\A(\xff\xfe|\xfe\xff)|\0")
+_UNICODE = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_STRAYS = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)}
 _TYPESET = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\u00ad": ""}
+
+
+class Guessed(str):
+    """The text of a file that is not Unicode, so that its accents may not be those that were meant."""
 
 
 def decode(data: bytes) -> str:
     """Read bytes as UTF-8, UTF-16, UTF-32 or, failing those, Windows-1252."""
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding, errors="replace")
-    start = data[:200]
-    if start.count(0) * 3 > len(start):
-        little_endian = start[1::2].count(0) > start[::2].count(0)
-        return data.decode("utf-16-le" if little_endian else "utf-16-be", errors="replace")
-    try:
-        return data.decode("utf-8")
-    except UnicodeDecodeError:
-        return _decode_mixed(data.removeprefix(codecs.BOM_UTF8))
+    if _WIDE.search(data):
+        from charset_normalizer import from_bytes
 
-
-def _decode_mixed(data: bytes) -> str:
-    """Windows-1252, or UTF-8 into which a few of its characters were pasted."""
+        if found := from_bytes(data, cp_isolation=_UNICODE, threshold=inf).best():
+            return str(found).removeprefix("\ufeff")
+    # The library misreads some short texts as the other of these two, and knows of no mixture. Locks hash the
+    # text, so this much is fixed: whichever most of its accents are in, with any strays as Windows-1252.
+    data = data.removeprefix(codecs.BOM_UTF8)
     text = data.decode("utf-8", errors="surrogateescape")
-    strays = len(re.findall("[\udc80-\udcff]", text))
-    if strays * 2 > len(re.findall(r"[^\x00-\x7f]", text)):
-        return data.decode("cp1252", errors="replace")
-    return text.translate(
-        {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)}
-    )
+    if not (strays := len(re.findall("[\udc80-\udcff]", text))):
+        return text
+    is_mixed = strays * 2 <= len(re.findall(r"[^\x00-\x7f]", text))
+    return Guessed(text.translate(_STRAYS) if is_mixed else data.decode("cp1252", errors="replace"))
 
 
 def normalise(text: str) -> str:
@@ -71,6 +63,7 @@ class Source:
     def __init__(self, path: str, text: str, cache: Cache | None = None) -> None:
         self.path = path
         self.text = normalise(text)
+        self.is_guessed = isinstance(text, Guessed)
         self.cache = cache
         self.parsed: object = None
         """The parser keeps its result here, so a text that many packs use is read once."""

@@ -93,7 +93,7 @@ def format_file(path: Path) -> Formatted:
 
 
 def format_data(name: str, data: bytes) -> Formatted:
-    before = decode(data).removeprefix("\ufeff")
+    before = decode(data)
     after = with_endings_of(before, format_source(Source(name, before)))
     if after == before:
         return Formatted(name, before, after, data)
@@ -104,7 +104,7 @@ def format_data(name: str, data: bytes) -> Formatted:
 
 def encoding_of(data: bytes) -> tuple[bytes, str] | None:
     """The byte-order mark and the encoding that would write a file's text back as it is."""
-    text = decode(data).removeprefix("\ufeff")
+    text = decode(data)
     return next((each for each in _ENCODINGS if each[0] + text.encode(each[1], "replace") == data), None)
 
 

@@ -29,6 +29,9 @@ class Pack:
     readme: str | None = None
     """The text of its README, a stranger's like everything else here."""
 
+    papers: tuple[Source, ...] = ()
+    """Its manifest, its README and the like."""
+
     established: frozenset[str] | None = None
     """For a bundled pack, what its first release declared. Its other names give way to homebrew's."""
 

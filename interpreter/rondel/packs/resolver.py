@@ -15,7 +15,7 @@ from rondel.base.diagnostics import Diagnostic, Fault, Label, RondelError, in_or
 from rondel.base.source import Source
 from rondel.model.pack import Pack
 from rondel.packs import versions
-from rondel.packs.files import too_much
+from rondel.packs.files import is_rules, too_much
 from rondel.packs.finder import Finder, Found
 from rondel.packs.manifest import Dependency
 from rondel.packs.reader import Contents, bundled_rules
@@ -79,6 +79,7 @@ class Resolver:
                 licence=manifest.licence,
                 homepage=manifest.homepage,
                 readme=next((file.text for file in readmes), None),
+                papers=tuple(file for key, file in contents.files.items() if not is_rules(key)),
                 established=contents.established,
                 bundled=partial(bundled_rules, self.finder.reader.cache),
             )

@@ -18,8 +18,8 @@ WAIVABLE = (
 )  # fmt: skip
 NOTES = (
     "changes-total", "compares-total", "copy-order", "counted-copy", "every-copy", "hides-newer",
-    "idle-carrier", "idle-label", "never-chosen", "never-counted", "older-copy", "other-reading",
-    "same-bearer", "spent-reroll", "split-explosion", "unranked-newer", "unshown",
+    "idle-carrier", "idle-label", "never-chosen", "never-counted", "not-unicode", "older-copy",
+    "other-reading", "same-bearer", "spent-reroll", "split-explosion", "unranked-newer", "unshown",
 )  # fmt: skip
 
 _WAIVER = re.compile(
