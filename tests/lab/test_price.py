@@ -189,6 +189,8 @@ def test_its_other_forms(homebrew, rondel):
     assert keen["change"]["ci95"][0] < wins(2) - wins(0) < keen["change"]["ci95"][1]
     assert "&lt;b&gt;Blunt" in Path("page.html").read_text(encoding="utf-8")
     row = next(each for each in csv.DictReader(homebrew("--csv").out.splitlines()) if each["tag"] == "Keen")
+    homebrew("-o", "prices.csv")
+    assert row in csv.DictReader(Path("prices.csv").read_text("utf-8-sig").splitlines())
     assert (float(row["change"]), row["unit"]) == (keen["change"]["figure"], "harm")
     assert keen["command"] == "rondel run 'mine:Proving Ground' --set tags=Keen --seed 1"
     assert "Keen" in rondel("run", "mine:Proving Ground", "--set", "tags=Keen").out

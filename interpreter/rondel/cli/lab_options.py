@@ -9,7 +9,14 @@ from typing import Any, TypeVar
 
 import click
 
-from rondel.cli.options import check_one_format, csv_option, json_option, seed_option
+from rondel.cli.options import (
+    check_one_format,
+    csv_file_option,
+    csv_option,
+    ending_in,
+    json_option,
+    seed_option,
+)
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -24,13 +31,6 @@ def _precision(context: click.Context, parameter: click.Parameter, text: str | N
     if not (isfinite(margin) and margin > 0):
         raise click.BadParameter(f"`{text}` is not a margin above 0, such as 0.05 or 1%.")
     return margin
-
-
-def _page(context: click.Context, parameter: click.Parameter, path: Path | None) -> Path | None:
-    # A forgotten file name must not make the next word, perhaps the rules, the file to overwrite.
-    if path and path.suffix.lower() not in (".html", ".htm"):
-        raise click.BadParameter(f"`{path}` does not end in .html.")
-    return path
 
 
 jobs_option = click.option(
@@ -57,10 +57,11 @@ _OPTIONS = (
     scheduler_option,
     json_option,
     csv_option,
+    csv_file_option,
     click.option(
         "--html",
         type=click.Path(dir_okay=False, path_type=Path),
-        callback=_page,
+        callback=ending_in(".html", ".htm"),
         help="Also write a report with charts, as one page.",
     ),
     click.option(

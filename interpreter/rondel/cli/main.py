@@ -6,6 +6,7 @@ has shown its own result.
 
 from __future__ import annotations
 
+import codecs
 import gc
 import io
 import os
@@ -20,6 +21,7 @@ from typing import NoReturn, TextIO
 import click
 
 from rondel.base.diagnostics import Diagnostic, Fault, RondelError, UsageError, explained
+from rondel.cli.windows import expand_paths, is_closed_pipe
 
 FAILED, MISUSED, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 _YOUNG_OBJECTS = 50_000
@@ -54,6 +56,7 @@ class _Commands(click.Group):
             rest = [f" {word}" if _NEGATIVE.match(word) else word for word in rest]
         if not ctx.resilient_parsing:
             _tell_of_repeats(command, rest)
+            rest = expand_paths(command, rest)
         return name, command, rest
 
 
@@ -95,7 +98,7 @@ def main() -> NoReturn:
     except KeyboardInterrupt:
         status = INTERRUPTED
     except OSError as error:
-        status = PIPE_CLOSED if isinstance(error, BrokenPipeError) else FAILED
+        status = PIPE_CLOSED if is_closed_pipe(error) else FAILED
         _flush_or_drop(sys.stdout)
         if status == FAILED:
             with suppress(OSError):
@@ -116,6 +119,20 @@ def _prepare_streams() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    if isinstance(sys.stdin, io.TextIOWrapper) and not sys.stdin.isatty():
+        _prefer_utf_8(sys.stdin)
+
+
+def _prefer_utf_8(stream: io.TextIOWrapper) -> None:
+    """A file of answers is in UTF-8, whatever the system's code page. Bytes that are not are read in that."""
+    code_page = stream.encoding
+
+    def reread(error: UnicodeError) -> tuple[str, int]:
+        assert isinstance(error, UnicodeDecodeError)
+        return error.object[error.start : error.end].decode(code_page, "replace"), error.end
+
+    codecs.register_error("code-page", reread)
+    stream.reconfigure(encoding="utf-8-sig", errors="code-page")
 
 
 def _flush_or_drop(stream: TextIO | None) -> None:
@@ -140,9 +157,9 @@ def invoke(args: Sequence[str]) -> int:
         return ending.exit_code
     except click.Abort:
         return INTERRUPTED
-    except BrokenPipeError:
-        raise
     except Exception as error:
+        if is_closed_pipe(error):
+            raise
         # Python 3.11 wraps a Ctrl-C that comes while a class is being made.
         if isinstance(error.__cause__, KeyboardInterrupt):
             return INTERRUPTED

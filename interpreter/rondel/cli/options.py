@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from pathlib import Path
+
 import click
 
 from rondel.base.source import normalise
@@ -24,6 +27,17 @@ def _read_settings(
     return values
 
 
+def ending_in(*suffixes: str) -> Callable[[click.Context, click.Parameter, Path | None], Path | None]:
+    """A forgotten file name must not make the next word, perhaps the rules, the file to overwrite."""
+
+    def check(context: click.Context, parameter: click.Parameter, path: Path | None) -> Path | None:
+        if path and path.suffix.lower() not in suffixes:
+            raise click.BadParameter(f"`{path}` does not end in {suffixes[0]}.")
+        return path
+
+    return check
+
+
 # Several words are joined, so that `2d6 + 3` and `game:First Blood` need no quotes.
 target_argument = click.argument(
     "target", nargs=-1, required=True, type=click.Path(readable=False), callback=_join, metavar="TARGET"
@@ -31,6 +45,14 @@ target_argument = click.argument(
 paths_argument = click.argument("paths", nargs=-1, type=click.Path(readable=False), metavar="[PATH]...")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 csv_option = click.option("--csv", "as_csv", is_flag=True, help="Print rows for a spreadsheet.")
+csv_file_option = click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, readable=False, path_type=Path),
+    callback=ending_in(".csv"),
+    metavar="FILE.csv",
+    help="Write the rows of --csv to a file that Excel reads, instead of printing.",
+)
 seed_option = click.option(
     "--seed", type=int, metavar="N", help="The same seed gives the same dice; by default, a fresh one."
 )
@@ -46,4 +68,4 @@ set_option = click.option(
 
 def check_one_format(as_json: bool, as_csv: bool) -> None:
     if as_json and as_csv:
-        raise click.UsageError("Give `--json` or `--csv`, not both.")
+        raise click.UsageError("Give `--json` or rows (`--csv`, `-o`), not both.")

@@ -41,7 +41,10 @@ def save(files: Mapping[Path, bytes]) -> None:
             else:
                 moved.unlink()
         if isinstance(error, OSError):
-            raise Fault("unwritable", f"{shown(path)} cannot be written: {error.strerror}.") from error
+            # Windows refuses to replace a file that is open, and says only that access is denied.
+            may_be_open = isinstance(error, PermissionError) and path in begun
+            hint = "If another program has it open, close it there." if may_be_open else None
+            raise Fault("unwritable", f"{shown(path)} cannot be written: {error.strerror}.", hint) from error
         raise
     finally:
         for leftover in (*new.values(), *old.values()):

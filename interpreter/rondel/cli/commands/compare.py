@@ -81,12 +81,14 @@ def command(
     scheduler: str | None,
     as_json: bool,
     as_csv: bool,
+    output: Path | None,
     html: Path | None,
     pictures: Path | None,
 ) -> None:
     """Sweep a scenario's inputs, and compare the results."""
     from rondel.api.targets import find_scenario
 
+    as_csv = as_csv or output is not None
     check_options(as_json, as_csv, jobs, scheduler)
     scenario = find_scenario(target, values)
     with lab_output.progress_bar() as progress:
@@ -111,7 +113,7 @@ def command(
     if as_json:
         print_json(comparison_json(comparison, target))
     elif as_csv:
-        print_csv(comparison_rows(comparison))
+        print_csv(comparison_rows(comparison), output)
         for line in (*never_in_play(comparison), *coaching(comparison)):
             echo(line, err=True)
     else:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from pathlib import Path
 
 import click
@@ -11,6 +10,7 @@ from rondel.api.starter import RULES, games, write_starter
 from rondel.cli.documents import print_json
 from rondel.cli.options import json_option
 from rondel.cli.terminal import Styled, echo, table
+from rondel.views.commands import quoted
 
 
 @click.command(short_help="Start a pack that already works.")
@@ -33,8 +33,8 @@ def command(folder: Path, game: str | None, as_json: bool) -> None:
         return
     echo("Made the pack ", Styled(name, "bold"), f". Open {folder / RULES} in an editor, and try:")
     steps = {
-        f"rondel test {shlex.quote(str(folder))}": "run its tests",
-        f"rondel run {shlex.quote(str(folder / RULES))}": "watch its scenario",
-        f"rondel odds {shlex.quote(str(folder / RULES))}": "get its exact odds",
+        f"rondel test {quoted(str(folder))}": "run its tests",
+        f"rondel run {quoted(str(folder / RULES))}": "watch its scenario",
+        f"rondel odds {quoted(str(folder / RULES))}": "get its exact odds",
     }
     table([[line, Styled(f"# {why}", "dim")] for line, why in steps.items()], "<<", "  ")

@@ -2,13 +2,22 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 import click
 
 from rondel.base import limits
 from rondel.base.gc import gc_paused
 from rondel.base.words import settings_in_words
 from rondel.cli.documents import print_csv, print_json
-from rondel.cli.options import check_one_format, csv_option, json_option, set_option, target_argument
+from rondel.cli.options import (
+    check_one_format,
+    csv_file_option,
+    csv_option,
+    json_option,
+    set_option,
+    target_argument,
+)
 from rondel.cli.terminal import Styled, echo
 from rondel.views.commands import TARGET_HELP
 
@@ -32,6 +41,7 @@ from rondel.views.commands import TARGET_HELP
 @click.option("--all", "every_row", is_flag=True, help="List every outcome, however many there are.")
 @json_option
 @csv_option
+@csv_file_option
 def command(
     target: str,
     values: dict[str, str],
@@ -39,6 +49,7 @@ def command(
     max_states: int,
     every_row: bool,
     as_csv: bool,
+    output: Path | None,
     as_json: bool,
 ) -> None:
     """Work out the exact odds of a scenario or of dice."""
@@ -50,6 +61,7 @@ def command(
     from rondel.views.odds import odds_json, odds_rows
     from rondel.views.readings import notes_json, readings
 
+    as_csv = as_csv or output is not None
     check_one_format(as_json, as_csv)
     scenario = find_scenario(target, values)
     with progress("Working out the odds") as update, gc_paused(for_good=True):
@@ -60,7 +72,7 @@ def command(
         print_json({"scenario": scenario.name, **document, **({"read_as": read} if read else {})})
     elif as_csv:
         show_problems(scenario.notes, err=True)
-        print_csv(odds_rows(odds))
+        print_csv(odds_rows(odds), output)
     else:
         changed = settings_in_words(scenario.values)
         echo(

@@ -44,6 +44,7 @@ def command(
     scheduler: str | None,
     as_json: bool,
     as_csv: bool,
+    output: Path | None,
     html: Path | None,
     pictures: Path | None,
 ) -> None:
@@ -53,6 +54,7 @@ def command(
     """
     from rondel import load
 
+    as_csv = as_csv or output is not None
     check_options(as_json, as_csv, jobs, scheduler)
     rules = load(pack)
     with lab_output.progress_bar() as progress:
@@ -71,7 +73,7 @@ def command(
     if as_json:
         print_json(view.pricing_json(pricing, pack))
     elif as_csv:
-        print_csv(view.pricing_rows(pricing))
+        print_csv(view.pricing_rows(pricing), output)
     else:
         _show(pricing)
     if not as_json:

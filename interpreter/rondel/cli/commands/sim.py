@@ -48,6 +48,7 @@ def command(
     scheduler: str | None,
     as_json: bool,
     as_csv: bool,
+    output: Path | None,
     html: Path | None,
     pictures: Path | None,
 ) -> None:
@@ -57,6 +58,7 @@ def command(
     from rondel.cli.simulation import show_simulation
     from rondel.views.readings import notes_json
 
+    as_csv = as_csv or output is not None
     check_options(as_json, as_csv, jobs, scheduler)
     if result and precision is None:
         raise click.UsageError("`--result` says what `--precision` is about, so it needs that too.")
@@ -84,7 +86,7 @@ def command(
     if as_json:
         print_json(simulation_json(played, target) | notes_json(scenario.notes))
     elif as_csv:
-        print_csv(simulation_rows(played))
+        print_csv(simulation_rows(played), output)
         for line in coaching_lines(played.coaching) if played.coaching else ():
             echo(line, err=True)
     else:

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from rondel.cli.documents import print_json
-from rondel.cli.options import json_option
+from rondel.cli.options import ending_in, json_option
 from rondel.cli.terminal import echo
 
 
@@ -27,6 +27,7 @@ from rondel.cli.terminal import echo
     "--export-file",
     "file",
     type=click.Path(path_type=Path, readable=False),
+    callback=ending_in(".html", ".htm"),
     metavar="FILE.html",
     help="Write that site as one file, to send to a friend.",
 )
@@ -49,8 +50,6 @@ def command(
     if place := folder or file:
         if port is not None:
             raise click.UsageError("An export is not served, so it takes no `--port`.")
-        if file and file.suffix.lower() not in (".html", ".htm"):
-            raise click.BadParameter(f"`{file}` does not end in .html.", param_hint="--export-file")
         _export(path, place, bool(file), as_json)
     else:
         _serve(path or ("." if os.path.isfile("pack.toml") else None), port, no_browser, as_json)
