@@ -113,11 +113,15 @@ class Editor:
     def tell(self, method, **params):
         self._send(method=method, params=params)
 
-    def ask(self, method, **params):
+    def answer(self, method, **params):
         self.count += 1
         self._send(id=self.count, method=method, **({"params": params} if params else {}))
         while (message := self._receive()).get("id") != self.count:
             pass
+        return message
+
+    def ask(self, method, **params):
+        message = self.answer(method, **params)
         if "error" in message:
             assert message["error"]["code"] == -32803, message
             raise Refused(message["error"]["message"])
@@ -125,6 +129,9 @@ class Editor:
 
     def stop(self):
         self.ask("shutdown")
+        return self.leave()
+
+    def leave(self):
         self._send(method="exit")
         self.process.stdin.close()
         return self.process.wait(PATIENCE)

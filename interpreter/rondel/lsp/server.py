@@ -15,8 +15,9 @@ from pathlib import Path
 from typing import Any
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidRequest
 from pygls.lsp.server import LanguageServer
+from pygls.protocol import JsonRPCRequestMessage, LanguageServerProtocol
 
 from rondel.base.diagnostics import RondelError
 from rondel.base.source import Span
@@ -51,9 +52,29 @@ _ICONS = {
 }
 
 
+class _Protocol(LanguageServerProtocol):
+    """pygls drops a request that it cannot read, or that follows `shutdown`. The editor would wait."""
+
+    def structure_message(self, data: dict[str, Any]) -> Any:
+        try:
+            return super().structure_message(data)
+        except JsonRpcException:
+            if "id" not in data or "method" not in data:
+                raise
+            # It then fails as any request does whose method is unknown or whose handler raises.
+            return JsonRPCRequestMessage(data["id"], str(data["method"]), data["jsonrpc"], None)
+
+    def handle_message(self, message: Any) -> None:
+        if self._shutdown and hasattr(message, "id") and hasattr(message, "method"):
+            refusal = JsonRpcInvalidRequest("The server has been shut down.")
+            self._send_response(message.id, error=refusal.to_response_error())
+        else:
+            super().handle_message(message)
+
+
 class Server(LanguageServer):
     def __init__(self) -> None:
-        super().__init__("rondel", version("rondel"), types.TextDocumentSyncKind.Full)
+        super().__init__("rondel", version("rondel"), types.TextDocumentSyncKind.Full, protocol_cls=_Protocol)
         self.texts = Workspace()
         self.publisher = publishing.Publisher(self.texts, self.text_document_publish_diagnostics)
         self.asked_to_stop = False
@@ -62,7 +83,7 @@ class Server(LanguageServer):
 
     def locations(self) -> Locations:
         encoding = self.workspace.position_encoding or types.PositionEncodingKind.Utf16
-        return Locations(self.texts, types.PositionEncodingKind(encoding).value)
+        return Locations(self.texts, types.PositionEncodingKind(encoding).value, self._folder_uris())
 
     def refresh(self, edited: str | None = None) -> None:
         def quickly(uri: str) -> None:
@@ -103,8 +124,10 @@ class Server(LanguageServer):
         return navigation.named_at(view.analysis.program, view.source, offset)
 
     def folders(self) -> list[Path]:
-        uris = [folder.uri for folder in self.workspace.folders.values()] or [self.workspace.root_uri or ""]
-        return list(filter(None, map(path_of, uris)))
+        return list(filter(None, map(path_of, self._folder_uris())))
+
+    def _folder_uris(self) -> list[str]:
+        return [folder.uri for folder in self.workspace.folders.values()] or [self.workspace.root_uri or ""]
 
 
 server = Server()
