@@ -32,7 +32,8 @@ class PageHook(BuildHookInterface[Any]):
 
 def _build(root: Path) -> None:
     deno = runpy.run_path(str(root / "interpreter/rondel/workbench/npm.py"))["deno"]
-    with tempfile.TemporaryDirectory() as name:
+    # Windows may hold on to a program that has just ended.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
         web = Path(
             shutil.copytree(root / "web", Path(name, "web"), ignore=shutil.ignore_patterns("node_modules"))
         )

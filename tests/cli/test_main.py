@@ -12,6 +12,7 @@ import pytest
 
 from rondel import api
 from rondel.cli.main import rondel as group
+from systems import WINDOWS, needs_posix
 
 COMMANDS = group.list_commands(None)
 
@@ -120,7 +121,7 @@ def test_a_full_disk_is_a_message(spawn):
     assert error.startswith("error[system]") and error.count("\n") == 1
 
 
-@pytest.mark.skipif(os.name == "nt", reason="needs a POSIX shell")
+@needs_posix("a POSIX shell")
 @pytest.mark.parametrize(
     ("command", "status", "out", "err"),
     [
@@ -186,6 +187,8 @@ def test_watch_follows_a_dependency_and_ends_quietly(spawn, write):
     assert process.stdout.readline() == "No problems in 1 file.\n"
     write("base.rules", "setting other_size = 1\n")
     assert "`size`" in process.stdout.readline()
+    if WINDOWS:
+        return  # There, Ctrl-C cannot be sent to one process alone.
     process.send_signal(signal.SIGINT)
     assert "Traceback" not in process.communicate()[1]
     assert process.returncode == 130

@@ -32,7 +32,9 @@ def test_any_folder_name_makes_a_pack_that_others_can_use(rondel, write, folder)
 def test_new_never_overwrites(rondel, write, file):
     write(file, "precious")
     assert rondel("new", "mine").status == 2
-    assert {str(path): path.read_text() for path in Path().rglob("*") if path.is_file()} == {file: "precious"}
+    assert [(path, path.read_text()) for path in Path().rglob("*") if path.is_file()] == [
+        (Path(file), "precious")
+    ]
 
 
 @pytest.mark.parametrize("mistake", ['test "no":\n    expect 1 > 2\n', "nonsense\n"])

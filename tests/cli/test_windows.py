@@ -10,7 +10,9 @@ from pathlib import Path
 
 import pytest
 
+from rondel.base.diagnostics import Fault
 from rondel.cli import windows
+from rondel.packs.files import DISK
 from rondel.views import commands
 from systems import POWERSHELLS
 
@@ -150,3 +152,42 @@ def test_a_replay_keeps_its_texts_in_powershell(write, shell, passing):
 
 def test_the_next_steps_of_a_new_pack_are_quoted_for_powershell(rondel):
     assert "rondel test 'Bo''s $5'" in rondel("new", "Bo's $5").out
+
+
+def test_a_spawned_worker_runs_no_module_from_the_working_folder(write, game):
+    write("multiprocessing.py", "open('ran', 'w'); raise SystemExit(1)")
+    write(
+        "elsewhere/start.py",
+        "import multiprocessing, rondel.cli, rondel.lab.executors as executors\n"
+        "if __name__ == '__main__':\n"
+        "    executors._SECONDS_ALONE = -1; multiprocessing.set_start_method('spawn'); rondel.cli.main()\n",
+    )
+    done = subprocess.run([sys.executable, "elsewhere/start.py", "sim", game(), "--jobs", "2"], timeout=300)
+    assert (done.returncode, Path("ran").exists()) == (0, False)
+
+
+def test_a_file_that_is_open_for_a_moment_is_still_saved(rondel, monkeypatch):
+    def refuse_once(source, target, replace=os.replace):
+        monkeypatch.setattr(os, "replace", replace)
+        raise PermissionError(errno.EACCES, "Access is denied")
+
+    monkeypatch.setattr(os, "replace", refuse_once)
+    assert (rondel("odds", "d6", "-o", "rows.csv").status, os.listdir()) == (0, ["rows.csv"])
+
+
+def test_a_read_only_file_leaves_nothing_beside_it(rondel, write):
+    Path(write("rows.csv", "mine")).chmod(0o444)
+    rondel("odds", "d6", "-o", "rows.csv")
+    assert os.listdir() == ["rows.csv"]
+
+
+@pytest.mark.skipif(os.name != "nt", reason="needs junctions")
+def test_a_junction_is_a_link_but_a_folder_beyond_one_is_not(write):
+    from _winapi import CreateJunction
+
+    write("real/inner/a.rules", "")
+    Path("pack").mkdir()
+    CreateJunction(os.path.abspath("real"), "pack/junction")
+    assert DISK.pack_files(Path("pack/junction").absolute()) == ["inner/a.rules"]
+    with pytest.raises(Fault, match="is a link"):
+        DISK.pack_files(Path("pack").resolve())

@@ -18,6 +18,7 @@ from pathlib import Path
 import pytest
 
 import rondel
+from systems import WINDOWS
 
 ROOT = Path(__file__).parents[2]
 FOLDERS = ("docs", "stdlib_rules", "examples")
@@ -64,6 +65,8 @@ def matches(expected, output):
 
 
 def run_command(command, expected, place):
+    if WINDOWS:
+        pytest.skip("the manual's commands are typed in a POSIX shell")
     command = re.sub(r"^(\./)?scripts/rondel\b", "rondel", command)
     program, _, rest = command.partition(" ")
     if program == "cd":

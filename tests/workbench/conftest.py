@@ -1,6 +1,4 @@
 import json
-import os
-import shutil
 import threading
 from contextlib import ExitStack
 from functools import partial
@@ -9,9 +7,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from systems import browser_path
 from workbench.bench import PATIENCE_MS, Bench, rondel, served
-
-CHROMIUM = shutil.which("chromium")
 
 
 class Quiet(SimpleHTTPRequestHandler):
@@ -40,11 +37,10 @@ def local(tmp_path_factory):
 # Playwright keeps an event loop running, which the tests of other modules must not meet.
 @pytest.fixture(scope="module")
 def browser():
-    if not CHROMIUM and not os.environ.get("CI"):
-        pytest.skip("chromium is not on PATH")
+    program = browser_path()
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
+        yield playwright.chromium.launch(executable_path=program)
 
 
 @pytest.fixture

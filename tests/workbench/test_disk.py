@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from rondel import RondelError
 from rondel.api.desk import Desk
 from rondel.workbench import home
+from systems import needs_links
 from workbench.bench import served
 
 RULES = "scenario Try:\n    report total = bonus + 1\n"
@@ -120,12 +121,14 @@ def test_a_write_needs_the_text_that_it_replaces(pack):
             "x\0.rules",
             ".git/x.rules",
         ),
-        *("json.py", "inner/x.rules", "linked/x.rules", "linked.rules"),
+        *("json.py", "inner/x.rules"),
+        *(pytest.param(name, marks=needs_links) for name in ("linked/x.rules", "linked.rules")),
     ],
 )
 def test_nothing_outside_the_pack_is_written(pack, name):
-    (pack / "linked").symlink_to(pack.parent / "base")
-    (pack / "linked.rules").symlink_to(pack.parent / "base/new.rules")
+    if name.startswith("linked"):
+        (pack / "linked").symlink_to(pack.parent / "base")
+        (pack / "linked.rules").symlink_to(pack.parent / "base/new.rules")
     before = set(pack.parent.rglob("*"))
     with pytest.raises(RondelError, match="cannot be a file of these rules"):
         Desk.at(str(pack)).write(name, "new", None)

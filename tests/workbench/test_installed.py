@@ -17,6 +17,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from systems import PROGRAMS, WINDOWS
 from workbench.bench import served
 
 ROOT = Path(__file__).parents[2]
@@ -56,15 +57,25 @@ def release(folder, tag):
     return Path(folder).resolve().as_uri()
 
 
+def program(name):
+    return shutil.which(name, path=Path("env", PROGRAMS).absolute())
+
+
+def borrow_dependencies():
+    packages = Path(sysconfig.get_path("purelib", "venv", {"base": "env"}))
+    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    return packages
+
+
 def install(*arguments):
     """Gives a function that runs the installed command, as one person with a cache of their own."""
-    venv.create("env", symlinks=True)
-    run(*PIP, "--python", "env/bin/python", "install", "--no-compile", *arguments)
+    venv.create("env", symlinks=not WINDOWS)
+    run(*PIP, "--python", program("python"), "install", "--no-compile", *arguments)
     shutil.rmtree("source")
-    program, home = Path("env/bin/rondel").absolute(), Path.cwd()
+    installed, home = program("rondel"), Path.cwd()
 
     def rondel(*args, folder=".", person="author"):
-        return run(program, *args, folder=folder, RONDEL_CACHE=str(home / f".cache-{person}"))
+        return run(installed, *args, folder=folder, RONDEL_CACHE=str(home / f".cache-{person}"))
 
     return rondel
 
@@ -82,9 +93,9 @@ def source(tmp_path, monkeypatch):
         shutil.copytree(ROOT / folder, f"source/{folder}", ignore=built)
     # Whoever installs it need not have Node.
     Path("no_node").mkdir()
-    for program in "node", "npm", "npx":
-        Path("no_node", program).write_text("#!/bin/sh\nexit 127\n")
-        Path("no_node", program).chmod(0o755)
+    for name in "node", "npm", "npx":
+        Path("no_node", name).write_text("#!/bin/sh\nexit 127\n")
+        Path("no_node", name).chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path / "no_node"), prepend=os.pathsep)
     for file in ("pyproject.toml", "hatch_build.py", "README.md", ".gitignore"):
         shutil.copy(ROOT / file, "source")
@@ -112,11 +123,10 @@ def shows_odds(request, address):
 def test_from_a_git_url(request):
     rondel = install("--no-deps", f"git+{release('source', 'v1')}@v1")
     # The wheel's test installs the dependencies. Here they are borrowed, and Rondel's own copy comes first.
-    [packages] = Path("env/lib").glob("*/site-packages")
-    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
-    assert str(packages) in run("env/bin/python", "-c", "import rondel; print(rondel.__file__)")
+    packages = borrow_dependencies()
+    assert str(packages) in run(program("python"), "-c", "import rondel; print(rondel.__file__)")
     runs_the_examples(rondel)
-    with served(command=["env/bin/rondel"]) as address:
+    with served(command=[program("rondel")]) as address:
         shows_odds(request, address)
 
 
@@ -127,8 +137,7 @@ def test_without_npm_the_rest_still_installs(monkeypatch):
         (ROOT / "web/package-lock.json").read_text("utf-8").replace('"version": "', '"version": "0')
     )
     rondel = install("--no-deps", "./source")
-    [packages] = Path("env/lib").glob("*/site-packages")
-    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    borrow_dependencies()
     assert "mean 7" in rondel("odds", "2d6")
     with pytest.raises(AssertionError, match="page was not built"):
         rondel("workbench", "--no-browser")
@@ -172,5 +181,5 @@ def test_from_a_wheel_a_pack_goes_from_its_author_to_a_friend(request):
 
     rondel("workbench", "--export-file", "bench.html")
     shows_odds(request, Path("bench.html").absolute().as_uri())
-    with served(command=["env/bin/rondel"]) as address:
+    with served(command=[program("rondel")]) as address:
         shows_odds(request, address)

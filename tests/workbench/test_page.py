@@ -326,7 +326,7 @@ def test_hostile_text_stays_text(bench, visit):
     expect(page.locator(".sheet h3").first).to_contain_text(evil)
     bench.show("Book")
     expect(page.frame_locator("iframe").locator("body")).to_contain_text(evil)
-    bench.editor.press("Control+End")
+    bench.editor.press("ControlOrMeta+End")
     expect(page.locator(".token-keyword").first).to_be_visible()
     page.locator(".cm-line", has_text="tags `<img").get_by_text("onerror").hover()
     expect(page.locator(".cm-tooltip-hover")).to_contain_text("a link")
@@ -401,7 +401,7 @@ def test_every_screen_fits_and_passes_axe(local, visit, width, colours, tmp_path
     for panel in "Odds", "Builder", "Story", "Tests", "Book", "Lab", "Dice":
         bench.show(panel)
         look()
-    for name in "Open", "Share", "Learn":
+    for name in "Open", "Sheets", "Share", "Learn":
         bench.button(name).click()
         look()
         page.keyboard.press("Escape")

@@ -93,6 +93,8 @@ def main() -> NoReturn:
         _prepare_streams()
         # Exact chances can have more digits than Python converts by default. The rules' own are limited.
         sys.set_int_max_str_digits(0)
+        # Or a worker that is spawned, as on Windows and macOS, would run modules from a stranger's pack.
+        os.environ["PYTHONSAFEPATH"] = "1"
         status = invoke(sys.argv[1:])
         sys.stdout.flush()
     except KeyboardInterrupt:

@@ -6,6 +6,7 @@ import os
 import posixpath
 import re
 import stat
+import sys
 from bisect import bisect_left
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
@@ -51,9 +52,9 @@ def leaves_its_folder(name: str) -> bool:
 
 
 def shown(path: Path) -> str:
-    """An absolute path as the user would type it."""
+    """An absolute path as the user would type it. One in the working folder is the same on every system."""
     try:
-        return str(path.relative_to(Path.cwd()))
+        return path.relative_to(Path.cwd()).as_posix()
     except (ValueError, OSError):
         return str(path)
 
@@ -166,7 +167,9 @@ def _walk(top: Path, follow_links: bool) -> Iterator[Path]:
 
 
 def _is_junction(entry: os.DirEntry[str]) -> bool:
-    return os.name == "nt" and Path(os.path.realpath(entry.path)) != Path(entry.path)
+    if sys.platform == "win32":
+        return entry.stat(follow_symlinks=False).st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT
+    return False
 
 
 # ---------------------------------------------------------------- in memory

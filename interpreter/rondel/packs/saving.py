@@ -5,12 +5,15 @@ from __future__ import annotations
 import os
 import secrets
 import shutil
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from rondel.base.diagnostics import Fault
 from rondel.packs.files import shown
+
+_WAITS = (0.01, 0.05, 0.2, 0.5)
 
 
 def save(files: Mapping[Path, bytes]) -> None:
@@ -31,13 +34,13 @@ def save(files: Mapping[Path, bytes]) -> None:
                 shutil.copymode(path, new[path])
         for path in files:
             begun.append(path)
-            os.replace(new[path], path)
+            _replace(new[path], path)
     except BaseException as error:
         for moved in begun:
             if new[moved].exists():
                 continue
             if old[moved].exists():
-                os.replace(old[moved], moved)
+                _replace(old[moved], moved)
             else:
                 moved.unlink()
         if isinstance(error, OSError):
@@ -49,4 +52,15 @@ def save(files: Mapping[Path, bytes]) -> None:
     finally:
         for leftover in (*new.values(), *old.values()):
             with suppress(OSError):
+                leftover.chmod(0o600)  # Windows deletes nothing that is read-only.
+            with suppress(OSError):
                 leftover.unlink()
+
+
+def _replace(source: Path, target: Path) -> None:
+    """Windows refuses while either is open, as it is for a moment in a virus scanner or a watcher."""
+    for seconds in _WAITS:
+        with suppress(PermissionError):
+            return os.replace(source, target)
+        time.sleep(seconds)
+    os.replace(source, target)

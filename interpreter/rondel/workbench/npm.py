@@ -45,6 +45,5 @@ def deno(lock: Path, folder: Path, *arguments: str | Path) -> None:
     program.chmod(0o755)
     settings = {"DENO_NO_UPDATE_CHECK": "1", "DENO_TLS_CA_STORE": "system,mozilla", "NO_COLOR": "1"}
     environment = {"DENO_DIR": str(_CACHE / "deno"), **settings, **os.environ}
-    subprocess.run(
-        [program, *arguments], cwd=folder, env=environment, check=True, capture_output=True, text=True
-    )
+    command = [program, *arguments]
+    subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True, encoding="utf-8")
