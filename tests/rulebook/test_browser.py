@@ -1,57 +1,121 @@
 """The pages as Chromium lays them out."""
 
-import json
 import os
 import re
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import sync_playwright
+
+from rondel import load
 
 CHROMIUM = shutil.which("chromium")
+EXAMPLES = Path(__file__).parents[2] / "examples"
+PACKS = [
+    *("beyond_the_veil", "incunabuli", "xorveil"),
+    *sorted(str(manifest.parent) for manifest in EXAMPLES.rglob("pack.toml")),
+]
+pytestmark = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="chromium is not on PATH")
 
-# The pages run no script, so another page frames them at the width of a phone and measures them.
-PROBE = """<!doctype html>
-<iframe src="out/index.html" width="360" height="640"></iframe>
-<iframe src="out/cards.html" width="360" height="640"></iframe>
-<output></output>
-<script>
-onload = () => {
-  const [book, cards] = [frames[0].document, frames[1].document];
-  const source = book.querySelector("#tag-rend details");
-  const folded = !source.querySelector("pre").checkVisibility();
-  book.querySelectorAll("details").forEach(each => each.open = true);
-  const boxes = [...cards.querySelectorAll(".card")].map(card => card.getBoundingClientRect());
-  document.querySelector("output").textContent = JSON.stringify({
-    folded,
-    source: source.innerText,
-    overflow: [book, cards].map(page => page.documentElement.scrollWidth - page.documentElement.clientWidth),
-    sizes: boxes.map(box => [box.width, box.height].map(pixels => Math.round(pixels * 25.4 / 96))),
+MEASURE = """cards => cards.map(card => {
+  const linesOf = element => {
+    const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT), found = [];
+    while (walker.nextNode()) {
+      const range = document.createRange();
+      range.selectNode(walker.currentNode);
+      if (walker.currentNode.data.trim()) found.push(...range.getClientRects());
+    }
+    return found;
+  };
+  const box = card.getBoundingClientRect(), footer = card.querySelector("footer").getBoundingClientRect();
+  const strays = [...card.querySelectorAll("h2, p, dt, dd, footer span")].filter(block => {
+    const own = block.getBoundingClientRect();
+    if (own.left < box.left || own.right > box.right || own.bottom > box.bottom) return true;
+    return linesOf(block).some(({ left, right, top, bottom }) => {
+      const middle = (top + bottom) / 2;
+      return left < own.left - 1 || right > own.right + 1 || middle < own.top || middle > own.bottom;
+    });
   });
-};
-</script>
-"""
+  const lines = [...card.querySelectorAll("h2, p, dl")].flatMap(linesOf);
+  const top = Math.min(...lines.map(line => line.top));
+  return {
+    title: card.querySelector("h2").textContent,
+    text: [...card.querySelectorAll("p, dl")].map(each => each.textContent).join(""),
+    footer: card.querySelector("footer span").textContent,
+    millimetres: [box.width, box.height].map(pixels => Math.round(pixels * 254 / 96) / 10),
+    points: parseFloat(getComputedStyle(card).fontSize) * 0.75,
+    strays: strays.map(each => each.textContent),
+    reach: (Math.max(...lines.map(line => line.bottom)) - top) / (footer.top - top),
+    cover: lines.reduce((sum, line) => sum + line.width * line.height, 0) / box.width / box.height,
+  };
+})"""
 
 
-def chromium(page, *flags):
-    command = [
-        *(CHROMIUM, "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking"),
-        *(f"--user-data-dir={Path('profile').resolve()}", *flags, Path(page).resolve().as_uri()),
-    ]
-    return subprocess.run(command, capture_output=True, check=True, encoding="utf-8", timeout=120).stdout
+@pytest.fixture(scope="module")
+def page():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM).new_page(
+            viewport={"width": 360, "height": 640}
+        )
 
 
-@pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="chromium is not on PATH")
-def test_a_game_fits_a_phone_and_its_cards_print_nine_to_a_page(rondel, write):
-    cards = rondel("doc", "xorveil", "-o", "out", "--json").json["cards"]
-    dom = chromium(write("probe.html", PROBE), "--allow-file-access-from-files", "--dump-dom")
-    seen = json.loads(re.search("<output>(.*?)</output>", dom)[1])
-    assert seen["folded"]
-    assert "tag Rend on weapon:" in seen["source"]
-    assert seen["overflow"] == [0, 0]
-    assert cards > 9
-    assert seen["sizes"] == [[63, 88]] * cards
+def printed(page, book):
+    """The cards of a book, which must all be whole, of one size, and nine to a sheet."""
+    page.set_content(book.files["cards.html"])
+    page.emulate_media(media="print")
+    cards = page.eval_on_selector_all(".card", MEASURE)
+    assert len(cards) == book.cards
+    assert [(each["title"], each["millimetres"]) for each in cards if each["millimetres"] != [63, 88]] == []
+    assert [stray for each in cards for stray in each["strays"]] == []
+    for paper in ("A4", "Letter") if cards else ():
+        assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(format=paper))) == -(-len(cards) // 9)
+    return cards
 
-    chromium("out/cards.html", "--print-to-pdf=cards.pdf")
-    assert len(re.findall(rb"/Type\s*/Page\b", Path("cards.pdf").read_bytes())) == -(-cards // 9)
+
+@pytest.mark.parametrize("pack", PACKS, ids=lambda pack: Path(pack).name)
+def test_every_bundled_card_fits_and_is_filled(page, pack):
+    cards = printed(page, load(pack).doc(everything=True))
+    assert cards
+    assert [each["title"] for each in cards if each["reach"] < 0.7 or each["cover"] < 0.12] == []
+    assert [each["title"] for each in cards if each["points"] < 7.5 or "/" in each["footer"]] == []
+
+
+SAMPLES = {
+    "latin": "Mammoth Warhammer of Woe ",
+    "capitals": "WOMBAT MOW ",
+    "unbroken": "Donaudampfschiff",
+    "cyrillic": "Широкий меч жреца ",
+    "greek": "Ξίφος του ήρωα ",
+    "chinese": "青龍偃月刀，關羽所用。",
+    "arabic": "سيف دمشقي صقيل ",
+    "hindi": "तेज़ धार वाली तलवार ",
+    "emoji": "⚔🗡🛡 ",
+}
+
+
+@pytest.mark.parametrize("sample", SAMPLES.values(), ids=SAMPLES)
+def test_any_text_fits_or_goes_on_to_another_card(page, write, sample):
+    rules = "extend kind weapon:\n    lore: text\n"
+    repeats = (1, 2, 3, 5, 8, 13, 21, 34, 150)
+    for count in repeats:
+        name, text = f"{count} {sample * min(count, 5)}".strip(), sample * count
+        rules += f'tag `T{name}` on weapon:\n    "{text}"\n'
+        rules += f'weapon `W{name}`:\n    "{sample}"\n    lore = "{text}"\n    tags `T{name}`\n'
+    write("arena/more.rules", rules)
+    cards = printed(page, load("arena").doc())
+    for count in repeats:
+        own = [each for each in cards if each["title"].startswith(f"W{count} ")]
+        text = "".join("".join(each["text"].split()) for each in own)
+        assert text.count("".join(sample.split())) == 1 + min(count, 5) + 2 * count
+    assert own[0]["footer"] == f"Weapon · 1/{len(own)}"
+
+
+@pytest.mark.parametrize("unfolded", [False, True])
+def test_a_game_fits_a_phone(page, unfolded):
+    files = load("xorveil").doc(unfolded=unfolded).files
+    page.emulate_media(media="screen")
+    for name in "cards.html", "index.html":
+        page.set_content(files[name])
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert ("tag Rend on weapon:" in page.inner_text("#tag-rend")) is unfolded

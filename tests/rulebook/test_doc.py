@@ -56,8 +56,6 @@ def test_a_book_holds_the_whole_pack(book):
         "A roll of 5 or more stops 2, or 4 from a d4.",
         "3–5",
         "The defender wins.",
-        "arena/arena.rules:",
-        "strike.damage *= 2",
     ):
         assert wanted in page.text
     assert {"actions", "gear", "characters", "tags", "tables", "settings", "rulings"} <= set(page.ids)
@@ -86,7 +84,8 @@ def test_a_player_is_not_told_how_tactics_weigh_their_options(book, write):
     users = "tactic Keen:\n    prefer strike by appeal(attacker)\n"
     users += "rule Weight:\n    strike.damage += heft(weapon)\n"
     write("arena/more.rules", helpers + users)
-    ids = book("arena").ids
+    assert [each for each in book("arena").ids if each.startswith("function")] == ["function-heft"]
+    ids = book("arena", "--source").ids
     assert ids.index("function-heft") < ids.index("workings") < ids.index("function-appeal")
 
 
@@ -149,9 +148,21 @@ def test_cards_spell_out_each_tag(rondel):
     assert "Axe Edge. Switched off." in cards
 
 
+def test_a_card_takes_figures_apart_and_shows_a_zero_that_is_unusual(rondel, write):
+    rules = (
+        "record hold:\n    grip: number\n    slip: number\nextend kind weapon:\n    haft: hold = hold(0, 0)\n"
+    )
+    write("arena/more.rules", rules + "weapon Knife:\n    reach = 0\n    jams = 0\n    haft = hold(3, 1)\n")
+    rondel("doc", "arena", "-o", "out")
+    cards = read("cards.html").text
+    assert "Knife Die d6 Reach 0 Haft: grip 3 Haft: slip 1 Weapon" in cards
+    assert "Mail Armor: legs 2 Armor: body 4 Armor: head 2 Suit" in cards
+
+
 @pytest.mark.parametrize("game", ["beyond_the_veil", "incunabuli", "xorveil"])
-def test_every_link_in_a_game_leads_somewhere(rondel, game):
-    assert rondel("doc", game, "-o", "out").status == 0
+@pytest.mark.parametrize("flags", [[], ["--source"]])
+def test_every_link_in_a_game_leads_somewhere(rondel, game, flags):
+    assert rondel("doc", game, "-o", "out", *flags).status == 0
     for page in read("index.html"), read("rulebook.md"):
         inner = {link[1:] for link in page.links if link.startswith("#")}
         assert page.ids[0] == "play"
@@ -171,7 +182,7 @@ def test_a_packs_text_stays_text(book, write):
     )
     rules = f'\ntag `<u>Odd` on weapon:\n    "{odd}"\nweapon `<u>|Club`:\n    "{odd}"\n    tags `<u>Odd`\n'
     write("odd/odd.rules", Path("arena/arena.rules").read_text() + rules)
-    page = book("odd")
+    page = book("odd", "--source")
     for each in page, read("cards.html"):
         assert not each.tags & {"script", "img", "u"}
         assert odd in each.text
@@ -196,11 +207,10 @@ def test_escaped_markdown_is_one_plain_paragraph(text):
     assert page.text == " ".join(text.split())
 
 
-def test_source_is_folded_until_asked_for(rondel):
-    for flags, wanted in ([], False), (["--source"], True):
-        rondel("doc", "arena", "-o", "out", *flags)
-        for name in ("index.html", "rulebook.md"):
-            assert bool(re.search("<details[^>]* open>", Path("out", name).read_text("utf-8"))) is wanted
+def test_source_is_there_only_when_asked_for(book):
+    for code in "arena/arena.rules:", "strike.damage *= 2":
+        assert code not in book("arena").text
+        assert code in book("arena", "--source").text
 
 
 def test_a_zip_gives_the_same_book_as_its_folder(rondel):

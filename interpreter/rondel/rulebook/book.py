@@ -1,12 +1,13 @@
 """Arranges a pack's entries into the chapters of a rulebook.
 
 The book holds the pack's own declarations, those that it changes, and the tags and things that those rely on.
-Each chapter in turn takes the entries that belong in it, and what is left is the workings.
+Each chapter in turn takes the entries for players that belong in it. The rest are the workings, which only
+the authors' book has.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import Literal
@@ -16,6 +17,8 @@ from rondel.check.prose import block_of, is_blank
 from rondel.model import symbols as sym
 from rondel.model.pack import Pack
 from rondel.rulebook import wording
+from rondel.rulebook.audience import Audience, is_marked
+from rondel.rulebook.cards import Card, make_cards
 from rondel.rulebook.describe import describe
 from rondel.rulebook.entries import Entry
 from rondel.rulebook.index import Index, granted, pack_title
@@ -30,6 +33,13 @@ class Group:
     entries: list[Entry]
     lead: Entry | None = None
     """The kind that the entries share, when the book holds it."""
+    about: Phrase = field(default_factory=Phrase)
+    meanings: dict[str, Phrase] = field(default_factory=dict)
+    """For things, `about` describes their kind, and these its fields, by label."""
+
+    @property
+    def legend(self) -> list[tuple[str, Phrase]]:
+        return [(label, self.meanings[label]) for label in self.columns if self.meanings.get(label)]
 
     @property
     def columns(self) -> list[str]:
@@ -65,7 +75,7 @@ class Book:
     title: str
     changes: list[Change]
     chapters: list[Chapter]
-    cards: list[Group]
+    cards: list[Card]
     readmes: list[Pack]
 
     def entries(self) -> Iterator[Entry]:
@@ -90,10 +100,26 @@ class Book:
         return next((pack_title(pack) for pack in others if pack.name == entry.pack), "")
 
 
-def make_book(index: Index, *, everything: bool = False) -> Book:
+@dataclass
+class Draft:
+    """What a book may hold, whoever is to read it."""
+
+    index: Index
+    symbols: list[sym.Symbol]
+    packs: list[Pack]
+
+
+def make_book(index: Index, *, everything: bool = False) -> Draft:
     """With `everything`, the packs that it uses are in the book too."""
-    pack = index.program.pack
-    entries = {symbol: describe(index, symbol) for symbol in _contents(index, everything)}
+    packs = list(reversed(index.program.packs)) if everything else [index.program.pack]
+    return Draft(index, _contents(index, everything), packs)
+
+
+def arrange(draft: Draft, *, for_authors: bool) -> Book:
+    index, pack = draft.index, draft.index.program.pack
+    audience = Audience(index)
+    shown = [symbol for symbol in draft.symbols if symbol not in audience.hidden]
+    entries = {symbol: describe(index, symbol, None if for_authors else audience) for symbol in shown}
 
     def grouped(
         wanted: Callable[[sym.Symbol], bool], key: Callable[[sym.Symbol], sym.Symbol | str]
@@ -103,11 +129,7 @@ def make_book(index: Index, *, everything: bool = False) -> Book:
         for symbol in [symbol for symbol in entries if wanted(symbol)]:
             members.setdefault(key(symbol), []).append(entries.pop(symbol))
         return [
-            Group(head, found)
-            if isinstance(head, str)
-            else Group(
-                index.label(head.name), found, entries.pop(head, None) if head.sort == "action kind" else None
-            )
+            Group(head, found) if isinstance(head, str) else _under(index, head, found, entries)
             for head, found in sorted(members.items(), key=lambda item: -len(item[1]))
         ]
 
@@ -117,14 +139,10 @@ def make_book(index: Index, *, everything: bool = False) -> Book:
     def of_kinds(kinds: set[sym.Kind]) -> Callable[[sym.Symbol], bool]:
         return lambda symbol: isinstance(symbol, sym.Thing) and symbol.kind in kinds
 
-    def is_rule(symbol: sym.Symbol) -> bool:
-        explained = symbol.sort in ("procedure", "function") and bool(symbol.docs)
-        return symbol.sort == "rule" or (explained and symbol not in index.advisers)
-
     tags = _tag_groups(entries)
     gear = grouped(of_kinds(index.gear_kinds), _kind)
     # An author's files are their topics, and each is written in an order that can be followed.
-    rules = sorted(grouped(is_rule, _topic), key=lambda group: group.title)
+    rules = sorted(grouped(of_sort("rule", "procedure", "function"), _topic), key=lambda group: group.title)
     for group in rules:
         group.entries.sort(key=lambda entry: (entry.sources[0].within, entry.sources[0].line))
         group.title *= len(rules) > 1
@@ -140,28 +158,34 @@ def make_book(index: Index, *, everything: bool = False) -> Book:
         Chapter("tables", "Tables", grouped(of_sort("table"), lambda _: "")),
         Chapter("settings", "Settings", grouped(of_sort("setting"), lambda _: "")),
         Chapter("terms", "Terms", grouped(of_sort("enum"), lambda _: "")),
-        Chapter(
-            "workings",
-            "Workings",
-            sorted(
-                grouped(lambda _: True, lambda symbol: plural(symbol.sort)), key=lambda group: group.title
-            ),
-            for_players=False,
-        ),
     ]
+    if for_authors:
+        entries |= {symbol: describe(index, symbol) for symbol in draft.symbols if symbol in audience.hidden}
+        workings = sorted(grouped(lambda _: True, lambda each: plural(each.sort)), key=lambda g: g.title)
+        chapters.append(Chapter("workings", "Workings", workings, for_players=False))
     if [group.title for group in chapters[0].groups] == ["Other actions"]:
         chapters[0].groups[0].title = ""
-    packs = reversed(index.program.packs) if everything else [pack]
-    changed = list(changes(index)) if _games(index) - {pack} else []
+    changed = list(changes(index, () if for_authors else audience.hidden)) if index.games - {pack} else []
+    by_id = {index.ids[symbol]: symbol for symbol in shown if isinstance(symbol, sym.Thing)}
+    pieces = [by_id[entry.id] for group in gear for entry in group.entries]
     preface = [Chapter("changes", "What it changes", [], "changes")] if changed else []
     return Book(
         pack,
         pack_title(pack),
         changed,
         preface + [chapter for chapter in chapters if chapter.groups],
-        gear,
-        [each for each in packs if each.readme],
+        list(make_cards(index, pieces, audience.hidden)),
+        [each for each in draft.packs if each.readme],
     )
+
+
+def _under(index: Index, head: sym.Symbol, found: list[Entry], left: dict[sym.Symbol, Entry]) -> Group:
+    if not isinstance(head, sym.Kind):
+        return Group(index.label(head.name), found, left.pop(head, None))
+    fields = (each for each in head.all_fields().values() if each.node and not is_marked(each))
+    meanings = {index.label(each.name): index.prose.text(each.node.docs, head) for each in fields}
+    about = Phrase() if is_marked(head) else index.prose.description(head)
+    return Group(index.label(head.name), found, None, about, meanings)
 
 
 def plural(sort: str) -> str:
@@ -184,7 +208,7 @@ def _tag_groups(entries: dict[sym.Symbol, Entry]) -> list[Group]:
     """Take each tag out of the entries, with its actions, and list them under every kind that it goes on."""
     groups: dict[str, list[Entry]] = {}
     for tag in [symbol for symbol in entries if isinstance(symbol, sym.Tag)]:
-        found = [entries.pop(symbol) for symbol in (tag, *granted(tag))]
+        found = [entries.pop(symbol) for symbol in (tag, *granted(tag)) if symbol in entries]
         for at, carrier in enumerate(dict.fromkeys(on.words[-1].text for on in tag.node.on)):
             title = "Marks on other tags" if carrier == "tag" else f"{capitalised(words(carrier))} tags"
             # Links lead to the first listing.
@@ -215,34 +239,30 @@ def _contents(index: Index, everything: bool) -> list[sym.Symbol]:
     return sorted(chosen, key=lambda symbol: (symbol.name.casefold(), symbol.qualified))
 
 
-def _games(index: Index) -> set[Pack]:
-    """The packs that are more than libraries. What a game does to a library is no news to its players."""
-    return {symbol.pack for symbol in index.symbols if symbol.sort in ("action", "thing")}
-
-
-def changes(index: Index) -> Iterator[Change]:
+def changes(index: Index, hidden: Container[sym.Symbol] = ()) -> Iterator[Change]:
     pack = index.program.pack
-    games = _games(index)
     for symbol in index.symbols:
         if symbol.pack is pack:
             continue
         subject, base = Phrase.of(index.link(symbol)), pack_title(symbol.pack)
-        for node in (node for by, node in symbol.changes if by is pack):
+        for node in (node for by, node in symbol.changes if by is pack and symbol not in hidden):
             before = _summary(index, symbol.original, None)
             if isinstance(node, ast.Disable):
                 yield Change("switches off", subject, base, before)
             else:
                 yield Change("replaces", subject, base, before, _summary(index, node, symbol))
         added = [item for by, node in symbol.extensions if by is pack for item in node.items]
-        if added:
-            yield Change(
-                "extends", subject, base, after=Phrase.joined(_additions(index, added, symbol), "; ")
-            )
-        if isinstance(symbol, sym.Procedure) and symbol.pack in games:
+        after = Phrase.joined(_additions(index, added, symbol, hidden), "; ")
+        if after and (symbol not in hidden or symbol.sort == "kind"):
+            yield Change("extends", subject, base, after=after)
+        # What a game does to a library is no news to its players.
+        if isinstance(symbol, sym.Procedure) and symbol.pack in index.games:
             owners = (hook.owner for hook in symbol.all_hooks() if hook.owner.sort == "rule")
-            for owner in dict.fromkeys(owner for owner in owners if owner.pack is pack):
+            for owner in dict.fromkeys(
+                owner for owner in owners if owner.pack is pack and owner not in hidden
+            ):
                 yield Change("adds a rule to", subject, base, after=_named(index, owner))
-            for action in (member for member in symbol.members if member.pack is pack):
+            for action in (each for each in symbol.members if each.pack is pack and each not in hidden):
                 yield Change("adds an action to", subject, base, after=_named(index, action))
 
 
@@ -260,10 +280,24 @@ def _summary(index: Index, node: ast.Declaration, holder: sym.Symbol | None) -> 
 
 
 def _additions(
-    index: Index, items: Iterable[ast.Line | ast.Row | ast.Word], holder: sym.Symbol
+    index: Index,
+    items: Iterable[ast.Line | ast.Row | ast.Word],
+    holder: sym.Symbol,
+    hidden: Container[sym.Symbol],
 ) -> Iterator[str | Phrase]:
+    for_players = bool(hidden)
     for item in items:
         match item:
+            case ast.Field() | ast.Procedure() if index.prose.at(item.name.span) in hidden:
+                pass
+            case ast.Prefer() if for_players:
+                pass
+            case ast.Tags() if for_players:
+                uses = (use for use in item.uses if index.at(use.name.span) not in hidden)
+                names = Phrase.joined(found.name for use in uses if (found := wording.usage(index, use)))
+                yield from [Phrase.of("Adds ", names)] * bool(names)
+            case ast.Requires() if for_players and all(isinstance(part, str) for part in item.message.parts):
+                yield item.message.plain
             case ast.Field():
                 docs = str(index.prose.text(item.docs, holder)).rstrip(".")
                 yield f"Adds {words(item.name.text)}" + (f" ({docs})" if docs else "")

@@ -6,7 +6,7 @@ and last come those that the index knows: what uses it, and which packs changed 
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from rondel.base.phrase import Link, Phrase, words
 from rondel.base.source import Span
@@ -15,6 +15,7 @@ from rondel.check.prose import is_blank, nodes_of
 from rondel.model import fit
 from rondel.model import symbols as sym
 from rondel.rulebook import things, wording
+from rondel.rulebook.audience import Audience
 from rondel.rulebook.entries import Entry, Excerpt, Fact, Grid, Readers, Usage
 from rondel.rulebook.index import Index, granted, pack_title, written
 from rondel.rulebook.outline import outline
@@ -29,7 +30,8 @@ _STACKING = {
 }
 
 
-def describe(index: Index, symbol: sym.Symbol) -> Entry:
+def describe(index: Index, symbol: sym.Symbol, audience: Audience | None = None) -> Entry:
+    """With an `audience`, as players see it: it names nothing that their book leaves out."""
     entry = Entry(
         id=index.ids[symbol],
         name=symbol.name,
@@ -40,7 +42,7 @@ def describe(index: Index, symbol: sym.Symbol) -> Entry:
         text=index.prose.description(symbol),
         sources=[_excerpt(index, node.span) for _, node in nodes_of(symbol)],
     )
-    describer = _Describer(index, entry)
+    describer = _Describer(index, entry, audience)
     match symbol:
         case sym.Owner():
             describer.owner(symbol)
@@ -73,9 +75,13 @@ def _excerpt(index: Index, span: Span) -> Excerpt:
 
 
 class _Describer:
-    def __init__(self, index: Index, entry: Entry) -> None:
+    def __init__(self, index: Index, entry: Entry, audience: Audience | None) -> None:
         self.index = index
         self.entry = entry
+        self.hidden = audience.hidden if audience else set()
+        self.shown: Callable[[Iterable[sym.Symbol]], Iterable[sym.Symbol]] = (
+            audience.standing_for if audience else list
+        )
 
     def fact(
         self,
@@ -89,14 +95,15 @@ class _Describer:
             self.entry.facts.append(Fact(label, value, readers))
 
     def links(self, label: str, symbols: Iterable[sym.Symbol], *, readers: Readers = "all") -> None:
-        spelt = (self.index.link(symbol, symbol.name if readers == "authors" else None) for symbol in symbols)
+        shown = (symbol for symbol in symbols if symbol not in self.hidden)
+        spelt = (self.index.link(symbol, symbol.name if readers == "authors" else None) for symbol in shown)
         self.fact(label, spelt, readers=readers)
 
     def context(self, symbol: sym.Symbol) -> None:
         """Who names it, and what other packs have done to it."""
         users = self.index.users[symbol]
         if isinstance(symbol, sym.Table | sym.Global | sym.Die | sym.Duration):
-            self.links("Used in", (user for user in users if user not in self.index.advisers))
+            self.links("Used in", self.shown(user for user in users if user not in self.index.advisers))
         elif not isinstance(symbol, sym.Kind):  # Nearly everything names a kind.
             self.links("Named in", users, readers="authors")
         if isinstance(symbol, sym.Owner | sym.Procedure):
@@ -123,7 +130,7 @@ class _Describer:
         settings = (
             Phrase.of(self.index.link(each), ": ", self.index.prose.value(each.node.value))
             for each in named
-            if each.sort == "setting"
+            if each.sort == "setting" and each not in self.hidden
         )
         self.fact("Settings", settings, between=" · ")
 
@@ -135,7 +142,7 @@ class _Describer:
 
     def _tag(self, tag: sym.Tag) -> None:
         index = self.index
-        self.entry.tags = wording.carried(index, [tag])
+        self.entry.tags = wording.carried(index, [tag], self.hidden)
         if len(tag.kinds) > 1:
             self.fact("Goes on", (words(kind.name) for kind in tag.kinds), between=" or ")
         self.links("Grants", granted(tag))
@@ -152,8 +159,9 @@ class _Describer:
                 for use in self._uses(line, tag) if user.sort != "scenario" else ():
                     (carriers if isinstance(line, ast.Tags | ast.Init) else givers).append(user)
                     fixed = use.arguments and all(self._is_literal(each) for each in use.arguments)
-                    if fixed and (usage := wording.usage(index, use)):
-                        variants.setdefault(str(usage.name), (usage, []))[1].append(index.link(user))
+                    links = [index.link(each) for each in self.shown([user])]
+                    if fixed and links and (usage := wording.usage(index, use)):
+                        variants.setdefault(str(usage.name), (usage, []))[1].extend(links)
         for name in sorted(variants, key=lambda name: (len(name), name)):
             usage, links = variants[name]
             usage.carriers = Phrase.joined(dict.fromkeys(links))
@@ -167,11 +175,11 @@ class _Describer:
             [_STACKING[tag.stacking if tag.params or tag.stacking == "each copy" else "once"] + among],
             readers="all" if tag.own_stacking else "authors",
         )
-        if not variants or {index.link(user) for user in carriers} - {
+        if not variants or {index.link(user) for user in self.shown(carriers)} - {
             link for _, links in variants.values() for link in links
         }:
-            self.links("Found on", carriers)
-        self.links("Comes from", givers)
+            self.links("Found on", self.shown(carriers))
+        self.links("Comes from", (each for each in self.shown(givers) if each is not tag or not self.hidden))
 
     def _is_literal(self, node: ast.Expr) -> bool:
         is_member = isinstance(node, ast.Word) and any(
@@ -196,8 +204,8 @@ class _Describer:
         index, entry = self.index, self.entry
         entry.outline = outline(index, procedure)
         related = [each for each in (procedure.family, procedure) if each]
-        entry.tags = wording.carried(index, list(related))
-        if tag := procedure.granted_by:
+        entry.tags = wording.carried(index, list(related), self.hidden)
+        if (tag := procedure.granted_by) and tag not in self.hidden:
             self.fact("Granted by", [Phrase.of(index.link(tag), ", which is switched off" * tag.disabled)])
         if procedure.family:
             self._figures(related)
@@ -214,7 +222,7 @@ class _Describer:
         hooks = [hook for hook in written(procedure.all_hooks()) if hook.form != "prefer"]
         self.links(
             "Changed by",
-            sorted((hook.owner for hook in hooks), key=lambda owner: owner.name),
+            sorted(self.shown(hook.owner for hook in hooks), key=lambda owner: owner.name),
             readers="players",
         )
         self.links("Durations", (tick.duration for each in related for tick in each.ticks), readers="players")
@@ -239,7 +247,9 @@ class _Describer:
         """A plain start, with the tags and rules that change it for this action alone."""
         start = self.index.prose.value(node)
         hooks = own.hooks if own and own.inherited else []
-        owners = dict.fromkeys(self.index.link(hook.owner) for hook in hooks if not hook.owner.disabled)
+        owners = dict.fromkeys(
+            map(self.index.link, self.shown(h.owner for h in hooks if not h.owner.disabled))
+        )
         if not owners:
             return start
         changers = Phrase.joined(owners, " or ")
@@ -248,13 +258,14 @@ class _Describer:
         return Phrase.of(start, ", unless changed by ", changers)
 
     def _varying(self, node: ast.Expr) -> Phrase:
-        tables = [each.symbol for each in self.index.within(node.span) if each.symbol.sort == "table"]
+        named = (each.symbol for each in self.index.within(node.span))
+        tables = [each for each in named if each.sort == "table" and each not in self.hidden]
         links = Phrase.joined(map(self.index.link, tables))
         return Phrase.of("varies, see ", links) if tables else Phrase.of("varies")
 
     def thing(self, thing: sym.Thing) -> None:
-        self.entry.stats = things.stats(self.index, thing)
-        self.entry.tags = wording.carried(self.index, list(reversed(thing.lineage())))
+        self.entry.stats = things.stats(self.index, thing, self.hidden)
+        self.entry.tags = wording.carried(self.index, list(reversed(thing.lineage())), self.hidden)
 
     def shape(self, shape: sym.Kind | sym.Record) -> None:
         index = self.index
@@ -286,7 +297,7 @@ class _Describer:
         ticks = [line for _, line in lines_of(duration) if isinstance(line, ast.Tick)]
         for verb in "Counts", "Ends":
             lines = (line for line in ticks if line.how.text.startswith(verb.lower()))
-            self.fact(verb, (wording.tick(self.index, line) for line in lines), between=" · ")
+            self.fact(verb, (wording.tick(self.index, line, self.hidden) for line in lines), between=" · ")
 
     def scenario(self, scenario: sym.Scenario) -> None:
         rows = [

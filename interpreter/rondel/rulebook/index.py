@@ -9,9 +9,9 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import takewhile
+from itertools import chain, takewhile
 from pathlib import PurePath
 
 from rondel.base.diagnostics import Diagnostic, UsageError
@@ -61,10 +61,7 @@ class Index:
         }
         self._namesakes = Counter((symbol.name, type(symbol)) for symbol in self.symbols)
         self.ids = _unique_ids(self.symbols)
-        self._references: dict[Source, list[Reference]] = defaultdict(list)
-        declared = {each.span: each for each in program.references if each.symbol in self.ids}
-        for reference in sorted(declared.values(), key=lambda each: each.span.start):
-            self._references[reference.span.source].append(reference)
+        self._references = _by_place(each for each in program.references if each.symbol in self.ids)
         self.users: dict[sym.Symbol, dict[sym.Symbol, Span]] = defaultdict(dict)
         """For each symbol, the others that name it, and where they first do."""
         for user in self.symbols:
@@ -83,12 +80,38 @@ class Index:
         }
         ruling = [symbol for symbol in self.symbols if symbol not in found and symbol not in helpers]
         for symbol in ruling:
-            advice = [span for _, node in nodes_of(symbol) for span in _advice(node)]
+            weighing = [span for _, node in nodes_of(symbol) for span in advice(node)]
             for span, named in self.named_by(symbol):
-                if named in helpers and not any(each.holds(span) for each in advice):
+                if named in helpers and not any(each.holds(span) for each in weighing):
                     helpers.remove(named)
                     ruling.append(named)
         return found | helpers
+
+    @cached_property
+    def games(self) -> set[Pack]:
+        """The packs that are more than libraries."""
+        return {symbol.pack for symbol in self.symbols if symbol.sort in ("action", "thing")}
+
+    @cached_property
+    def displayed(self) -> set[sym.Symbol]:
+        """What is named outside every declaration and test, which is to say by a display."""
+        spans = (node.span for symbol in self.program.symbols for _, node in nodes_of(symbol))
+        changes = (node.span for symbol in self.symbols for _, node in symbol.changes)
+        originals = (symbol.original.span for symbol in self.symbols)
+        inside = {each for span in chain(spans, changes, originals) for each in self.within(span)}
+        return {each.symbol for known in self._references.values() for each in known if each not in inside}
+
+    @cached_property
+    def _field_references(self) -> dict[Source, list[Reference]]:
+        return _by_place(each for each in self.program.references if isinstance(each.symbol, sym.Field))
+
+    @cached_property
+    def changed_fields(self) -> set[sym.Symbol]:
+        """Those that play may give a new value."""
+        playing = (each for each in self.symbols if isinstance(each, sym.Owner | sym.Procedure))
+        nodes = ast.walk(tuple(node for symbol in playing for _, node in nodes_of(symbol)))
+        targets = (node.target.span for node in nodes if isinstance(node, ast.Change))
+        return {each.symbol for span in targets for each in self.fields_within(span)}
 
     @cached_property
     def varying_fields(self) -> dict[sym.Kind, set[sym.Field]]:
@@ -146,9 +169,10 @@ class Index:
         return symbol.qualified if self._namesakes[symbol.name, type(symbol)] > 1 else symbol.name
 
     def within(self, span: Span) -> list[Reference]:
-        known = self._references[span.source]
-        first, last = (bisect_left(known, at, key=lambda each: each.span.start) for at in span[1:])
-        return [each for each in known[first:last] if span.holds(each.span)]
+        return _within(self._references, span)
+
+    def fields_within(self, span: Span) -> list[Reference]:
+        return _within(self._field_references, span)
 
     def named_by(self, symbol: sym.Symbol) -> list[Reference]:
         """What a tag's actions name is theirs, not the tag's."""
@@ -192,7 +216,21 @@ class Index:
         raise UsageError(Diagnostic("target", f"{self.program.pack.name} has no `{name}`.", hint=hint))
 
 
-def _advice(declaration: ast.Declaration) -> Iterator[Span]:
+def _by_place(references: Iterable[Reference]) -> dict[Source, list[Reference]]:
+    found: dict[Source, list[Reference]] = defaultdict(list)
+    for reference in sorted({each.span: each for each in references}.values(), key=lambda r: r.span.start):
+        found[reference.span.source].append(reference)
+    return found
+
+
+def _within(references: dict[Source, list[Reference]], span: Span) -> list[Reference]:
+    known = references[span.source]
+    first, last = (bisect_left(known, at, key=lambda each: each.span.start) for at in span[1:])
+    return [each for each in known[first:last] if span.holds(each.span)]
+
+
+def advice(declaration: ast.Declaration) -> Iterator[Span]:
+    """The stretches that only weigh or list the options of a choice."""
     for node in ast.walk(declaration):
         match node:
             case ast.Prefer(span):

@@ -78,6 +78,8 @@ class _Writer:
                 yield f"### {_anchor(group.lead.id) if group.lead else ''}{escape(group.title)}"
             if group.lead:
                 yield from self.body(group.lead)
+            yield self.say(group.about)
+            yield "\n".join(f"- **{escape(label)}**: {self.say(text)}" for label, text in group.legend)
             if layout == "rows":
                 yield from self.rows(group)
                 continue
@@ -122,7 +124,9 @@ class _Writer:
         yield from self.source([entry])
 
     def source(self, entries: list[Entry]) -> Iterator[str]:
-        yield f"<details{' open' * self.unfolded}><summary>Source</summary>"
+        if not self.unfolded:
+            return
+        yield "<details open><summary>Source</summary>"
         for each in (each for entry in entries for each in entry.sources):
             yield fenced(f"# {each.within}:{each.line}\n{each.code}", "rules")
         yield "</details>"

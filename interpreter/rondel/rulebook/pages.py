@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple
 
 from rondel.rulebook import html, markdown
-from rondel.rulebook.book import Book
+from rondel.rulebook.book import Draft, arrange
 
 # Controls, and the marks that turn text around, could make a page read differently from the rules.
 _UNSEEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -21,10 +21,10 @@ class Rulebook(NamedTuple):
     cards: int
 
 
-def lay_out(book: Book, *, unfolded: bool) -> Rulebook:
-    """With `unfolded`, each rule's source is shown, and so printed."""
+def lay_out(draft: Draft, *, unfolded: bool) -> Rulebook:
+    """With `unfolded`, it is the authors' book, with the workings and each rule's source."""
+    book = arrange(draft, for_authors=unfolded)
     pages = html.pages(book, unfolded=unfolded) | {"rulebook.md": markdown.page(book, unfolded=unfolded)}
     files = {name: _UNSEEN.sub("\ufffd", page).rstrip("\n") + "\n" for name, page in pages.items()}
-    cards = sum(len(group.entries) for group in book.cards)
     declared = {(entry.pack, entry.sort, entry.name) for entry in book.entries()}
-    return Rulebook(book.pack.name, book.title, files, len(declared), cards)
+    return Rulebook(book.pack.name, book.title, files, len(declared), len(book.cards))

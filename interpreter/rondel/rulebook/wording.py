@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Container
 
 from rondel.base.phrase import Phrase, capitalised, words
 from rondel.check.declarations.declare import lines_of
@@ -59,7 +60,11 @@ def usage(index: Index, use: ast.TagUse) -> Usage | None:
     if not isinstance(tag, sym.Tag):
         return None
     pairs = zip(tag.node.params, use.arguments, strict=False)
-    arguments: Arguments = {param.name.text: index.prose.value(given) for param, given in pairs}
+    return explained(index, tag, {param.name.text: index.prose.value(given) for param, given in pairs})
+
+
+def explained(index: Index, tag: sym.Tag, arguments: Arguments) -> Usage:
+    """An argument that is not given stays a letter."""
     sentences = [index.prose.description(tag, arguments)]
     for action in granted(tag):
         does = index.prose.description(action, arguments)
@@ -68,11 +73,11 @@ def usage(index: Index, use: ast.TagUse) -> Usage | None:
     return Usage(Phrase.of(index.link(tag, tag_name(tag, arguments))), meaning)
 
 
-def carried(index: Index, holders: list[sym.Symbol]) -> list[Usage]:
+def carried(index: Index, holders: list[sym.Symbol], hidden: Container[sym.Symbol] = ()) -> list[Usage]:
     """The tags on the `tags` lines of some declarations."""
     lines = (line for holder in holders if holder.node for _, line in lines_of(holder))
     uses = (use for line in lines if isinstance(line, ast.Tags) for use in line.uses)
-    return [found for use in uses if (found := usage(index, use))]
+    return [found for use in uses if index.at(use.name.span) not in hidden and (found := usage(index, use))]
 
 
 def faces(index: Index, die: ast.Die) -> Phrase:
@@ -82,12 +87,14 @@ def faces(index: Index, die: ast.Die) -> Phrase:
     return Phrase.joined(shown, " · " if any("," in str(face) for face in shown) else ", ")
 
 
-def tick(index: Index, line: ast.Tick) -> Phrase:
+def tick(index: Index, line: ast.Tick, hidden: Container[sym.Symbol] = ()) -> Phrase:
     """When a duration counts or ends: `after End of round, when ...`."""
     start, event = (path and index.at(path.span) for path in (line.start, line.event))
     assert event
     how = Phrase.of("from ", index.link(start), " to") if start else line.how.text.split()[-1]
     when = Phrase.of(", when ", index.code(line.when.span)) if line.when else ""
+    if line.when and any(each.symbol in hidden for each in index.within(line.when.span)):
+        when = ", in some cases"
     return Phrase.of(how, " ", index.link(event), when)
 
 

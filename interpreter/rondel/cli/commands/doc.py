@@ -23,7 +23,7 @@ from rondel.cli.terminal import Styled, echo, table
     help="The folder to write in; by default, rulebook.",
 )
 @click.option("--all", "everything", is_flag=True, help="Take in the packs that it uses, as it changes them.")
-@click.option("--source", "unfolded", is_flag=True, help="Unfold each rule's source, so that it prints.")
+@click.option("--source", "unfolded", is_flag=True, help="For authors: add the workings and all source.")
 @json_option
 def command(pack: str, output: str, everything: bool, unfolded: bool, as_json: bool) -> None:
     """Write a pack as a rulebook in HTML and Markdown, with printable gear cards.
