@@ -21,6 +21,7 @@ LAYERS = [
     {"lab", "highlight", "catalogue"},
     {"play"},
     {"views", "rulebook", "ide", "formatting"},
+    {"sheets", "diff"},
     {"api"},
     {"__init__"},
     {"cli", "lsp", "workbench"},
@@ -30,7 +31,16 @@ LINE = {part: line for line, parts in enumerate(LAYERS) for part in parts}
 SIDEWAYS = {("cli", "lsp"), ("cli", "workbench"), ("workbench", "lsp")}
 FRONT_ENDS = {"cli", "lsp", "workbench", "__main__"}
 # The API, what is already shaped for people, and the other front ends.
-OPEN_TO_FRONT_ENDS = {"__init__", "api", "base", "catalogue", "formatting", "rulebook", "views", *FRONT_ENDS}
+OPEN_TO_FRONT_ENDS = {
+    "__init__",
+    "api",
+    "base",
+    "catalogue",
+    "diff",
+    "formatting",
+    "rulebook",
+    "views",
+} | FRONT_ENDS
 
 GAME_WORDS = {
     *("weapon", "armor", "armour", "shield", "fighter", "attack", "attacker", "defender", "damage", "wound"),

@@ -12,7 +12,16 @@ from rondel.check.warnings.waivers import NOTES, WAIVABLE
 from rondel.cli.main import invoke
 
 PACKAGE = Path(rondel.__file__).parent
-CAUSED_ELSEWHERE = {"formatter", "internal", "not-unicode", "overrule", "system", "workbench", "worker"}
+CAUSED_ELSEWHERE = {
+    "formatter",
+    "internal",
+    "not-unicode",
+    "overrule",
+    "system",
+    "unknown-column",
+    "workbench",
+    "worker",
+}
 SHOWN = [entry for entry in entries().values() if entry.code not in CAUSED_ELSEWHERE]
 
 
@@ -72,7 +81,8 @@ def test_the_right_example_is_clean(entry, folder, capsys):
 
 
 def test_every_code_in_the_source_has_an_entry():
-    assert codes_given_to("Diagnostic", "Fault", "Fail", "fail", "warn", "note") == set(entries())
+    makers = "Diagnostic", "Fault", "Fail", "fail", "warn", "note", "cell_problem"
+    assert codes_given_to(*makers) == set(entries())
 
 
 def test_every_warning_and_note_can_be_waived():

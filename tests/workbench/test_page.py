@@ -3,6 +3,7 @@
 import json
 import re
 
+import openpyxl
 import pytest
 from playwright.sync_api import expect
 
@@ -174,6 +175,35 @@ def test_work_survives_a_reload_a_second_tab_and_a_link(bench, visit):
     expect(bench.page.locator(".own")).to_have_count(2)
     bench.page.locator(".own .tile").last.click()
     expect(bench.editor).to_contain_text("From the second tab.")
+
+
+def test_a_sheet_comes_in_and_goes_out(bench, tmp_path):
+    sheet = tmp_path / "My Gear.csv"
+    told = bench.page.get_by_role("dialog").get_by_role("status")
+
+    def bring(rows):
+        sheet.write_text("Name;Damage;Tags\n" + rows, "utf-16")
+        bench.field("Import a sheet").set_input_files(sheet)
+
+    bench.button("Sheets").click()
+    expect(bench.field("each row is a")).to_have_value("weapon")
+    bring("Épée +1;lots;\n")
+    expect(told).to_contain_text("Row 2, column B (Damage)")
+    bring("Épée +1;2;cruel, sharp 1\n")
+    expect(told).to_contain_text("Wrote my_gear.rules: 1 row")
+    expect(bench.editor).to_contain_text("weapon `Épée +1`:")
+    workbook = bench.downloaded("Export as .xlsx", tmp_path)
+    rows = [("name", "damage", "tags"), ("Épée +1", 2, "Cruel, Sharp 1")]
+    assert list(openpyxl.load_workbook(workbook).active.values) == rows
+
+    bench.field("Import a sheet").set_input_files(workbook.rename(tmp_path / "My Gear.xlsx"))
+    expect(bench.editor).to_contain_text("Made from My Gear.xlsx")
+    bench.button("Close").click()
+    bench.retype("damage = 2", "damage = 3")
+    bench.button("Sheets").click()
+    bring("Club;1;\n")
+    expect(told).to_contain_text("has been edited since")
+    expect(bench.editor).to_contain_text("damage = 3")
 
 
 def test_a_zip_goes_out_and_files_come_in(bench, tmp_path):

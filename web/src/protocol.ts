@@ -190,7 +190,10 @@ export interface Ops {
     { trace: Trace; results: Texts; problems: Problem[]; unfired: Located[] },
   ];
   "panels.tests": [Draft, Test[]];
-  "panels.book": [Draft & { everything: boolean }, { files: Texts; entries: number; cards: number }];
+  "panels.book": [
+    Draft & { everything: boolean; unfolded: boolean },
+    { files: Texts; entries: number; cards: number },
+  ];
   "panels.source": [Draft & { file: string }, string];
   "panels.builder": [
     Setting & { name: string; picked: Texts; numbers: Record<string, number>; inFight: boolean },
@@ -209,6 +212,12 @@ export interface Ops {
   "files.whole": [Draft, Texts];
   "files.zipped": [Draft & { title: string }, string];
   "files.manifest": [{ title: string }, string];
+  "files.kinds": [Draft, string[]];
+  "files.imported": [
+    Draft & { kind: string; name: string; data: string },
+    { name: string; text: string; lines: string[]; problems: Problem[] },
+  ];
+  "files.exported": [Draft & { kind: string; name: string }, { data: string; lines: string[] }];
   "disk.read": [object, Texts];
   "disk.write": [{ name: string; text: string; was: string | null }, boolean];
 }

@@ -102,7 +102,8 @@ def opened(name: str, data: bytes) -> dict[str, str]:
     if is_zip(name):
         return _unzipped(name, data)
     if not (is_rules(name := name.removesuffix(".txt")) or name == MANIFEST):
-        raise Fault("path", f"{name} is not a file of rules.", "Open .rules files, or a pack's zip.")
+        hint = "Open .rules files, or a pack's zip. A spreadsheet comes in under Sheets."
+        raise Fault("path", f"{name} is not a file of rules.", hint)
     if len(data) > limits.FILE_BYTES:
         raise too_much(name, "bytes in one file", limits.FILE_BYTES)
     return {name: editable(data)}

@@ -86,6 +86,15 @@ CHECKPOINTS = 5_000_000
 SAVE_BYTES = 32_000_000
 """One saved fight; a skirmish takes about 40,000."""
 
+SHEET_ROWS = 20_000
+"""Rows of one spreadsheet that hold anything. Their rules must also fit in one file."""
+
+SHEET_CELLS = 2_000_000
+"""Cells of one spreadsheet's tab, empty ones included: a few seconds to read."""
+
+SHEET_BYTES = 40_000_000
+"""One workbook, once unpacked."""
+
 MANIFEST_TEXT = 50_000
 """Characters in one manifest or lock file."""
 

@@ -24,7 +24,10 @@ from rondel.base.diagnostics import Fault
 from rondel.base.resources import data_folder
 from rondel.workbench import home, npm
 
-_LIBRARIES = ("jinja2", "lark", "markdown-it-py", "packaging", "platformdirs", "pygls", "pygments", "tomlkit")
+_LIBRARIES = (
+    "charset-normalizer", "jinja2", "lark", "markdown-it-py", "openpyxl", "packaging", "platformdirs",
+    "pygls", "pygments", "tomlkit",
+)  # fmt: skip
 _UNWANTED = re.compile(
     r"\.\.|.*\.(pyc|pyi|so|pyd|c)$|.*/(RECORD|direct_url.json)$"
     r"|pygments/(formatters|lexers|styles)/(?!__init__|_mapping)"

@@ -124,7 +124,9 @@ def tests(request: Request) -> list[dict[str, object]]:
 
 
 def book(request: Request) -> dict[str, object]:
-    return request.rules.doc(everything=bool(request["everything"]))._asdict()
+    return request.rules.doc(
+        everything=bool(request["everything"]), unfolded=bool(request["unfolded"])
+    )._asdict()
 
 
 def source(request: Request) -> str:

@@ -11,7 +11,8 @@ type Page = keyof typeof PAGES;
 export function Book() {
   const [page, setPage] = useState<Page>("index.html");
   const [everything, setEverything] = useState(false);
-  const answer = useAnswer("panels.book", sound.value && { ...sound.value.draft, everything });
+  const [unfolded, setUnfolded] = useState(false);
+  const answer = useAnswer("panels.book", sound.value && { ...sound.value.draft, everything, unfolded });
   const frame = useRef<HTMLIFrameElement>(null);
   const scrolled = useRef({ page, top: 0 });
 
@@ -35,6 +36,7 @@ export function Book() {
       <div class="fields">
         <Switch label="Page" options={PAGES} value={page} onChange={setPage} />
         <Check label="with the whole game" checked={everything} onChange={setEverything} />
+        <Check label="with the source" checked={unfolded} onChange={setUnfolded} />
         <span class="gap" />
         <button disabled={!text} onClick={() => frame.current?.contentWindow?.print()}>
           Print

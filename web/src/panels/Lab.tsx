@@ -18,7 +18,7 @@ const ABOUT: Record<Job, string> = {
   compare:
     "Tries each value of an input, such as `armor=0..10` or `tags=none, Rend`. A second line crosses it with another.",
   coach: "Searches for a better way for one fighter to play, and writes it as a tactic.",
-  price: "Says what each of these tags is worth in the game's proving ground.",
+  price: "Says what each of these tags, or else each piece of gear, is worth in the game's proving ground.",
 };
 
 const job = signal<Job>("sim");
@@ -150,7 +150,7 @@ function Form() {
           <Typed name="goal" label="goal, if not to win" suggested={[usualGoal]} />
         </>
       )}
-      {job.value === "price" && <Typed name="tags" label="tags, if not these rules' own" />}
+      {job.value === "price" && <Typed name="tags" label="tags or gear, if not these rules' own" />}
       <Field label="runs">
         {(id) => (
           <Whole

@@ -17,6 +17,7 @@ import { alerts, isDark, panel, show, showsRules, theme, type Panel } from "../w
 import { Gallery, Share } from "./dialogs";
 import { Lesson, openLesson } from "./Lesson";
 import { Problems } from "./parts";
+import { Sheets } from "./Sheets";
 
 const PANELS = {
   odds: Odds,
@@ -37,7 +38,7 @@ function whereItIs(): string {
 }
 
 function Heading() {
-  const [dialog, setDialog] = useState<"gallery" | "share" | null>(null);
+  const [dialog, setDialog] = useState<"gallery" | "sheets" | "share" | null>(null);
   const [tutorial] = start.lessons;
   return (
     <header>
@@ -47,6 +48,7 @@ function Heading() {
       <div class="tools">
         <button onClick={() => setDialog("gallery")}>Open</button>
         {tutorial && <button onClick={() => openLesson(tutorial)}>Learn</button>}
+        <button onClick={() => setDialog("sheets")}>Sheets</button>
         <button onClick={() => setDialog("share")}>Share</button>
         <button
           aria-label="Dark colours"
@@ -56,6 +58,7 @@ function Heading() {
         />
       </div>
       {dialog === "gallery" && <Gallery onClose={() => setDialog(null)} />}
+      {dialog === "sheets" && <Sheets onClose={() => setDialog(null)} />}
       {dialog === "share" && <Share onClose={() => setDialog(null)} />}
     </header>
   );

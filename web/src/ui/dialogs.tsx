@@ -22,11 +22,15 @@ import { live, problemsOf } from "../workers";
 import { openLesson } from "./Lesson";
 import { Field, FilePicker, Notes, Problems } from "./parts";
 
-interface Closing {
+export interface Closing {
   onClose: () => void;
 }
 
-function Dialog({ title, onClose, children }: Closing & { title: string; children: ComponentChildren }) {
+export function Dialog({
+  title,
+  onClose,
+  children,
+}: Closing & { title: string; children: ComponentChildren }) {
   const dialog = useRef<HTMLDialogElement>(null);
   useEffect(() => dialog.current?.showModal(), []);
   return (
@@ -76,6 +80,7 @@ export function Gallery({ onClose }: Closing) {
         <FilePicker
           label="Open files or a zip"
           accept=".rules,.zip,.toml,.txt"
+          multiple
           onPick={(files) => closing(() => attempt(openFiles(files)))()}
         />
         <button onClick={closing(paste)}>Open a link</button>

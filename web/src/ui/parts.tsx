@@ -175,10 +175,12 @@ export function Switch<T extends string>(props: {
 export const FilePicker = ({
   label,
   accept,
+  multiple,
   onPick,
 }: {
   label: string;
   accept: string;
+  multiple?: boolean;
   onPick: (files: File[]) => void;
 }) => (
   <label class="button">
@@ -187,7 +189,7 @@ export const FilePicker = ({
       class="unseen"
       type="file"
       accept={accept}
-      multiple={accept.includes(",")}
+      multiple={multiple}
       onChange={({ currentTarget }) => {
         onPick([...(currentTarget.files ?? [])]);
         currentTarget.value = "";
