@@ -1,7 +1,8 @@
-"""A game's proving grounds, and where in them a tag goes.
+"""A game's proving grounds, and where in them a tag or a thing goes.
 
 A proving ground is a scenario with a number input called `yardstick`. Its inputs that are lists of tags take
-the tag being priced, and it reports the `bearer` of that tag and the `winner`.
+the tag being priced, and those that are a thing or none take the thing. It reports the `bearer` of that, and
+the `winner`.
 """
 
 from __future__ import annotations
@@ -19,6 +20,7 @@ from rondel.lab.conditions import refuse
 from rondel.lab.variants import Variant
 from rondel.model import fit, ir
 from rondel.model import symbols as sym
+from rondel.model.program import Program
 from rondel.model.types import NUMBER, Type
 from rondel.syntax import ast
 from rondel.syntax.parser import parse_values
@@ -33,15 +35,20 @@ _HOW = (
 
 
 class Item(NamedTuple):
-    """What is priced: one tag with its arguments, or several together."""
+    """What is priced: one tag with its arguments, several together, or a thing."""
 
     label: str
     tags: tuple[tuple[sym.Tag, str], ...]
     """Each with its spelling. It is empty if no arguments could be found for it."""
+    thing: tuple[sym.Thing, str] | None = None
+    """Then the tags are those that it carries."""
 
     def placed(self, ground: Variant) -> Variant | None:
-        """The ground with each tag in the first input that it fits. Raises UsageError."""
+        """The ground with each tag, or the thing, in the first input that it fits. Raises UsageError."""
         values = dict(ground.values)
+        if self.thing:
+            slot = _slot_for(self.thing[0], ground.symbol)
+            return ground.with_values(values | {slot: self.thing[1]}) if slot else None
         for tag, spelling in self.tags:
             slot = next((name for name, kind in slots(ground.symbol) if fit.goes_on(tag, kind)), None)
             if slot is None or tag.giver:
@@ -58,6 +65,13 @@ def slots(ground: sym.Scenario) -> Iterator[tuple[str, sym.Kind]]:
     for name, local in ground.inputs.items():
         if local.value.type.form == "list" and local.value.type.item.form == "tag":
             yield name, local.value.type.item.kind
+
+
+def _slot_for(thing: sym.Thing, ground: sym.Scenario) -> str | None:
+    types = {name: local.value.type for name, local in ground.inputs.items()}
+    return next(
+        (name for name, of in types.items() if of.form == "optional" and thing.is_a(of.item.symbol)), None
+    )
 
 
 def with_tag(scenario: sym.Scenario, values: dict[str, str], slot: str, spelling: str) -> dict[str, str]:
@@ -101,7 +115,7 @@ def grounds(checker: Checker, values: Mapping[str, str]) -> list[Variant]:
 
 
 def items(checker: Checker, vary: Sequence[str]) -> list[Item]:
-    """Those that are asked for, or else the pack's own tags. Raises UsageError."""
+    """Those that are asked for, or else the pack's own tags, or else its things. Raises UsageError."""
     program = checker.program
     if vary:
         entries = (
@@ -110,22 +124,38 @@ def items(checker: Checker, vary: Sequence[str]) -> list[Item]:
             for entry in sweeps.entries(normalise(text))
             for each in sweeps.spread(entry)
         )
-        found = [_read(entry, checker) for entry in dict.fromkeys(entries)]
+        found = [item for entry in dict.fromkeys(entries) for item in _read(entry, checker)]
     else:
         tags = [tag for tag in program.every(sym.Tag) if not tag.disabled]
         titles = sweeps.titles(tags, program, program.pack.name)
         found = [usual(tag, label, title, checker) for tag, (label, title) in titles.items()]
+        found = found or _things(program.every(sym.Thing), program, program.pack.name)
     if not found:
         refuse(
-            "There is no tag here to price.", "Declare one, or name some with --vary, as in `--vary Keen`."
+            "There is no tag or thing here to price.",
+            "Declare one, or name some with --vary, as in `--vary Keen`.",
         )
     if len(found) > MOST_ITEMS:
-        refuse(f"That is {len(found):,} tags, past the limit of {MOST_ITEMS:,}.", "Name fewer with --vary.")
+        refuse(f"That is {len(found):,} prices, past the limit of {MOST_ITEMS:,}.", "Name fewer with --vary.")
     return found
 
 
-def _read(entry: str, checker: Checker) -> Item:
-    text = ", ".join(sweeps.listed(entry))
+def _things(things: list[sym.Thing], program: Program, pack: str | None) -> list[Item]:
+    def carried(thing: sym.Thing) -> Iterator[tuple[sym.Tag, str]]:
+        uses = (part for use in thing.recipe()[2] for part in ir.walk(use) if isinstance(part, ir.Const))
+        return ((use.value, "") for use in uses if isinstance(use.value, sym.Tag))
+
+    titles = sweeps.titles(things, program, pack)
+    return [Item(label, tuple(carried(each)), (each, title)) for each, (label, title) in titles.items()]
+
+
+def _read(entry: str, checker: Checker) -> list[Item]:
+    text, program = ", ".join(sweeps.listed(entry)), checker.program
+    if every := sweeps.EVERY.fullmatch(text):
+        things = [each for each in program.every(sym.Thing) if every[1] in (k.name for k in each.lineage())]
+        return _things(things, program, every[2]) or refuse(f"`{entry}` finds nothing to price.")
+    if things := [each for each in program.every(sym.Thing) if each.name == text.strip("`")]:
+        return _things(things, program, None)
     tags: list[tuple[sym.Tag, str]] = []
     hint = "Name tags, as in `--vary 'Keen, Bleed 1..3'`. To change an input, use --set."
     if not text or "=" in text.split("`")[0].split('"')[0]:
@@ -144,7 +174,7 @@ def _read(entry: str, checker: Checker) -> Item:
         raise UsageError(*filter(None, [mistake.diagnostic])) from None
     except RondelError as error:
         raise UsageError(*error.diagnostics) from None
-    return Item(", ".join(spelling for _, spelling in tags), tuple(tags))
+    return [Item(", ".join(spelling for _, spelling in tags), tuple(tags))]
 
 
 def usual(tag: sym.Tag, label: str, title: str, checker: Checker) -> Item:

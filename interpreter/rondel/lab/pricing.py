@@ -54,6 +54,8 @@ class Price(NamedTuple):
     cut_short: int = 0
     """Of the `runs`, which count them as lost."""
     failure: tuple[Diagnostic, ...] = ()
+    is_thing: bool = False
+    """Then `tag` names a thing, such as a piece of gear, and `usage` is that of its tags."""
 
 
 class Ground(NamedTuple):
@@ -149,7 +151,7 @@ class _Scale:
         if not self._replies:
             self._replies = Replies(self.plain, self._seed, self._executor)
             self._coached = self.plain.with_rules(self._replies.run(within(progress, 0, start)).tactics)
-        found = Price(item.label, "failed", self.plain.symbol.name, tagged.values)
+        found = Price(item.label, "failed", self.plain.symbol.name, tagged.values, is_thing=bool(item.thing))
         try:
             replies = Replies(tagged, self._seed, self._executor, self._replies)
         except RondelError as error:

@@ -35,7 +35,7 @@ Labels: TypeAlias = tuple[str, ...]
 _WHOLE = r"-?\d{1,18}"
 _RANGE = re.compile(rf"({_WHOLE})\s*(?:\.\.|\sto\s)\s*({_WHOLE})(?:\s+by\s+(\d{{1,18}}))?")
 _ARGUMENTS = re.compile(rf'{_RANGE.pattern}|`[^`]*`|"(?:\\.|[^"\\])*"')
-_EVERY = re.compile(r"every\s+(\w+)(?:\s+of\s+(\S+))?")
+EVERY = re.compile(r"every\s+(\w+)(?:\s+of\s+(\S+))?")
 _TOKEN = re.compile(r'"(?:\\.|[^"\\])*"|`[^`]*`|.', re.DOTALL)
 
 
@@ -110,7 +110,7 @@ class Sweep:
     def _expand(self, entry: str, of: Type) -> dict[str, str]:
         if span := _RANGE.fullmatch(entry):
             return _words(map(str, _numbers(span)))
-        if every := _EVERY.fullmatch(entry):
+        if every := EVERY.fullmatch(entry):
             return self._every(every[1], every[2], of) or refuse(f"`{entry}` finds nothing to try.")
         is_list = entry.startswith("[") and entry.endswith("]")
         spelt = spread(entry) if _element(of).form in ("tag", "thing") else [entry]

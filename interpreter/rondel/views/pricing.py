@@ -27,7 +27,9 @@ def ranked(pricing: Pricing, ground: str) -> list[Price]:
 
 
 def ground_lines(ground: Ground) -> list[str]:
-    wins = [f"With no tag, the bearer wins {figure(ground.wins[0], True)}."] if 0 in ground.wins else []
+    wins = (
+        [f"With nothing added, the bearer wins {figure(ground.wins[0], True)}."] if 0 in ground.wins else []
+    )
     if len(amounts := sorted(ground.wins)) > 1 and ground.wins[amounts[-1]][0] <= ground.wins[amounts[0]][0]:
         wins.append(
             "More of the yardstick did not help the bearer, so nothing can be weighed in it. "
@@ -41,12 +43,13 @@ def sentence(price: Price, ground: Ground) -> str:
     """What follows the tag's name."""
     if not (price.change and price.worth):
         return f"no price, as most of its fights {'failed' if price.failure else 'never ended'}."
-    usage = "; ".join(_usage(use, price) for use in price.usage) or "the ground gives it to nobody"
+    usage = "".join(f"; {_usage(use, price)}" for use in price.usage)
+    usage = usage or "; the ground gives it to nobody" * (not price.is_thing)
     if price.changed_nothing:
-        return f"changed nothing in {counted(price.runs, 'fight')}; {usage}."
+        return f"changed nothing in {counted(price.runs, 'fight')}{usage}."
     unclear = "" if price.change.sign else " ?"
     change = figure(price.change, True, signed=True)
-    return f"{change}{unclear} of wins, {_worth(price.worth, ground)}; {usage}."
+    return f"{change}{unclear} of wins, {_worth(price.worth, ground)}{usage}."
 
 
 def remarks(price: Price, ground: Ground) -> list[str]:
@@ -60,7 +63,7 @@ def remarks(price: Price, ground: Ground) -> list[str]:
 def _usage(use: Use, price: Price) -> str:
     verb = "fired" if use.kind == "tag" else "taken"
     is_the_tag = use.kind == "tag" and sum(each.kind == "tag" for each in price.usage) == 1
-    name = "" if is_the_tag else f"`{use.name}` "
+    name = "" if is_the_tag and not price.is_thing else f"`{use.name}` "
     if use.is_standing and not use.per_run and not price.changed_nothing:
         return f"{name}counts without firing"
     return f"{name}{verb} {rate(use.per_run)} times a fight" if use.per_run else f"{name}never {verb}"
@@ -95,7 +98,8 @@ def methods(pricing: Pricing) -> list[str]:
     if unplaced := [each.tag for each in pricing.prices if each.method == "unplaced"]:
         lines.append(
             f"No proving ground has a place for {listing(unplaced, 'or', most=len(unplaced))}. A ground "
-            "needs an input that is a `list of tag on` the tag's kind, and takes no tag that has a giver."
+            "needs an input that is a `list of tag on` the tag's kind, and takes no tag that has a giver. "
+            "For a thing, it needs one that is `KIND or none`."
         )
     if pricing.interrupted:
         left = sum(each.method == "skipped" for each in pricing.prices)

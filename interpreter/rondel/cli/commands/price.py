@@ -20,14 +20,14 @@ if TYPE_CHECKING:
     from rondel import Pricing
 
 
-@click.command()
+@click.command(short_help="Say what each tag or piece of gear is worth.")
 @click.argument("pack", default=".", type=click.Path(readable=False), metavar="[PACK]")
 @click.option(
     "--vary",
     multiple=True,
     metavar="TAGS",
-    help="Price these in place of the pack's own, such as 'Keen, Bleed 1..3'. Brackets keep several "
-    "together. May be repeated.",
+    help="Price these in place of the pack's own, such as 'Keen, Bleed 1..3' or 'every weapon'. "
+    "Brackets keep several tags together. May be repeated.",
 )
 @set_option
 @lab_options("2,000 for each tag")
@@ -48,9 +48,10 @@ def command(
     html: Path | None,
     pictures: Path | None,
 ) -> None:
-    """Say what each tag of a pack is worth, in its game's proving ground.
+    """Say what each tag or piece of gear is worth, in its game's proving ground.
 
-    PACK is a bundled pack's name, a folder, a zip or a file of rules; by default, this folder.
+    PACK is a bundled pack's name, a folder, a zip or a file of rules; by default, this folder. Its
+    tags are priced, or if it has none, its things.
     """
     from rondel import load
 
