@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from rondel import api
+from rondel.cli import commands
 from rondel.cli.main import rondel as group
 from systems import WINDOWS, needs_posix
 
@@ -76,6 +77,14 @@ def test_ways_to_name_a_scenario(rondel, write, target):
     write("a b/pack.toml", 'name = "ab"\n')
     write("a b/é.rules", "scenario First:\n    report x = 1\nscenario Second Go:\n    report x = 2\n")
     assert rondel("run", *target, "--json").json["results"] == {"x": 2}
+
+
+def test_the_help_lists_every_command_under_a_purpose(rondel):
+    files = {path.stem for path in Path(commands.__file__).parent.glob("[a-z]*.py")}
+    groups = re.findall(r"^(\w+):\n((?:  \w.*\n)+)", rondel("--help").out, re.MULTILINE)
+    listed = {line.split()[0]: purpose for purpose, lines in groups for line in lines.splitlines()}
+    assert listed.keys() == files
+    assert (listed["odds"], listed["diff"]) == ("Balance", "Share")
 
 
 @pytest.mark.parametrize("command", COMMANDS)

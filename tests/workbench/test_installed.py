@@ -50,7 +50,7 @@ def run(*command, folder=".", **environment):
 
 
 def release(folder, tag):
-    """Make a folder a repository with one tagged commit, and give its URL."""
+    """Make a folder a repository, commit and tag it, and give its URL."""
     git = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.org"]
     for command in (["init", "-q"], ["add", "."], ["commit", "-qm", tag], ["tag", tag]):
         run(*git, *command, folder=folder)
@@ -111,6 +111,44 @@ def runs_the_examples(rondel):
             "winner"
             in json.loads(rondel("run", f"examples/{game}/duel.rules", "--json", "--seed=1"))["results"]
         )
+
+
+def releases_twice(rondel):
+    """An author's sheet becomes two releases, and a friend's pack is told what the second changed."""
+
+    def publish(version, rows):
+        Path("blades.csv").write_text("Our blades\n\nName;Damage;Tags\n" + rows, "utf-8-sig")
+        Path("blades/pack.toml").write_text(f'name = "blades"\nversion = "{version}"\n')
+        rondel("import", "blades.csv", "--kind", "weapon", "--use", "xorveil", "-o", "blades/gear.rules")
+        rondel("pack", "blades")
+        return release("blades", f"v{version}")
+
+    def friend(*args):
+        return rondel(*args, folder="club", person="friend")
+
+    def mean_damage():
+        return Fraction(json.loads(friend("odds", ".:Ours", "--json"))["results"]["damage"]["mean"])
+
+    swing = ATTACK.replace("weapon with tags = [Barbed]", "`Longsword +1`")
+    for folder, scenario in ("blades", "Swing"), ("club", "Ours"):
+        Path(folder).mkdir()
+        Path(folder, "pack.toml").write_text(f'name = "{folder}"\n')
+        Path(folder, "try.rules").write_text(f"scenario {scenario}:\n{swing}")
+    friend("add", publish("1.0.0", "Longsword +1;1;\nDirk;0;Swift\n"))
+    assert mean_damage() == 7 + 1
+
+    publish("1.1.0", "Longsword +1;3;\nDirk;0;Swift\nFalchion;2;Rend\n")
+    for old, new in ("blades-1.0.0.zip", "blades-1.1.0.zip"), ("v1.0.0", "blades"):
+        notes = rondel("diff", old, new, "--markdown")
+        assert "- **Longsword +1 (weapon)**: Damage: 3 (was 1).\n" in notes
+        assert "- **Swing**: mean damage 10.00 (was 8.00).\n" in notes
+        assert notes.endswith("This needs a minor version: there is more to build on.\n")
+    assert mean_damage() == 7 + 1
+    assert friend("update", "blades", "--tag", "v1.1.0").splitlines() == [
+        *("Updated blades 1.1.0 (tag v1.1.0).", "  Added: Falchion.", "  Changed: Longsword +1.")
+    ]
+    assert mean_damage() == 7 + 3
+    assert json.loads(rondel("export", "blades", "--kind", "weapon", "-o", "b.xlsx", "--json"))["rows"] == 3
 
 
 def shows_odds(request, address):
@@ -178,6 +216,8 @@ def test_from_a_wheel_a_pack_goes_from_its_author_to_a_friend(request):
     friends = json.loads(friend("odds", "main.rules", "--json"))["results"]
     assert friends["damage"] == authors["damage"]
     assert Fraction(friends["drilled"]["mean"]) == 7 + 1 + 10
+
+    releases_twice(rondel)
 
     rondel("workbench", "--export-file", "bench.html")
     shows_odds(request, Path("bench.html").absolute().as_uri())

@@ -337,7 +337,8 @@ class Rules:
     ) -> Pricing:
         """What each of the pack's tags is worth in its game's proving ground. Raises RondelError.
 
-        `vary` names the tags instead, such as `Bleed 1..3`. `values` changes inputs and settings.
+        A pack with no tags has its things priced. `vary` names others, such as `Bleed 1..3`.
+        `values` changes inputs and settings.
         """
         from rondel.lab.pricing import price
         from rondel.lab.sampling import Effort
@@ -371,7 +372,7 @@ class Rules:
         return overview(self._index, normalise(_text("name", name) or "").strip(), everything)
 
     def doc(self, *, everything: bool = False, unfolded: bool = False) -> Rulebook:
-        """The pack's rulebook and gear cards. With `unfolded`, each rule's source is shown."""
+        """The pack's rulebook and gear cards. With `unfolded`, it is the authors', with all the source."""
         from rondel.rulebook.book import make_book
         from rondel.rulebook.pages import lay_out
 

@@ -28,12 +28,29 @@ _YOUNG_OBJECTS = 50_000
 """Loading makes few objects that are garbage, so searching after each 700 is a waste."""
 
 _NEGATIVE = re.compile(r"-([\d( ]|[dD][\d%fF(]|[a-z]+\()")
+_PURPOSES = {
+    "Start": ("workbench", "new", "import", "export"),
+    "Write": ("check", "test", "show", "explain", "fmt"),
+    "Play": ("run", "play", "roll"),
+    "Balance": ("odds", "sim", "compare", "coach", "price"),
+    "Share": ("doc", "diff", "pack", "add", "update", "remove", "fetch"),
+    "Connect": ("lsp", "completion"),
+}
+"""Each is a file in `commands`."""
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        files = os.listdir(os.path.join(os.path.dirname(__file__), "commands"))
-        return sorted(file[:-3] for file in files if file.endswith(".py") and file != "__init__.py")
+        return sorted(name for names in _PURPOSES.values() for name in names)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        longest = max(map(len, self.list_commands(ctx)))
+        for purpose, names in _PURPOSES.items():
+            commands = filter(None, (self.get_command(ctx, name) for name in names))
+            with formatter.section(purpose):
+                formatter.write_dl(
+                    [(f"{each.name:{longest}}", each.get_short_help_str(80)) for each in commands]
+                )
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
@@ -80,7 +97,7 @@ def _no_such_command(name: str, names: list[str]) -> UsageError:
 @click.group(
     cls=_Commands,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    epilog="New here? Try `rondel new my_pack`, or `rondel odds 4d6kh3`.",
+    epilog="New here? Try `rondel workbench`, `rondel new my_pack` or `rondel odds 4d6kh3`.",
 )
 @click.version_option(package_name="rondel", message="rondel %(version)s")
 def rondel() -> None:

@@ -38,6 +38,12 @@ def ending_in(*suffixes: str) -> Callable[[click.Context, click.Parameter, Path 
     return check
 
 
+def new_file(context: click.Context, parameter: click.Parameter, path: Path | None) -> Path | None:
+    if path and path.is_file() and path.stat().st_size:
+        raise click.BadParameter(f"`{path}` exists, and would be lost. Name a new file.")
+    return path
+
+
 # Several words are joined, so that `2d6 + 3` and `game:First Blood` need no quotes.
 target_argument = click.argument(
     "target", nargs=-1, required=True, type=click.Path(readable=False), callback=_join, metavar="TARGET"

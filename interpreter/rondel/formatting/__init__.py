@@ -15,7 +15,7 @@ from rondel.formatting.lines import laid_out
 from rondel.syntax import ast
 from rondel.syntax.parser import parse, shared_parser
 
-__all__ = ["format_source"]
+__all__ = ["format_source", "without_spans"]
 
 
 def format_source(source: Source) -> str:
@@ -33,14 +33,14 @@ def format_source(source: Source) -> str:
 def _content(source: Source) -> object:
     parsed = parse(source)
     comments = [t.text.rstrip() for t in shared_parser().lexer.tokens(source) if t.type == "COMMENT"]
-    return _without_spans(parsed.declarations), parsed.diagnostics, comments
+    return without_spans(parsed.declarations), parsed.diagnostics, comments
 
 
-def _without_spans(node: object) -> object:
+def without_spans(node: object) -> object:
     if isinstance(node, ast.DiceLiteral):
         node = node._replace(
             text=re.sub(r"\(.*?\)|\{.*\}", "()", node.text)
         )  # Its parts say what those hold.
     if not isinstance(node, tuple):
         return type(node), node
-    return type(node), *(_without_spans(part) for part in node if not isinstance(part, Span))
+    return type(node), *(without_spans(part) for part in node if not isinstance(part, Span))

@@ -14,6 +14,11 @@ def _path(digest: str) -> Path:
     return cache_folder() / "packs" / f"{digest.replace(':', '-')}.zip"
 
 
+def own_files(content_hash: str) -> str:
+    """What a locked pack's own files are kept under, for saying later what an update changed."""
+    return f"own-{content_hash}"
+
+
 def recall(digest: str) -> dict[str, bytes] | None:
     """The files kept under a commit or a content hash. A damaged copy counts as none."""
     from rondel.packs.archive import unzip

@@ -10,15 +10,9 @@ from rondel.cli import lab_output
 from rondel.cli.documents import print_json
 from rondel.cli.lab_options import check_options, jobs_option, scheduler_option
 from rondel.cli.main import FAILED, INTERRUPTED
-from rondel.cli.options import json_option, seed_option, set_option, target_argument
+from rondel.cli.options import json_option, new_file, seed_option, set_option, target_argument
 from rondel.cli.terminal import Styled, echo, paragraph
 from rondel.views.advice import advice_json, method, verdict
-
-
-def _new_file(context: click.Context, parameter: click.Parameter, path: Path | None) -> Path | None:
-    if path and path.is_file() and path.stat().st_size:
-        raise click.BadParameter(f"`{path}` exists, and would be lost. Name a new file.")
-    return path
 
 
 @click.command(epilog="TARGET is FILE.rules, FILE.rules:Scenario or PACK:Scenario.")
@@ -46,7 +40,7 @@ def _new_file(context: click.Context, parameter: click.Parameter, path: Path | N
     "-o",
     "--output",
     type=click.Path(dir_okay=False, path_type=Path),
-    callback=_new_file,
+    callback=new_file,
     help="Also write the tactic to this new file.",
 )
 @click.pass_context

@@ -2,8 +2,9 @@
 
 import click
 
-from rondel.cli.changes import report_changes
+from rondel.cli.documents import print_json
 from rondel.cli.options import json_option
+from rondel.cli.terminal import echo, paragraph
 
 
 @click.command(short_help="Accept what this pack's dependencies hold now.")
@@ -11,7 +12,22 @@ from rondel.cli.options import json_option
 @click.option("--tag", metavar="TAG", help="Move the one dependency named to this git tag.")
 @json_option
 def command(names: tuple[str, ...], tag: str | None, as_json: bool) -> None:
-    """Accept and lock what the named dependencies, or all of them, hold now."""
-    from rondel.api.project import update
+    """Accept and lock what the named dependencies, or all of them, hold now, and say what changed in them."""
+    from rondel.api.releases import update
+    from rondel.diff.notes import Diff, brief, changes_json
 
-    report_changes(update(names, tag=tag), as_json, if_none="Everything is up to date.")
+    updates = update(names, tag)
+    if as_json:
+        told = [
+            each._asdict() | {"diff": changes_json(d) if isinstance(d, Diff) else None} for each, d in updates
+        ]
+        print_json({"changes": told})
+        return
+    for change, diff in updates:
+        echo(f"{change}.")
+        for line in (
+            brief(diff) if isinstance(diff, Diff) else [f"What changed is not known, as {diff}."] * bool(diff)
+        ):
+            paragraph(line, "  ")
+    if not updates:
+        echo("Everything is up to date.")
