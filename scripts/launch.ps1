@@ -3,7 +3,6 @@ param([string] $Verb, [object[]] $Arguments = @(), $Piped)
 
 $ErrorActionPreference = 'Continue'  # Or 5.1 would stop at the first line on standard error.
 $PSNativeCommandUseErrorActionPreference = $false
-$OutputEncoding = [Text.UTF8Encoding]::new($false)
 
 # PowerShell has read a,b as a list. They go as one word, since 5.1 drops quotes and empty arguments.
 $words = @($Verb) + @($Arguments | ForEach-Object { $_ -join ',' })
@@ -15,8 +14,12 @@ foreach ($python in $names -ne $null) {
     # Each is tried, since Windows has a `python` that only points to the Microsoft Store.
     try { & $python -c 'import sys; sys.exit(sys.version_info < (3, 11))' *> $null } catch { continue }
     if ($LASTEXITCODE -ne 0) { continue }
-    if ($null -eq $Piped) { & $python "$PSScriptRoot/launch.py" --encoded $encoded }
-    else { $Piped | & $python "$PSScriptRoot/launch.py" --encoded $encoded }
+    $before = $global:OutputEncoding  # By default, 5.1 pipes only ASCII.
+    try {
+        $global:OutputEncoding = [Text.UTF8Encoding]::new($false)
+        if ($null -eq $Piped) { & $python "$PSScriptRoot/launch.py" --encoded $encoded }
+        else { $Piped | & $python "$PSScriptRoot/launch.py" --encoded $encoded }
+    } finally { $global:OutputEncoding = $before }
     exit $LASTEXITCODE
 }
 [Console]::Error.WriteLine(@'

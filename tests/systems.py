@@ -44,6 +44,14 @@ def browser_path():
     )
 
 
+def remove_tree(folder):
+    """Git makes files read-only, and Windows will not delete those."""
+    for path in Path(folder).rglob("*"):
+        if path.is_file() and not path.is_symlink():
+            path.chmod(0o600)
+    shutil.rmtree(folder)
+
+
 def needs_posix(feature):
     return pytest.mark.skipif(WINDOWS, reason=f"needs {feature}")
 

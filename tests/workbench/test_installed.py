@@ -17,7 +17,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from systems import PROGRAMS, WINDOWS
+from systems import PROGRAMS, WINDOWS, remove_tree
 from workbench.bench import served
 
 ROOT = Path(__file__).parents[2]
@@ -71,7 +71,7 @@ def install(*arguments):
     """Gives a function that runs the installed command, as one person with a cache of their own."""
     venv.create("env", symlinks=not WINDOWS)
     run(*PIP, "--python", program("python"), "install", "--no-compile", *arguments)
-    shutil.rmtree("source")
+    remove_tree("source")
     installed, home = program("rondel"), Path.cwd()
 
     def rondel(*args, folder=".", person="author"):
@@ -194,7 +194,7 @@ def test_from_a_wheel_a_pack_goes_from_its_author_to_a_friend(request):
     assert rondel("test", "hooks").endswith("2 passed, 0 failed\n")
     rondel("pack", "hooks", "-o", "hooks.zip")
     authors = json.loads(rondel("odds", "hooks:Barbs", "--json"))["results"]
-    shutil.rmtree("hooks")
+    remove_tree("hooks")
     assert "Barbed: hit.damage += 1" in rondel("show", "hooks.zip", "hit")
     rondel("doc", "hooks.zip", "-o", "book")
     assert 'id="tag-barbed"' in Path("book/index.html").read_text("utf-8")
@@ -212,7 +212,7 @@ def test_from_a_wheel_a_pack_goes_from_its_author_to_a_friend(request):
     Path("table/main.rules").write_text(f"scenario Ours:\n{ATTACK}{drilled}")
     friend("add", "../hooks.zip")
     friend("add", url, "--tag", "v1.0.0")
-    shutil.rmtree("server")
+    remove_tree("server")
     friends = json.loads(friend("odds", "main.rules", "--json"))["results"]
     assert friends["damage"] == authors["damage"]
     assert Fraction(friends["drilled"]["mean"]) == 7 + 1 + 10
