@@ -123,6 +123,21 @@ def test_figures_and_tags_are_told_with_what_inherits_them(diff):
     assert (found["bump"], found["version_is_enough"]) == ("patch", True)
 
 
+def test_another_spelling_of_the_same_is_no_change(diff):
+    edits = (
+        ("weapon Club:", "weapon Club:\n    weight = 1"),
+        ("roll d6", "roll 1D6"),
+        ("1: 0\n    2: 1", "2: 1\n    1: 0"),
+    )
+    assert diff(*edits)["changes"] == []
+
+
+def test_a_new_shown_name_is_told(diff):
+    assert told(diff(("weapon Club:", 'weapon Club:\n    name = "Cosh"'))) == {
+        "Club": ("changed", "New: Shown name (Cosh).")
+    }
+
+
 def test_added_removed_and_renamed(diff):
     found = diff(
         ("weapon Great Axe is Axe\n", ""),
@@ -152,6 +167,14 @@ BUMPS = [
     ("minor", ("extra() = 2", "extra(more: number = 0) = 2 + more"), None),
     ("minor", ("Heavy on weapon", "Heavy on weapon or fighter"), None),
     ("major", ("weapon Great Axe is Axe\n", ""), "weapon Mine is Great Axe"),
+    (
+        "major",
+        ("    step throw", "    if target.wounds > 9: return\n    step throw"),
+        'rule Mine:\n    after strike: say "{damage}"',
+    ),
+    ("major", ("active hands", "hands"), "tag Mine on weapon:\n    strike.damage += 1 as target"),
+    ("major", ("weapon Club:", "kind cosh is weapon\ncosh Club:"), "weapon Mine is Club"),
+    ("minor", ("Cruel X on weapon", "Cruel X on thing"), None),
     ("major", ("head, body", "head"), "setting mine = body"),
     ("major", ("head, body", "head, body, legs"), "table mine by spot:\n    head: 1\n    body: 2"),
     ("major", ("step throw gives", "step cast gives"), 'rule Mine:\n    after strike.throw: say "x"'),
@@ -317,16 +340,24 @@ def test_update_says_what_changed(source, release, rondel, write, monkeypatch):
     monkeypatch.chdir("mine")
     assert rondel("add", source).status == 0
     monkeypatch.chdir("..")
-    release("repository", "2.0.0", HEAVIER, ("weapon Club:\n    tags Heavy", "weapon Saw"))
+    release(
+        "repository",
+        "2.0.0",
+        HEAVIER,
+        ("weapon Club:\n    tags Heavy", "weapon Saw"),
+        ("tag Heavy", "tag Hefty"),
+    )
     tagged("v2")
     rondel("pack", "repository", "-o", "axes.zip")
     monkeypatch.chdir("mine")
     assert rondel("update", *["axes", "--tag", "v2"] * ("@" in source)).out.splitlines()[1:] == [
         "  Added: Saw.",
         "  Changed: Axe and Great Axe.",
+        "  Renamed: Heavy to Hefty.",
         "  Removed: Club.",
-        "  Run `rondel check`, in case your rules rely on Club.",
+        "  Run `rondel check`, in case your rules rely on Heavy or Club.",
     ]
+    assert ("stays at the tag v2" in rondel("update").out) == ("@" in source)
 
 
 def test_update_says_when_it_cannot_know(release, rondel, write, monkeypatch, tmp_path):

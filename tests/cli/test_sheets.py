@@ -198,7 +198,7 @@ def test_a_cell_is_read_by_the_type_of_its_column(heading, cell, line, back, bri
         ("damage", "3 kg", "not a whole number"),
         ("damage", "2.5", "not a whole number"),
         ("damage", "1-2", "not a whole number"),
-        ("damage", "(1)", "not a whole number"),
+        ("damage", "(1)", "Write `1` or `-1`"),
         ("damage", "1,000", "thousands or a decimal"),
         ("damage", "1.000", "thousands or a decimal"),
         ("damage", "2027-01-02", "is a date"),
@@ -210,6 +210,10 @@ def test_a_cell_is_read_by_the_type_of_its_column(heading, cell, line, back, bri
         ("die", "(d6", ""),
         ("die", "d6, d8", "several"),
         ("grip", "one-hand", "one_handed"),
+        ("die", "d6/d8", "Keep one"),
+        ("rating", "2.1", "`soft, hard`"),
+        ("text", "#N/A", "formula failed"),
+        ("lore", "#REF!", "formula failed"),
         ("magic", "maybe", "neither yes nor no"),
         ("tags", "Kean 1", "Did you mean `Keen`"),
         ("tags", "Keen", "Keen"),
@@ -253,7 +257,7 @@ def test_a_bad_cell_is_named_by_row_and_column(heading, cell, cause, bring):
         (
             as_xlsx(ROWS, lambda book: book.copy_worksheet(book.active)),
             "a.xlsx",
-            "2 tabs that could be meant",
+            "several tabs that could be meant",
         ),
         ("name\n" + "Axe\n" * limits.SHEET_ROWS, "a.csv", "limit of 20,000 rows"),
         ("name\n" + "," * limits.SHEET_CELLS, "a.csv", "limit of 2,000,000 cells"),
@@ -298,6 +302,34 @@ def test_a_workbook_gives_results_merged_cells_and_the_tab_of_its_kind(bring, se
             )
     assert bring(data.getvalue(), "gear.xlsx").status == 0
     assert send("out.csv")[1:] == [["Axe", "3", "two_handed"], ["Maul", "", "two_handed"], ["Saw", "4", ""]]
+
+
+def test_no_tab_is_passed_over_in_silence(bring, send):
+    def arrange(book):
+        book.active.title, book.active.sheet_state = "Weapons", "hidden"
+        for title in "Ranged weapons", "Weapon":
+            for row in ["name"], [f"From {title}"]:
+                (book[title] if title in book else book.create_sheet(title)).append(row)
+        book.active = 1
+
+    data = as_xlsx([["name"], ["Hidden"]], arrange)
+    assert "The tab Weapon of a.xlsx was read, and not Ranged weapons." in bring(data, "a.xlsx").err
+    assert send("out.csv")[1] == ["From Weapon"]
+    for tab, name in ("ranged weapons", "From Ranged weapons"), ("Weapons", "Hidden"):
+        assert bring(data, "a.xlsx", "--tab", tab).err == ""
+        assert send("out.csv")[1] == [name]
+    assert "has no tab `Bows`" in bring(data, "a.xlsx", "--tab", "Bows").err
+
+
+def test_a_number_among_dice_gets_a_note(bring):
+    done = bring("name,die\nAxe,8\nSaw,d8\nPin,1\n", "gear.csv", "--json")
+    assert [(each["severity"], each["hint"]) for each in done.json["diagnostics"]] == [
+        ("note", "For a die, type `d8`.")
+    ]
+
+
+def test_the_games_name_counts_in_any_case(bring):
+    assert bring("name\nSTICK\n", "gear.csv", "--json").json["replaced"] == ["Stick"]
 
 
 def test_an_unknown_column_is_told_and_kept(bring, send):

@@ -373,10 +373,9 @@ class Rules:
 
     def doc(self, *, everything: bool = False, unfolded: bool = False) -> Rulebook:
         """The pack's rulebook and gear cards. With `unfolded`, it is the authors', with all the source."""
-        from rondel.rulebook.book import make_book
         from rondel.rulebook.pages import lay_out
 
-        return lay_out(make_book(self._index, everything=everything), unfolded=unfolded)
+        return lay_out(self._index, everything=everything, unfolded=unfolded)
 
     @cached_property
     def _index(self) -> Index:

@@ -39,13 +39,13 @@ def _between(before: api.Rules, after: api.Rules) -> Diff:
 
 def update(names: Sequence[str], tag: str | None) -> list[tuple[editing.Change, Diff | str | None]]:
     """Each pack that was updated comes with its differences, or with why they are not known."""
-    old = _pins()
+    old = locked()
     changes = editing.update(names, tag=tag)
-    new = _pins()
+    new = locked()
     return [(each, _update_of(each.name, old, new) if each.action == "updated" else None) for each in changes]
 
 
-def _pins() -> dict[str, Pin]:
+def locked() -> dict[str, Pin]:
     with suppress(Fault, RondelError):  # Updating reports it, or mends it.
         return Reader().pack(own_pack(".")).pins
     return {}

@@ -46,7 +46,7 @@ def kinds_of(rules: api.Rules) -> list[str]:
 
 
 def _imported(
-    name: str, data: bytes, kind: str, uses: Sequence[str], load: Callable[[str], Loaded]
+    name: str, data: bytes, kind: str, tab: str | None, uses: Sequence[str], load: Callable[[str], Loaded]
 ) -> Imported:
     """`load` gives the pack that would hold a file with some text."""
     file = formats.clean(os.path.basename(name)).replace("\n", " ")
@@ -54,12 +54,12 @@ def _imported(
     head += f"\nuse {', '.join(uses)}\n" if uses else ""
     pack = api.only_pack(load(head), name)
     stub = next(source for source in pack.sources if source.text == head)
-    found = importing.import_sheet(name, data, kind, pack, stub)
+    found = importing.import_sheet(name, data, kind, tab, pack, stub)
     return found._replace(text=IMPORT.sealed(found.text + "\n"))
 
 
 @faults_as_errors()
-def import_file(sheet: str, kind: str, uses: Sequence[str], output: str) -> Imported:
+def import_file(sheet: str, kind: str, tab: str | None, uses: Sequence[str], output: str) -> Imported:
     """Raises RondelError."""
     path = Path(output)
     if not is_rules(output) or is_hidden(path.name):
@@ -71,7 +71,7 @@ def import_file(sheet: str, kind: str, uses: Sequence[str], output: str) -> Impo
     data = DISK.read(Path(sheet), limits.FILE_BYTES)
     names = [api.only_pack(load_packs([each]), each).name for each in uses if not _is_name(each)]
     names = list(dict.fromkeys([*filter(_is_name, uses), *names]))
-    found = _imported(sheet, data, kind, names, lambda text: load_packs([output], {path: text}))
+    found = _imported(sheet, data, kind, tab, names, lambda text: load_packs([output], {path: text}))
     save({path: found.text.encode()})
     return found
 
@@ -89,7 +89,7 @@ def import_into(draft: Draft, rules: api.Rules, sheet: str, data: bytes, kind: s
     def load(text: str) -> Loaded:
         return draft._replace(files={**draft.files, name: text}).load(name)
 
-    return name, _imported(sheet, data, kind, uses, load)
+    return name, _imported(sheet, data, kind, None, uses, load)
 
 
 def _is_name(pack: str) -> bool:

@@ -13,7 +13,8 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from rondel.base.suggest import listing
 from rondel.check.checker import Checker
-from rondel.diff.portraits import Portrait
+from rondel.diff import handles
+from rondel.diff.portraits import Portrait, plain_dice
 from rondel.formatting import without_spans
 from rondel.model import symbols as sym
 from rondel.model.pack import Pack
@@ -46,6 +47,7 @@ class Change(NamedTuple):
     """The lines of rules that went and came, each after its sign."""
     is_stale: bool = False
     """It works differently, but its description is as it was."""
+    old_title: str | None = None
 
 
 class _Release:
@@ -93,9 +95,9 @@ def changes_between(before: Checker, after: Checker) -> list[Change]:
         gone[_likeness(old.portraits[key])].append(key)
     for key in sorted(keys - old.portraits.keys()):
         portrait = new.portraits[key]
-        if len(alike := gone[_likeness(portrait)]) == 1 and len(portrait.lines) > 1:
+        if len(alike := gone[_likeness(portrait)]) == 1 and (portrait.text or len(portrait.lines) > 1):
             was = old.portraits[alike.pop()]
-            change = new.change(key, "renamed", "major")
+            change = new.change(key, "renamed", "major")._replace(old_title=was.title)
             changes.append(
                 change._replace(details=(f"It was called {was.title}.",), breaks=("Its old name is gone.",))
             )
@@ -117,7 +119,13 @@ def _texts(pack: Pack) -> list[str]:
 
 
 def _likeness(portrait: Portrait) -> object:
-    return portrait.sort, portrait.rules, portrait.text
+    return (
+        portrait.sort,
+        portrait.rules,
+        portrait.text,
+        *portrait.figures.items(),
+        *sorted(portrait.features.items()),
+    )
 
 
 def _summary(portrait: Portrait) -> tuple[str, ...]:
@@ -134,7 +142,7 @@ def _summary(portrait: Portrait) -> tuple[str, ...]:
 
 def _changed(old: _Release, new: _Release, key: _Key) -> Change | None:
     was, now = old.portraits[key], new.portraits[key]
-    details, breaks = list(_differences(was, now)), tuple(_breaks(was, now))
+    details, breaks = list(_differences(was, now)), tuple(handles.breaks(was.symbol, now.symbol))
     works_differently = was.rules != now.rules and not now.is_off
     is_described = now.symbol.sort in _DESCRIBED
     lines: tuple[str, ...] = ()
@@ -143,14 +151,15 @@ def _changed(old: _Release, new: _Release, key: _Key) -> Change | None:
             *(f"- {line}" for words, line in was.lines.items() if words not in now.lines),
             *(f"+ {line}" for words, line in now.lines.items() if words not in was.lines),
         )
+    if affects_play := bool(details or breaks or works_differently):
         details = details or ["It works differently."]
-    affects_play = bool(details or breaks)
-    if not affects_play:
-        if (was.text, was.wording) == (now.text, now.wording):
+    else:
+        if was.text == now.text and (was.wording == now.wording or isinstance(now.symbol, sym.Thing)):
             return None
         details = ["Reworded." if was.wording != now.wording else "Its figures have changed."]
-    bump: Bump = "major" if breaks else "minor" if now.handles.keys() - was.handles.keys() else "patch"
+    bump: Bump = "major" if breaks else "minor" if handles.offers_more(was.symbol, now.symbol) else "patch"
     return new.change(key, "changed", bump)._replace(
+        for_players=was.symbol not in old.hidden or now.symbol not in new.hidden,
         details=tuple(details),
         text=now.text * (now.text != was.text),
         affects_play=affects_play,
@@ -174,22 +183,11 @@ def _differences(was: Portrait, now: Portrait) -> Iterator[str]:
             yield f"New: {label}" + (f" ({after})." if after else ".")
         elif after is None and name in was.stated:
             yield f"Gone: {label}" + (f" ({before})." if before else ".")
-        elif None not in (before, after) and before != after:
+        elif before is not None and after is not None and plain_dice(before) != plain_dice(after):
             yield f"{label}: {after or 'blank'} (was {before or 'blank'})."
     for verb, features in ("Gains", now.features - was.features), ("Loses", was.features - now.features):
         if features:
             yield f"{verb} {listing(features.elements(), most=features.total())}."
-
-
-def _breaks(was: Portrait, now: Portrait) -> Iterator[str]:
-    for name, handle in (was.handles | now.handles).items():
-        before = was.handles.get(name)
-        if name not in now.handles:
-            yield f"It no longer has {name}."
-        elif before and before.type != handle.type:
-            yield f"{name[0].upper()}{name[1:]}: {handle.type or 'none'} (was {before.type or 'none'})."
-        elif handle.is_required and not (before and before.is_required):
-            yield f"Other packs must now provide for {name}."
 
 
 def _mark_stale(new: _Release, found: dict[_Key, Change | None]) -> None:
@@ -217,9 +215,8 @@ def _mark_stale(new: _Release, found: dict[_Key, Change | None]) -> None:
 
 def _of_the_pack(old: _Release, new: _Release, moved: set[str]) -> Iterator[Change]:
     def change(pack: Pack, bump: Bump, detail: str, *breaks: str, affects_play: bool = False) -> Change:
-        return Change(
-            "changed", "pack", pack.name, pack_title(pack), bump, (detail,), "", False, affects_play, breaks
-        )
+        found = Change("changed", "pack", pack.name, pack_title(pack), bump, (detail,), breaks=breaks)
+        return found._replace(for_players=False, affects_play=affects_play)
 
     was, now = old.pack, new.pack
     if was.papers and now.papers and was.name != now.name:

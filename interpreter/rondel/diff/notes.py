@@ -150,10 +150,11 @@ def brief(diff: Diff) -> list[str]:
     """A line for each sort of change."""
     lines = [verdict(diff)] if diff.bump == "none" else []
     for verb in "added", "changed", "renamed", "removed":
-        if titles := [each.title for each in diff.changes if each.how == verb and each.sort != "pack"]:
+        found = (each for each in diff.changes if each.how == verb and each.sort != "pack")
+        if titles := [" to ".join(filter(None, (each.old_title, each.title))) for each in found]:
             lines.append(f"{verb.capitalize()}: {listing(titles)}.")
     lines += (f"{each.title}: {each.details[0]}" for each in diff.changes if each.sort == "pack")
-    if broken := [each.title for each in diff.changes if each.breaks]:
+    if broken := [each.old_title or each.title for each in diff.changes if each.breaks]:
         lines.append(f"Run `rondel check`, in case your rules rely on {listing(broken, 'or')}.")
     return lines
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
-from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from rondel.base.phrase import words
 from rondel.base.source import Span
@@ -20,14 +20,7 @@ from rondel.syntax import ast
 from rondel.syntax.parser import shared_parser
 
 _BLOCKS = ("body", "docs", "rows", "faces", "then", "otherwise")
-
-
-class Handle(NamedTuple):
-    """Something that another pack can name or rely on."""
-
-    type: str = ""
-    is_required: bool = False
-    """Other packs must supply or cover it, so it breaks them by being new."""
+_SHOWN_NAME = "shown name"
 
 
 class Portrait:
@@ -68,12 +61,17 @@ class Portrait:
 
     @cached_property
     def rules(self) -> object:
-        """Equal for two that differ only in their words, or in an order that means nothing."""
+        """Equal for two that differ only in their words, or in an order that means nothing.
+
+        The values of a thing and the rows of a table are left to `figures`, however they are written.
+        """
+        if isinstance(self.symbol, sym.Thing):
+            return tuple(each.name for each in self.symbol.lineage()[1:])
         parts = _unworded(self._parts, is_block=True)
-        if isinstance(self.symbol, sym.Template):
+        if isinstance(self.symbol, sym.Kind):
             each = (use for part in parts for use in (part.uses if isinstance(part, ast.Tags) else [part]))
-            return frozenset(Counter(map(without_spans, each)).items())
-        return without_spans(parts)
+            return frozenset(map(without_spans, each))
+        return without_spans(parts[0]._replace(rows=()) if isinstance(self.symbol, sym.Table) else parts)
 
     @cached_property
     def wording(self) -> list[str]:
@@ -113,7 +111,14 @@ class Portrait:
         index, symbol = self.index, self.symbol
         if isinstance(symbol, sym.Template):
             fields = (field for field in symbol.all_fields().values() if field.node)
-            return {field.name: str(index.prose.starting(symbol, field)) for field in fields}
+            lines = (line for each in reversed(symbol.lineage()) if each.node for _, line in lines_of(each))
+            names = [
+                line.value
+                for line in lines
+                if isinstance(line, ast.Change) and line.target.span.text == "name"
+            ]
+            found = {field.name: str(index.prose.starting(symbol, field)) for field in fields}
+            return found | ({_SHOWN_NAME: str(index.prose.value(names[-1]))} if names else {})
         if isinstance(symbol, sym.Owner):
             return {}
         entry = describe(index, symbol)
@@ -121,14 +126,14 @@ class Portrait:
         found |= {fact.label: str(fact.value) for fact in entry.facts if fact.label in ("Value", "Faces")}
         for key, *cells in entry.grid.rows if entry.grid else ():
             shown = cells if isinstance(symbol, sym.Table) else cells[-2:-1]
-            found[str(key)] = ", ".join(map(str, shown))
+            found |= dict.fromkeys(str(key).split(", "), ", ".join(map(str, shown)))
         return found
 
     @cached_property
     def stated(self) -> set[str]:
         """The figures that it gives itself. A new field of its kind is no news about a thing."""
         if isinstance(self.symbol, sym.Thing):
-            return {field.name for field in given_fields(self.symbol)}
+            return {field.name if field.node else _SHOWN_NAME for field in given_fields(self.symbol)}
         return set(self.symbol.fields if isinstance(self.symbol, sym.Kind) else self.figures)
 
     @cached_property
@@ -141,15 +146,18 @@ class Portrait:
         carriers: list[sym.Symbol] = [each for each in holders if hasattr(each.node, "body")]
         return Counter(str(usage.name) for usage in wording.carried(self.index, carriers))
 
-    @cached_property
-    def handles(self) -> dict[str, Handle]:
-        return dict(_handles(self.symbol))
+
+def plain_dice(text: str) -> str:
+    """`1D8` is `d8`."""
+    return re.sub(r"\b(?:1|(\d*))[dD](?=[\d%F{])", r"\1d", text)
 
 
 def _unworded(node: Any, *, is_block: bool = False) -> Any:
     """Without its descriptions, and without what it says in play."""
     if not isinstance(node, tuple) or isinstance(node, Span):
         return node
+    if isinstance(node, ast.DiceLiteral):
+        node = node._replace(text=plain_dice(node.text))
     if names := getattr(node, "_fields", None):
         pairs = zip(names, node, strict=True)
         parts: list[Any] = [
@@ -160,59 +168,3 @@ def _unworded(node: Any, *, is_block: bool = False) -> Any:
     return tuple(
         _unworded(each) for each, is_said in zip(node, said, strict=True) if not (is_block and is_said)
     )
-
-
-def _handles(symbol: sym.Symbol) -> Iterator[tuple[str, Handle]]:
-    match symbol:
-        case sym.Template():
-            kinds = (each for each in symbol.lineage() if isinstance(each, sym.Kind) and each is not symbol)
-            yield from ((f"the kind `{kind.name}`", Handle()) for kind in kinds)
-            for name, field in symbol.fields.items() if isinstance(symbol, sym.Kind) else ():
-                yield f"the field `{name}`", Handle(str(field.type), field.default is None)
-        case sym.Record():
-            for at, (name, field) in enumerate(symbol.fields.items(), 1):
-                yield f"the field `{name}`", Handle(f"{field.type}, in place {at}", field.default is None)
-        case sym.Enum():  # A table that another pack keys by it must have a row for each.
-            yield from ((f"the member `{name}`", Handle(is_required=True)) for name in symbol.members)
-        case sym.Global():
-            yield "its type", Handle(str(symbol.var.type))
-        case sym.Die():
-            yield "its type", Handle(str(symbol.value.type))
-        case sym.Table():
-            yield "its type", Handle(f"{symbol.result} by {symbol.key}")
-        case sym.Duration():
-            yield "its parameters", Handle(", ".join(each.span.text for each in symbol.node.params or ()))
-        case sym.Tag():
-            yield "its arguments", Handle(", ".join(str(of) for _, of in symbol.params))
-            yield "its giver", Handle(str(symbol.giver or ""))
-            yield from ((f"a place on `{name}`", Handle()) for name in symbol.place.split(" or "))
-            yield from (
-                (f"the field `{name}`", Handle(str(each.type))) for name, each in symbol.state.items()
-            )
-        case sym.Procedure():
-            yield from _places(symbol)
-        case sym.Scenario():
-            for name, local in symbol.inputs.items():
-                yield f"the input `{name}`", Handle(str(local.value.type))
-            yield from (
-                (f"the result `{name}`", Handle(str(var.type))) for name, var in symbol.reports.items()
-            )
-
-
-def _places(procedure: sym.Procedure) -> Iterator[tuple[str, Handle]]:
-    yield "its answer", Handle(str(procedure.result))
-    if procedure.family:
-        yield f"the kind `{procedure.family.name}`", Handle()
-    for at, param in enumerate(procedure.declared_params, 1):
-        handle = Handle(f"{param.var.type}, in place {at}", param.default is None)
-        yield f"the parameter `{param.local.name}`", handle
-    parameters = {param.local.name for param in procedure.params}
-    for name, role in procedure.roles.items():
-        if name not in parameters:
-            yield f"the role `{name}`", Handle(str(role.value.type))
-    for name, site in procedure.sites.items():
-        if site.sort == "step":
-            yield f"the step `{name}`", Handle()
-        if site.sort != "parameter":
-            yield from ((f"the value `{each.name}`", Handle(str(each.value.type))) for each in site.outputs)
-    yield from ((f"the choice `{each.name}`", Handle(str(each.option.type))) for each in procedure.choices)

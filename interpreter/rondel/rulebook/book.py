@@ -100,25 +100,10 @@ class Book:
         return next((pack_title(pack) for pack in others if pack.name == entry.pack), "")
 
 
-@dataclass
-class Draft:
-    """What a book may hold, whoever is to read it."""
-
-    index: Index
-    symbols: list[sym.Symbol]
-    packs: list[Pack]
-
-
-def make_book(index: Index, *, everything: bool = False) -> Draft:
+def make_book(index: Index, *, everything: bool, for_authors: bool) -> Book:
     """With `everything`, the packs that it uses are in the book too."""
-    packs = list(reversed(index.program.packs)) if everything else [index.program.pack]
-    return Draft(index, _contents(index, everything), packs)
-
-
-def arrange(draft: Draft, *, for_authors: bool) -> Book:
-    index, pack = draft.index, draft.index.program.pack
-    audience = Audience(index)
-    shown = [symbol for symbol in draft.symbols if symbol not in audience.hidden]
+    pack, symbols, audience = index.program.pack, _contents(index, everything), Audience(index)
+    shown = [symbol for symbol in symbols if symbol not in audience.hidden]
     entries = {symbol: describe(index, symbol, None if for_authors else audience) for symbol in shown}
 
     def grouped(
@@ -160,7 +145,7 @@ def arrange(draft: Draft, *, for_authors: bool) -> Book:
         Chapter("terms", "Terms", grouped(of_sort("enum"), lambda _: "")),
     ]
     if for_authors:
-        entries |= {symbol: describe(index, symbol) for symbol in draft.symbols if symbol in audience.hidden}
+        entries |= {symbol: describe(index, symbol) for symbol in symbols if symbol in audience.hidden}
         workings = sorted(grouped(lambda _: True, lambda each: plural(each.sort)), key=lambda g: g.title)
         chapters.append(Chapter("workings", "Workings", workings, for_players=False))
     if [group.title for group in chapters[0].groups] == ["Other actions"]:
@@ -175,7 +160,7 @@ def arrange(draft: Draft, *, for_authors: bool) -> Book:
         changed,
         preface + [chapter for chapter in chapters if chapter.groups],
         list(make_cards(index, pieces, audience.hidden)),
-        [each for each in draft.packs if each.readme],
+        [each for each in (reversed(index.program.packs) if everything else [pack]) if each.readme],
     )
 
 

@@ -9,7 +9,7 @@ from functools import cache
 
 from rondel.base.diagnostics import Fault, RondelError
 from rondel.base.source import Source, Span
-from rondel.base.suggest import choose_from, closest, did_you_mean, same_but_for_case
+from rondel.base.suggest import choose_from, closest, did_you_mean, listing, same_but_for_case
 from rondel.check.spelling import spelt
 from rondel.model import symbols as sym
 from rondel.model.program import Program
@@ -83,16 +83,26 @@ class Speller:
                 members = of.enum.members
                 if found := text if text in members else same_but_for_case(text, members):
                     return found
-                hint = did_you_mean(closest(text, members)) or choose_from(members)
-                raise Fault("sheet", f"`{text}` is not one of `{of.enum.name}`.", hint)
+                raise Fault("sheet", f"`{text}` is not one of `{of.enum.name}`.", choose_from(members))
             case "number" | "fraction":
                 return _number(text, of)
             case "dice" if not re.search(r"[^\W\d]", text):  # Or `1-6` would be a sum.
                 return _number(text, of)
+            case "dice" if re.search(r"/ ?\d*[dD]\d", text):
+                raise Fault(
+                    "sheet", f"`{text}` is a choice of dice.", "Keep one, and give the other its own row."
+                )
             case "thing" | "tag":
                 return self._titled(text)
             case "record" if "(" not in text:
-                return f"{of.record.name}({', '.join(_items(text))})"
+                fields, items = of.record.fields, list(_items(text))
+                if len(items) > len(fields) or (len(items) < len(fields) and re.search(r"\d[./ ]\d", text)):
+                    hint = f"Write them in that order, with commas between: `{', '.join(fields)}`."
+                    raise Fault("sheet", f"`{text}` does not give {listing(fields)}.", hint)
+                given = (
+                    self.value(item, field.type) for item, field in zip(items, fields.values(), strict=False)
+                )
+                return f"{of.record.name}({', '.join(given)})"
         return text
 
     def _titled(self, text: str) -> str:
@@ -129,6 +139,9 @@ def _number(text: str, of: Type) -> str:
     if re.fullmatch(r"\d{1,4}([-/.])\d\d?\1\d{1,4}( .*)?|\d\d?[-. ]+[^\W\d]{3}\.?", text):
         hint = "Spreadsheets turn `1/2` and `1-2` into dates. Make the column text, and type it again."
         raise Fault("sheet", f"`{text}` is a date.", hint)
+    if bracketed := re.fullmatch(r"\((\d+)\)", text):
+        hint = f"Write `{bracketed[1]}` or `-{bracketed[1]}`."
+        raise Fault("sheet", f"`{text}` may be an accountant's way to write a minus.", hint)
     wanted = {"number": "a whole number", "fraction": "a number"}.get(of.form, "dice, such as `2d6 + 1`")
     raise Fault(
         "sheet", f"`{text}` is not {wanted}.", _AS_RULES if re.search(r"[a-z_] ?[-+*/]|_", text) else None

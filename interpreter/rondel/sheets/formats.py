@@ -17,7 +17,7 @@ from typing import Any, Literal, TypeAlias
 from rondel.base import limits
 from rondel.base.diagnostics import Diagnostic, Fault, Label, how_it_was_read
 from rondel.base.source import Source, Span, decode, normalise
-from rondel.base.suggest import listing
+from rondel.base.suggest import listing, same_but_for_case
 from rondel.packs.files import too_much
 from rondel.syntax.errors import not_text
 from rondel.views.spreadsheet import csv_bytes, guarded
@@ -91,25 +91,27 @@ def clean(text: str) -> str:
     return "\n".join(line.strip() for line in _CONTROLS.sub(" ", normalise(text)).strip().split("\n"))
 
 
-def is_sheet(name: str) -> bool:
-    return name.lower().endswith((".xlsx", *_TEXT_ENDINGS))
-
-
-def read(name: str, data: bytes, likeness: Likeness, subject: str) -> Sheet:
-    """Of a workbook, the one tab that has headings, or else the one named after `subject`. Raises Fault."""
-    if not is_sheet(name):
+def read(name: str, data: bytes, likeness: Likeness, subject: str, tab: str | None) -> Sheet:
+    """Of a workbook: the `tab`, or that named after `subject`, or the only list. Raises Fault."""
+    if not name.lower().endswith((".xlsx", *_TEXT_ENDINGS)):
         raise Fault("sheet", f"{name} is not a sheet that Rondel reads.", "Save it as .xlsx or as CSV.")
     if len(data) > limits.FILE_BYTES:
         raise too_much(name, "bytes in one file", limits.FILE_BYTES)
     if name.lower().endswith(_TEXT_ENDINGS):
         return _read_text(name, decode(data), likeness)
-    tabs = {title: Sheet(name, rows, likeness, is_text=False) for title, rows in _tabs(name, data).items()}
+    found = _tabs(name, data, with_hidden=tab is not None)
+    tabs = {title: Sheet(name, rows, likeness, is_text=False) for title, rows in found.items()}
     likely = [title for title in tabs if tabs[title].has_headings] or list(tabs)[:1]
-    named = [title for title in likely if title.casefold().replace(" ", "_").startswith(subject)]
-    if len(likely) != 1 and len(named) != 1:
-        message = f"{name} has {len(likely)} tabs that could be meant: {listing(likely)}."
-        raise Fault("sheet", message, f"Name the right one `{subject}`, or save it as a file of its own.")
-    return tabs[(named or likely)[0]]
+    wanted = [tab] if tab is not None else [subject, f"{subject}s", *likely * (len(likely) == 1)]
+    title = next(filter(None, (same_but_for_case(each, tabs if tab else likely) for each in wanted)), None)
+    hint = "Pick one with --tab, or save it as a file of its own."
+    if title is None:
+        cause = f"has no tab `{tab}`, only" if tab else "has several tabs that could be meant:"
+        raise Fault("sheet", f"{name} {cause} {listing(tabs if tab else likely)}.", hint)
+    if not tab and (others := [each for each in likely if each != title]):
+        message = f"The tab {title} of {name} was read, and not {listing(others, 'or')}."
+        tabs[title].notes.append(Diagnostic("sheet", message, hint=hint, severity="note"))
+    return tabs[title]
 
 
 def _kept(name: str, rows: Iterable[Iterable[Cell]]) -> dict[int, Row]:
@@ -161,7 +163,7 @@ def _read_text(name: str, text: str, likeness: Likeness) -> Sheet:
     return sheet
 
 
-def _tabs(name: str, data: bytes) -> dict[str, dict[int, Row]]:
+def _tabs(name: str, data: bytes, *, with_hidden: bool) -> dict[str, dict[int, Row]]:
     from openpyxl import load_workbook
 
     try:
@@ -172,7 +174,8 @@ def _tabs(name: str, data: bytes) -> dict[str, dict[int, Row]]:
             results, written = (
                 load_workbook(io.BytesIO(data), read_only=True, data_only=only) for only in (True, False)
             )
-            return {tab.title: _tab(name, tab, written[tab.title]) for tab in results.worksheets}
+            tabs = (tab for tab in results.worksheets if with_hidden or tab.sheet_state == "visible")
+            return {tab.title: _tab(name, tab, written[tab.title]) for tab in tabs}
     except (Fault, MemoryError):
         raise
     except Exception as error:  # openpyxl lets through whatever a damaged file makes Python raise.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -23,6 +24,7 @@ from rondel.sheets.cells import TAGS, Speller, is_empty, name_in, quoted
 from rondel.sheets.columns import NAME, Column, Columns, loose
 from rondel.sheets.formats import Cell, Sheet, Unworked, letter
 
+_FAILED = re.compile(r"#(N/?A|NV|[A-Z/0]{3,8}[!?])")
 _SUMS = ("total", "totals", "grandtotal", "sum", "average", "mean")
 
 
@@ -37,7 +39,7 @@ class Imported(NamedTuple):
 
     def told(self, file: str) -> list[str]:
         replacing = (
-            f"These take the place of the game's own, which have the same names: {listing(self.replaced)}."
+            f"Your rows replace the game's {listing(self.replaced)} whole: what they leave out is gone."
         )
         return [
             f"Wrote {file}: {counted(len(self.names), 'row')} of kind {self.kind}.",
@@ -51,11 +53,11 @@ class _Line(NamedTuple):
     column: int
 
 
-def import_sheet(name: str, data: bytes, kind: str, pack: Pack, stub: Source) -> Imported:
+def import_sheet(name: str, data: bytes, kind: str, tab: str | None, pack: Pack, stub: Source) -> Imported:
     """`stub` is the file of the pack that the rules are added to. Raises RondelError and Fault."""
     program = check_pack(pack, warn=False).program
     columns = Columns(program, kind)
-    sheet = formats.read(name, data, columns.likeness, columns.kind.name)
+    sheet = formats.read(name, data, columns.likeness, columns.kind.name, tab)
     if not sheet.has_headings:
         hint = f"Put one above the rest, with {listing(f'`{each}`' for each in columns.usual)} or the like."
         raise Fault("sheet", f"{name} has no row of headings with `name` in it.", hint)
@@ -99,9 +101,11 @@ class _Writer:
         self.rows = {number: row for number, row in sheet.rows.items() if number > sheet.top and row != top}
         self.places = self._places()
         at = self.places[NAME]
-        self.names = {number: name_in(row[at]) if row[at:] else "" for number, row in self.rows.items()}
-        self.speller = Speller(program, self.names.values())
         self.theirs = {each.name for each in program.every(sym.Thing) if each.pack is not program.pack}
+        known = {name.casefold(): name for name in self.theirs}
+        names = {number: name_in(row[at]) if row[at:] else "" for number, row in self.rows.items()}
+        self.names = {number: known.get(name.casefold(), name) for number, name in names.items()}
+        self.speller = Speller(program, self.names.values())
 
     def _places(self) -> dict[Column, int]:
         sheet, top = self.sheet, self.sheet.rows[self.sheet.top]
@@ -153,7 +157,7 @@ class _Writer:
                 f"This row {'may be a sum' if is_sum else 'has only a name'}, but is read like the rest."
             )
             hint = f"If `{name}` is a heading or a remark, delete the row."
-            self.problems.append(self.sheet.cell_problem("sheet", number, at, message, hint, severity="note"))
+            self._note(number, at, message, hint)
         kind, parent = self.columns.kind, ""
         parts: dict[str, list[_Line]] = {"comment": [], "text": [], "field": [], "tags": []}
         for column, cell in sorted(cells.items(), key=lambda item: item[0].part != "kind"):
@@ -162,12 +166,16 @@ class _Writer:
                 if isinstance(cell, Unworked):
                     hint = "Open the workbook in your spreadsheet program, and save it again."
                     raise Fault("sheet", "This formula was saved without its result.", hint)
+                if column.part != "comment" and _FAILED.fullmatch(str(cell)):
+                    raise Fault("sheet", f"This formula failed, with {cell}.", "Mend it, or empty the cell.")
                 if column.part == "kind":
                     kind = self._kind(cell)
                 elif column.part == "parent":
                     parent = "" if is_empty(cell, THING) else f" is {self.speller.value(cell, THING)}"
                 elif column != NAME:
-                    parts[column.part] += (_Line(t, number, place) for t in self._texts(column, cell, kind))
+                    parts[column.part] += (
+                        _Line(t, number, place) for t in self._texts(column, cell, kind, number)
+                    )
             except Fault as fault:
                 why = fault.diagnostic
                 self.problems.append(self.sheet.cell_problem(why.code, number, place, why.message, why.hint))
@@ -175,6 +183,9 @@ class _Writer:
         self.replaced += [name] * (name in self.theirs)
         head = f"{'replace ' * (name in self.theirs)}{kind.name} {spelt(name)}{parent}{':' * bool(body)}"
         yield from (_Line("", number, at), *parts["comment"], _Line(head, number, at), *body)
+
+    def _note(self, number: int, at: int, message: str, hint: str) -> None:
+        self.problems.append(self.sheet.cell_problem("sheet", number, at, message, hint, severity="note"))
 
     def _unfit(self, number: int) -> Diagnostic | None:
         sheet, at, name = self.sheet, self.places[NAME], self.names[number]
@@ -202,7 +213,7 @@ class _Writer:
             raise Fault("sheet", f"`{cell}` is not a kind of {self.columns.kind.name}.", hint)
         return kinds.get(loose(cell), self.columns.kind)
 
-    def _texts(self, column: Column, cell: Cell, kind: sym.Kind) -> Iterator[str]:
+    def _texts(self, column: Column, cell: Cell, kind: sym.Kind, number: int) -> Iterator[str]:
         if column.part == "comment":
             yield from (f"# [{column.target}] {line}" for line in str(cell).split("\n"))
         elif column.part == "text":
@@ -214,6 +225,9 @@ class _Writer:
             field = kind.all_fields().get(column.target.partition("[")[0])
             if field and not is_empty(cell, field.type):
                 yield f"    {column.target} = {self.speller.value(cell, field.type)}"
+                if field.type.form == "dice" and re.fullmatch("[2-9]|[1-9][0-9]+", str(cell)):
+                    message, hint = f"This is always {cell}, with no roll.", f"For a die, type `d{cell}`."
+                    self._note(number, self.places[column], message, hint)
             elif not field and not is_empty(cell, THING):
                 hint = "Say which kind the row is in a column headed `kind`."
                 raise Fault("sheet", f"The kind `{kind.name}` has no field `{column.target}`.", hint)

@@ -28,8 +28,11 @@ from rondel.views.documents import diagnostics_json
     metavar="FILE",
     help="The .rules file to write.",
 )
+@click.option("--tab", metavar="NAME", help="The tab to read, if a workbook has several lists.")
 @json_option
-def command(sheet: str, kind: str, uses: tuple[str, ...], output: str, as_json: bool) -> None:
+def command(
+    sheet: str, kind: str, uses: tuple[str, ...], output: str, tab: str | None, as_json: bool
+) -> None:
     """Write each row of SHEET, a CSV or .xlsx file, as a thing of one kind.
 
     The headings are `name`, `text`, `tags` and the kind's fields. FILE is only overwritten if this command
@@ -37,7 +40,7 @@ def command(sheet: str, kind: str, uses: tuple[str, ...], output: str, as_json: 
     """
     from rondel.api.sheets import import_file
 
-    found = import_file(sheet, kind, uses, output)
+    found = import_file(sheet, kind, tab, uses, output)
     if as_json:
         written = {"file": output, "kind": found.kind, "rows": len(found.names), "replaced": found.replaced}
         print_json(written | diagnostics_json(found.diagnostics))

@@ -13,7 +13,7 @@ from rondel.cli.terminal import echo, paragraph
 @json_option
 def command(names: tuple[str, ...], tag: str | None, as_json: bool) -> None:
     """Accept and lock what the named dependencies, or all of them, hold now, and say what changed in them."""
-    from rondel.api.releases import update
+    from rondel.api.releases import locked, update
     from rondel.diff.notes import Diff, brief, changes_json
 
     updates = update(names, tag)
@@ -31,3 +31,6 @@ def command(names: tuple[str, ...], tag: str | None, as_json: bool) -> None:
             paragraph(line, "  ")
     if not updates:
         echo("Everything is up to date.")
+        for name, pin in locked().items():
+            if pin.tag and name in (names or [name]):
+                echo(f"  {name} stays at the tag {pin.tag}. For a later one: rondel update {name} --tag TAG")
