@@ -129,7 +129,7 @@ def test_another_spelling_of_the_same_is_no_change(diff):
         ("roll d6", "roll 1D6"),
         ("1: 0\n    2: 1", "2: 1\n    1: 0"),
     )
-    assert diff(*edits)["changes"] == []
+    assert diff(*edits, ("+= X", "+= (X)"))["changes"] == []
 
 
 def test_a_new_shown_name_is_told(diff):

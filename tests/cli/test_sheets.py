@@ -13,6 +13,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from rondel import api
+from rondel.api.drafts import Checked, Draft
+from rondel.api.sheets import import_into
 from rondel.base import limits
 
 GAME = """\
@@ -476,3 +478,14 @@ def test_forty_weapons_go_in_are_priced_and_come_out(bring, send, rondel, write)
         f"Sword +{n}": pytest.approx(Fraction(n % 4 + n % 3 - 1)) for n in range(40)
     }
     assert send("out.xlsx") == send("out.csv") == texts(rows)
+
+
+def test_in_a_page_each_sheet_sees_the_open_file_and_never_itself():
+    files = {"game.rules": GAME}
+    for opened, sheet, used in ("game", "a", "game"), ("a", "b", "a"), ("b", "a", "game"), ("b", "b", "a"):
+        draft, rows = Draft(files), f"name,tags\nThe {sheet},Keen 1\n".encode()
+        name, found = import_into(
+            draft, Checked().rules(draft, f"{opened}.rules"), f"{sheet}.csv", rows, "weapon"
+        )
+        assert (name, f"\nuse {used}\n" in found.text) == (f"{sheet}.rules", True)
+        files[name] = found.text

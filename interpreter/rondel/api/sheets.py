@@ -82,9 +82,11 @@ def import_into(draft: Draft, rules: api.Rules, sheet: str, data: bytes, kind: s
     name, pack = f"{name_from(Path(sheet).stem)}.rules", rules.pack
     if name in draft.files and not IMPORT.is_on(draft.files[name]):
         raise IMPORT.refusal(name, "Give the sheet another name.")
-    uses = [] if MANIFEST in draft.files else [each.name for each in pack.uses]
-    if MANIFEST not in draft.files and name != rules.path == f"{pack.name}.rules":
-        uses.append(pack.name)
+    # A lone file sees the open one too, if that has a name to go by, and neither is nor uses this one.
+    seen = pack.with_dependencies()[: None if rules.path == f"{pack.name}.rules" else -1]
+    seen = [each for each in seen if all(f"{used.name}.rules" != name for used in each.with_dependencies())]
+    implied = {used for each in seen for used in each.uses}
+    uses = [each.name for each in seen if each not in implied and MANIFEST not in draft.files]
 
     def load(text: str) -> Loaded:
         return draft._replace(files={**draft.files, name: text}).load(name)

@@ -10,7 +10,7 @@ from typing import Any
 from rondel.base.phrase import words
 from rondel.base.source import Span
 from rondel.check.declarations.declare import lines_of
-from rondel.check.prose import given_fields, nodes_of
+from rondel.check.prose import given_fields, nodes_of, ungrouped
 from rondel.formatting import without_spans
 from rondel.model import symbols as sym
 from rondel.rulebook import wording
@@ -154,6 +154,7 @@ def plain_dice(text: str) -> str:
 
 def _unworded(node: Any, *, is_block: bool = False) -> Any:
     """Without its descriptions, and without what it says in play."""
+    node = ungrouped(node)
     if not isinstance(node, tuple) or isinstance(node, Span):
         return node
     if isinstance(node, ast.DiceLiteral):

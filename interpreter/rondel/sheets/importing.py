@@ -26,6 +26,7 @@ from rondel.sheets.formats import Cell, Sheet, Unworked, letter
 
 _FAILED = re.compile(r"#(N/?A|NV|[A-Z/0]{3,8}[!?])")
 _SUMS = ("total", "totals", "grandtotal", "sum", "average", "mean")
+_MOST_REMARKS = 20
 
 
 class Imported(NamedTuple):
@@ -72,7 +73,7 @@ def import_sheet(name: str, data: bytes, kind: str, tab: str | None, pack: Pack,
     def line_at(span: Span | None) -> _Line | None:
         return lines[span.line - first] if span and span.source is source and span.line >= first else None
 
-    elsewhere = []
+    problems, elsewhere = [*sheet.notes, *writer.remarks, *writer.errors], []
     for problem in check_pack(replace(pack, sources=sources)).program.diagnostics:
         if line := line_at(problem.span):
             labels = tuple(
@@ -80,10 +81,10 @@ def import_sheet(name: str, data: bytes, kind: str, tab: str | None, pack: Pack,
                 for label in problem.labels
             )
             found = problem.message, problem.hint, labels, problem.severity
-            writer.problems.append(sheet.cell_problem(problem.code, line.row, line.column, *found))
+            problems.append(sheet.cell_problem(problem.code, line.row, line.column, *found))
         elif problem.severity == "error":
             elsewhere.append(problem)
-    problems = in_order([*sheet.notes, *writer.problems])
+    problems = in_order(problems)
     if any(each.severity == "error" for each in problems):
         raise RondelError(*problems, *elsewhere)
     text = format_source(source)
@@ -94,7 +95,8 @@ class _Writer:
     def __init__(self, sheet: Sheet, columns: Columns, program: Program) -> None:
         self.sheet = sheet
         self.columns = columns
-        self.problems: list[Diagnostic] = []
+        self.errors: list[Diagnostic] = []
+        self.remarks: list[Diagnostic] = []
         self.replaced: list[str] = []
         top = sheet.rows[sheet.top]
         # Long tables repeat their headings.
@@ -119,10 +121,10 @@ class _Writer:
                 if at not in used:
                     continue
                 column = Column("comment", heading or f"Column {letter(at)}")
-                self.problems.append(self._unknown(at, heading))
+                self.remarks.append(self._unknown(at, heading))
             if (first := places.setdefault(column, at)) != at:
                 message = f"This heading means the same as that of column {letter(first)}."
-                self.problems.append(
+                self.errors.append(
                     sheet.cell_problem("sheet", sheet.top, at, message, "Keep one of the two.")
                 )
         return places
@@ -139,7 +141,7 @@ class _Writer:
     def lines(self) -> list[_Line]:
         lines: list[_Line] = []
         for number in self.rows:
-            if sum(each.severity == "error" for each in self.problems) >= limits.ERRORS:
+            if len(self.errors) >= limits.ERRORS:
                 break
             lines += self._thing(number)
         return lines
@@ -149,7 +151,7 @@ class _Writer:
         row, name, at = self.rows[number], self.names[number], self.places[NAME]
         cells = {column: row[at] for column, at in self.places.items() if row[at:] and row[at] != ""}
         if problem := self._unfit(number):
-            self.problems.append(problem)
+            self.errors.append(problem)
             return
         is_sum = loose(name) in _SUMS and number == next(reversed(self.rows))
         if is_sum or (len(cells) == 1 and len(self.places) > 2):
@@ -178,14 +180,15 @@ class _Writer:
                     )
             except Fault as fault:
                 why = fault.diagnostic
-                self.problems.append(self.sheet.cell_problem(why.code, number, place, why.message, why.hint))
+                self.errors.append(self.sheet.cell_problem(why.code, number, place, why.message, why.hint))
         body = parts["text"] + parts["field"] + parts["tags"]
         self.replaced += [name] * (name in self.theirs)
         head = f"{'replace ' * (name in self.theirs)}{kind.name} {spelt(name)}{parent}{':' * bool(body)}"
         yield from (_Line("", number, at), *parts["comment"], _Line(head, number, at), *body)
 
     def _note(self, number: int, at: int, message: str, hint: str) -> None:
-        self.problems.append(self.sheet.cell_problem("sheet", number, at, message, hint, severity="note"))
+        if len(self.remarks) < _MOST_REMARKS:
+            self.remarks.append(self.sheet.cell_problem("sheet", number, at, message, hint, severity="note"))
 
     def _unfit(self, number: int) -> Diagnostic | None:
         sheet, at, name = self.sheet, self.places[NAME], self.names[number]
