@@ -373,6 +373,20 @@ def test_hostile_text_stays_text(bench, visit):
     visit.faults[:] = [each for each in visit.faults if "inline" not in each]
 
 
+def test_a_link_and_the_work_stored_by_release_1_1_still_open(local, visit):
+    frozen = ROOT / "tests/compatibility/release_1_1"
+    bench = visit(local + (frozen / "link.txt").read_text("utf-8").strip())
+    expect(bench.summary).to_contain_text("(95/12)")
+    stored = json.loads((frozen / "browser.json").read_text("utf-8"))
+    bench.page.evaluate("(stored) => Object.assign(localStorage, stored)", stored)
+    bench.open("setting other = 1")
+    bench.button("Open").click()
+    bench.page.locator(".own .tile").click()
+    expect(bench.summary).to_contain_text("(95/12)")
+    bench.show("Story")
+    expect(bench.field("seed")).to_have_value("42")
+
+
 def test_a_bad_link_is_explained_and_changes_nothing(local, visit):
     bench, good = visit(local), fragment({"a.rules": "setting n = 1"})
     for link, message in (
