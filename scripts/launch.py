@@ -78,7 +78,7 @@ def step(*command: str | Path) -> None:
 
 def become(*arguments: str) -> NoReturn:
     if os.name != "nt":
-        os.execv(PYTHON, [PYTHON, *arguments])
+        os.execv(PYTHON, (PYTHON, *arguments))
     # Windows has no exec. Ctrl-C reaches both processes, and is for the other to answer.
     signal.signal(signal.SIGINT, lambda *_: None)
     sys.exit(subprocess.call([PYTHON, *arguments], close_fds=False))

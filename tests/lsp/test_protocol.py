@@ -2,6 +2,8 @@
 
 import pytest
 
+from systems import needs_links
+
 
 def test_a_request_after_shutdown_is_invalid(start_editor, tmp_path):
     editor = start_editor(tmp_path)
@@ -20,6 +22,7 @@ def test_an_unknown_request_without_parameters_is_answered(editor):
 
 
 @pytest.mark.parametrize("root", ["my link", "my link/axes", "real"])
+@needs_links
 def test_closed_files_are_named_through_the_link_that_the_open_one_is(start_editor, tmp_path, root):
     real, link = tmp_path / "real", tmp_path / "my link"
     files = {
@@ -31,10 +34,7 @@ def test_closed_files_are_named_through_the_link_that_the_open_one_is(start_edit
     for name, text in files.items():
         (real / name).parent.mkdir(parents=True, exist_ok=True)
         (real / name).write_text(text)
-    try:
-        link.symlink_to(real, target_is_directory=True)
-    except OSError:
-        pytest.skip("This user may not make links.")
+    link.symlink_to(real, target_is_directory=True)
     opened, closed, kinds = (
         link / name for name in ("axes/a.rules", "axes/closed.rules", "arms/é/kinds.rules")
     )

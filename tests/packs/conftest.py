@@ -82,6 +82,7 @@ def desk(tmp_path, monkeypatch):
         monkeypatch.delenv(name)
     monkeypatch.setenv("RONDEL_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")  # Git for Windows changes line ends there.
     # Even a broken guard cannot take a test to the network.
     monkeypatch.setenv("GIT_ALLOW_PROTOCOL", "file")
     (tmp_path / "desk").mkdir()

@@ -12,6 +12,7 @@ from rondel.base.diagnostics import RondelError, UsageError
 from rondel.packs import load_packs
 from rondel.packs.editing import add, fetch, update
 from rondel.packs.sharing import write_archive
+from systems import remove_tree
 
 
 def test_an_archive_depends_only_on_the_texts(desk):
@@ -58,7 +59,7 @@ def test_a_friend_gets_the_same_rules_with_only_the_archive(desk, monkeypatch):
         "runes",
     ]
 
-    shutil.rmtree("author")
+    remove_tree("author")
     monkeypatch.setenv("RONDEL_CACHE", str(Path("friends-cache").resolve()))
     assert desk.rules("axes.zip") == expected
     shutil.unpack_archive("axes.zip", "unpacked")

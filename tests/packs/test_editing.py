@@ -1,5 +1,4 @@
 import os
-import shutil
 import subprocess
 import tomllib
 from pathlib import Path
@@ -10,6 +9,7 @@ from rondel.base.diagnostics import RondelError, UsageError
 from rondel.packs.cache import cache_folder
 from rondel.packs.editing import add, fetch, remove, update
 from rondel.packs.sharing import write_archive
+from systems import remove_tree
 
 
 def told(changes):
@@ -103,7 +103,7 @@ def test_an_added_zip_may_be_deleted_but_not_changed(desk, url):
 def test_a_git_pack_is_locked_and_then_loads_offline(desk, url, form, monkeypatch):
     assert told(add(form.format(url=url), "mine")) == ["Added axes 1.0.0 (tag v1.0.0)"]
     assert locked()["axes"]["commit"] == desk.git("axes", "rev-parse", "HEAD")
-    shutil.rmtree("axes")
+    remove_tree("axes")
     monkeypatch.delattr(subprocess, "Popen")
     assert desk.rules("mine")["axes"] == "# first\n"
     assert fetch("mine") == []
@@ -113,7 +113,7 @@ def test_a_friend_fetches_the_locked_commit_though_the_tag_has_moved(desk, url):
     add(url, "mine")
     desk.write("axes/main.rules", "# second\n")
     desk.release("axes", "v1.0.0")
-    shutil.rmtree(cache_folder())
+    remove_tree(cache_folder())
     assert "rondel fetch" in desk.problem("mine").hint
     before = desk.snapshot("mine")
     assert told(fetch("mine")) == ["Fetched axes 1.0.0 (tag v1.0.0)"]
@@ -124,8 +124,8 @@ def test_a_friend_fetches_the_locked_commit_though_the_tag_has_moved(desk, url):
 
 def test_rewritten_history_is_refused_by_name(desk, url):
     add(url, "mine")
-    shutil.rmtree(cache_folder())
-    shutil.rmtree("axes")
+    remove_tree(cache_folder())
+    remove_tree("axes")
     desk.pack("axes", rules="# forged\n")
     desk.release("axes", "v1.0.0")
     with pytest.raises(RondelError, match="`axes` has changed"):
@@ -224,7 +224,7 @@ def test_remove_works_among_broken_dependencies(desk):
     for name in ("axes", "bows"):
         add(name, "mine")
     for name in ("axes", "bows"):
-        shutil.rmtree(name)
+        remove_tree(name)
     with pytest.raises(UsageError, match="Did you mean `axes`"):
         remove(["axe"], "mine")
     remove(["axes"], "mine")

@@ -16,6 +16,7 @@ from rondel.base.diagnostics import RondelError
 from rondel.packs.addresses import check_address, is_remote
 from rondel.packs.editing import add, fetch
 from rondel.packs.sharing import write_archive
+from systems import needs_links, needs_posix
 
 MANIFEST = {"pack.toml": 'name = "a"\n'}
 
@@ -97,6 +98,7 @@ def test_a_zipped_or_fetched_pack_has_no_neighbours(desk):
         add(desk.release("a", "v1"), "mine")
 
 
+@needs_links
 @pytest.mark.parametrize("name", ["x.rules", "README.md", "pack.lock", "pack.toml", "gear", "vendor"])
 def test_links_in_a_folder_or_repository_are_not_followed(desk, name):
     desk.pack("a")
@@ -111,12 +113,14 @@ def test_links_in_a_folder_or_repository_are_not_followed(desk, name):
         add(desk.release("a", "v1"), "mine")
 
 
+@needs_links
 def test_a_link_back_into_the_pack_is_no_loop(desk):
     desk.pack("a")
     Path("a/again").symlink_to(".")
     assert len(desk.load("a").sources) == 1
 
 
+@needs_posix("named pipes among files")
 def test_a_pipe_is_not_waited_on(desk):
     desk.pack("a")
     os.mkfifo("a/pipe.rules")
@@ -190,7 +194,7 @@ def test_a_small_repository_that_lists_a_billion_files_is_stopped(desk, monkeypa
     url = desk.release("a", "v0")
     tree = desk.git("a", "rev-parse", "HEAD^{tree}")
     for _ in range(9):
-        tree = desk.git("a", "mktree", given="".join(f"040000 tree {tree}\td{n}\n" for n in range(10)))
+        tree = desk.git("a", "mktree", "-z", given="".join(f"040000 tree {tree}\td{n}\0" for n in range(10)))
     desk.git("a", "tag", "v1", desk.git("a", "commit-tree", "-m", "many", tree))
     monkeypatch.setattr(limits, "DOWNLOAD_BYTES", 1_000_000)
     with pytest.raises(RondelError, match="limit"):

@@ -1,22 +1,19 @@
 """The pages as Chromium lays them out."""
 
-import os
 import re
-import shutil
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
 
 from rondel import load
+from systems import browser_path
 
-CHROMIUM = shutil.which("chromium")
 EXAMPLES = Path(__file__).parents[2] / "examples"
 PACKS = [
     *("beyond_the_veil", "incunabuli", "xorveil"),
     *sorted(str(manifest.parent) for manifest in EXAMPLES.rglob("pack.toml")),
 ]
-pytestmark = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="chromium is not on PATH")
 
 MEASURE = """cards => cards.map(card => {
   const linesOf = element => {
@@ -55,9 +52,8 @@ MEASURE = """cards => cards.map(card => {
 @pytest.fixture(scope="module")
 def page():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM).new_page(
-            viewport={"width": 360, "height": 640}
-        )
+        browser = playwright.chromium.launch(executable_path=browser_path())
+        yield browser.new_page(viewport={"width": 360, "height": 640})
 
 
 def printed(page, book):
