@@ -9,7 +9,7 @@ $words = @($Verb) + @($Arguments | ForEach-Object { $_ -join ',' })
 $encoded = [Convert]::ToBase64String([Text.Encoding]::UTF8.GetBytes($words -join "`0"))
 
 $names = "$PSScriptRoot/../.venv/Scripts/python.exe", $env:PYTHON, 'python', 'py', 'python3',
-    'python3.14', 'python3.13', 'python3.12', 'python3.11'
+    'python3.15', 'python3.14', 'python3.13', 'python3.12', 'python3.11'
 foreach ($python in $names -ne $null) {
     # Each is tried, since Windows has a `python` that only points to the Microsoft Store.
     try { & $python -c 'import sys; sys.exit(sys.version_info < (3, 11))' *> $null } catch { continue }

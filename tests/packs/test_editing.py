@@ -135,7 +135,8 @@ def test_rewritten_history_is_refused_by_name(desk, url):
 @pytest.mark.parametrize("is_zip", [False, True])
 def test_a_spoilt_cache_is_never_used_and_fetch_mends_it(desk, url, is_zip):
     add(url, "mine")
-    [stored] = (cache_folder() / "packs").iterdir()
+    stored = cache_folder() / "packs" / f"{locked()['axes']['commit']}.zip"
+    assert stored.exists()
     stored.write_text("junk")
     if is_zip:
         desk.zip(stored, {"pack.toml": 'name = "axes"', "main.rules": "# forged"})

@@ -16,6 +16,7 @@ from rondel.packs.files import DISK, shown
 from rondel.packs.saving import save
 from rondel.play import saves
 from rondel.play.match import Match
+from rondel.views.commands import quoted
 
 
 def is_save(target: str) -> bool:
@@ -74,7 +75,7 @@ class SaveFile:
         if os.path.lexists(self._path) and DISK.read(self._path, limits.SAVE_BYTES) != self._seen:
             if self._seen:
                 raise Fault("unwritable", f"{self.name} has been changed by something else, and is left so.")
-            hint = f"Name another file. If it is a saved fight, `rondel play {self.name}` goes on with it."
+            hint = f"Name another file, or go on with a saved fight: `rondel play {quoted(self.name)}`."
             raise Fault("unwritable", f"{self.name} already exists.", hint)
         if os.path.exists(rules):
             rules = os.path.abspath(rules)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import shlex
 import textwrap
 
 from rondel.cli.terminal import Styled, columns, echo, paragraph, shorten, table, width
 from rondel.rulebook.book import plural
 from rondel.rulebook.entries import Entry, Outline, Place
 from rondel.rulebook.overview import PLAYED, Overview
+from rondel.views.commands import quoted
 
 _DESCRIBED = (
     "action kind", "action", "procedure", "tag", "rule", "setting", "table", "die", "duration", "tactic",
@@ -63,7 +63,7 @@ def show_pack(pack: Overview, typed: str) -> None:
     if pack.inherited:
         paragraph("For all that the packs under it offer, add --all.", style="dim")
     paragraph(
-        f"For one of these, and what a rule can attach to: rondel show {shlex.quote(typed)} NAME", style="dim"
+        f"For one of these, and what a rule can attach to: rondel show {quoted(typed)} NAME", style="dim"
     )
 
 

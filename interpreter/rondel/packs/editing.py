@@ -177,12 +177,12 @@ class _Draft:
         pins = {name: pin for name, (_, pin) in found.items() if pin}
         for commit, files in self.finder.downloaded.items():
             store.keep(commit, files)
+        save(self.changed_files(pins))
         spares = {store.own_files(pins[name].hash): found[name].contents.encoded() for name in pins}
         for digest, files in (self.finder.zips | spares).items():
             # Only a spare, for the day that a zip is tidied away or a folder has changed.
             with suppress(Fault):
                 store.keep(digest, files)
-        save(self.changed_files(pins))
 
         changes = [Change("removed", name) for name in sorted(old.keys() - found.keys())]
         for name, (contents, pin) in sorted(found.items()):

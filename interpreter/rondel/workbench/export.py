@@ -76,7 +76,7 @@ def _one_file(scripts: dict[str, bytes], assets: dict[str, bytes]) -> bytes:
 
 def _runtime() -> dict[str, bytes]:
     lock = data_folder("web") / "package-lock.json"
-    with tempfile.TemporaryDirectory() as name:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
         folder = Path(name).resolve()
         with ZipFile(folder / "packages.zip", "w", strict_timestamps=False) as archive:
             for place, path in dict(_files()).items():
