@@ -133,7 +133,7 @@ class _Writer:
         kind, meant = self.columns.kind.name, heading and closest(heading, self.columns.headings.values())
         cause = f"The kind `{kind}` has no field `{heading}`" if heading else "This column has no heading"
         message = f"{cause}, so the column is kept only as comments."
-        hint = did_you_mean(meant) or f"For rules to read it, add a field with `extend kind {kind}:`."
+        hint = did_you_mean(meant) or f"For rules to read it, add a field with `extend kind {kind}`."
         return self.sheet.cell_problem(
             "unknown-column", self.sheet.top, at, message, hint, severity="warning"
         )

@@ -3,12 +3,15 @@ import { useState } from "preact/hooks";
 import { start } from "../home";
 import type { Problem } from "../protocol";
 import { fromBase64 } from "../work/links";
-import { draft, keep, project } from "../work/project";
+import { draft, isRules, keep, project } from "../work/project";
 import { download, inBase64 } from "../work/transfer";
 import { live, problemsOf } from "../workers";
 import { useAnswer } from "./answers";
 import { Dialog, type Closing } from "./dialogs";
 import { Field, FilePicker, Notes, Problems } from "./parts";
+
+/** A sheet cannot be shown in the editor, and the message names the cell. */
+const unlinked = (problem: Problem) => (isRules(problem.file ?? "") ? problem : { ...problem, file: null });
 
 export function Sheets({ onClose }: Closing) {
   const kinds = useAnswer("files.kinds", draft.value);
@@ -45,7 +48,7 @@ export function Sheets({ onClose }: Closing) {
         ].filter(Boolean)}
       />
       {kind && (
-        <>
+        <div class="fields">
           <Field label="each row is a">
             {(id) => (
               <select id={id} value={kind} onChange={(event) => setPicked(event.currentTarget.value)}>
@@ -55,23 +58,21 @@ export function Sheets({ onClose }: Closing) {
               </select>
             )}
           </Field>
-          <div class="fields">
-            <FilePicker
-              label="Import a sheet"
-              accept=".xlsx,.csv,.tsv,.txt"
-              onPick={([file]) => file && report(bringIn(file, kind))}
-            />
-            {["xlsx", "csv"].map((ending) => (
-              <button key={ending} onClick={() => report(sendOut(`${kind}.${ending}`, kind))}>
-                Export as .{ending}
-              </button>
-            ))}
-          </div>
-        </>
+          <FilePicker
+            label="Import a sheet"
+            accept=".xlsx,.csv,.tsv,.txt"
+            onPick={([file]) => file && report(bringIn(file, kind))}
+          />
+          {["xlsx", "csv"].map((ending) => (
+            <button key={ending} onClick={() => report(sendOut(`${kind}.${ending}`, kind))}>
+              Export as .{ending}
+            </button>
+          ))}
+        </div>
       )}
       <div role="status" aria-busy={kinds.state === "working"}>
         <Notes lines={told.lines} />
-        <Problems problems={[...kinds.problems, ...told.problems].map((each) => ({ ...each, line: null }))} />
+        <Problems problems={[...kinds.problems, ...told.problems].map(unlinked)} />
       </div>
     </Dialog>
   );
