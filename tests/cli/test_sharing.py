@@ -55,7 +55,7 @@ def test_a_dependency_is_added_refused_once_changed_updated_and_removed(rondel, 
     assert (rondel("check").status, rondel("fetch", "--json").json["changes"]) == (0, [])
     write("../base/more.rules", "setting extra = 1\n")
     assert rondel("check").status == 1
-    assert rondel("update", "base").out.startswith("Updated base 0.1.0.\n")
+    assert rondel("update", "base").out == "Updated base 0.1.0.\n  Added: Extra.\n"
     assert rondel("check").status == 0
     assert rondel("remove", "base", "--json").json["changes"][0]["action"] == "removed"
     assert "base" not in Path("pack.toml").read_text()
