@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from math import isfinite
 from pathlib import Path
-from typing import Any, TypeVar
 
 import click
 
 from rondel.cli.options import (
+    F,
     check_one_format,
     csv_file_option,
     csv_option,
@@ -17,8 +17,6 @@ from rondel.cli.options import (
     json_option,
     seed_option,
 )
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 
 def _precision(context: click.Context, parameter: click.Parameter, text: str | None) -> float | None:

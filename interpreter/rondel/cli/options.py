@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any, TypeVar
 
 import click
 
 from rondel.base.source import normalise
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 
 def _join(context: click.Context, parameter: click.Parameter, words: tuple[str, ...]) -> str:
@@ -38,10 +41,15 @@ def ending_in(*suffixes: str) -> Callable[[click.Context, click.Parameter, Path 
     return check
 
 
-def new_file(context: click.Context, parameter: click.Parameter, path: Path | None) -> Path | None:
+def _new_file(context: click.Context, parameter: click.Parameter, path: Path | None) -> Path | None:
     if path and path.is_file() and path.stat().st_size:
         raise click.BadParameter(f"`{path}` exists, and would be lost. Name a new file.")
     return path
+
+
+def new_file_option(help: str) -> Callable[[F], F]:
+    path = click.Path(dir_okay=False, path_type=Path)
+    return click.option("-o", "--output", type=path, callback=_new_file, help=help)
 
 
 # Several words are joined, so that `2d6 + 3` and `game:First Blood` need no quotes.

@@ -63,8 +63,7 @@ class _Release:
 
     def touched(self) -> Iterator[_Key]:
         for key, each in self.portraits.items():
-            authors = (each.symbol.pack, *(pack for pack, _ in each.symbol.changes + each.symbol.extensions))
-            if self.pack in authors or each.symbol.home is self.pack:
+            if each.symbol.is_written_by(self.pack) or each.symbol.home is self.pack:
                 yield key
 
     @cached_property
@@ -214,35 +213,34 @@ def _mark_stale(new: _Release, found: dict[_Key, Change | None]) -> None:
 
 
 def _of_the_pack(old: _Release, new: _Release, moved: set[str]) -> Iterator[Change]:
-    def change(pack: Pack, bump: Bump, detail: str, *breaks: str, affects_play: bool = False) -> Change:
-        found = Change("changed", "pack", pack.name, pack_title(pack), bump, (detail,), breaks=breaks)
+    was, now = old.pack, new.pack
+
+    def change(bump: Bump, detail: str, *breaks: str, affects_play: bool = False) -> Change:
+        found = Change("changed", "pack", now.name, pack_title(now), bump, (detail,), breaks=breaks)
         return found._replace(for_players=False, affects_play=affects_play)
 
-    was, now = old.pack, new.pack
     if was.papers and now.papers and was.name != now.name:
-        yield change(now, "major", f"It was called `{was.name}`.", "Its old name is gone.")
+        yield change("major", f"It was called `{was.name}`.", "Its old name is gone.")
     for name, pack in (old.uses | new.uses).items():
         if name not in new.uses:
             yield change(
-                now,
                 "major",
                 f"It no longer builds on {pack_title(pack)}.",
                 f"`{name}` no longer comes with it.",
                 affects_play=True,
             )
         elif name not in old.uses:
-            yield change(now, "minor", f"It now builds on {pack_title(pack)}.", affects_play=True)
+            yield change("minor", f"It now builds on {pack_title(pack)}.", affects_play=True)
         elif name in moved and pack.version != old.uses[name].version:
             yield change(
-                now,
                 "patch",
                 f"It builds on {pack_title(pack)} {pack.version} (was {old.uses[name].version}).",
             )
     if old.displays != new.displays:
-        yield change(now, "patch", "What a fight shows has changed.")
+        yield change("patch", "What a fight shows has changed.")
     about = (
         (each.title, each.description, each.authors, each.licence, each.homepage, each.readme)
         for each in (was, now)
     )
     if len(set(about)) > 1:
-        yield change(now, "patch", "Its README, title or credits have changed.")
+        yield change("patch", "Its README, title or credits have changed.")

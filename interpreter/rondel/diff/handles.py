@@ -50,7 +50,8 @@ def _lost_sight(was: sym.Procedure, now: sym.Procedure) -> Iterator[str]:
     for name, site in {"": was.whole, **was.sites}.items():
         for when, view in site.views.items():
             if new := views.get((name, when)):
-                hidden |= {f"`{each}`": None for each in view.names if each in anywhere - new.names.keys()}
+                lost = (each for each in view.names if each in anywhere and each not in new.names)
+                hidden |= dict.fromkeys(f"`{each}`" for each in lost)
     if hidden:
         yield f"Some rules on it can no longer see {listing(hidden)}."
 

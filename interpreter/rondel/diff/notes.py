@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from rondel.base.words import counted
 from rondel.diff.changes import BUMPS, Bump, Change
 from rondel.diff.odds import Figure, Shift
 from rondel.model.pack import Pack
+from rondel.packs import versions
 from rondel.rulebook.index import pack_title
 from rondel.views.documents import diagnostics_json
 from rondel.views.estimates import estimate_json, figure
@@ -50,7 +50,7 @@ class Diff(NamedTuple):
         if not self.old.version or self.bump == "none":
             return self.old.version
         numbers, at = _numbers(self.old.version), 3 - BUMPS.index(self.bump)
-        if not re.match(r"[\d.]+-?[a-z]", self.old.version):
+        if not versions.parsed(self.old.version).is_prerelease:
             numbers = [*numbers[:at], numbers[at] + 1, 0, 0]
         return ".".join(map(str, numbers[:3]))
 
@@ -67,7 +67,7 @@ class Diff(NamedTuple):
 
 
 def _numbers(version: str) -> list[int]:
-    return [*map(int, re.split(r"[^\d.]", version)[0].strip(".").split(".")), 0, 0, 0][:4]
+    return [*versions.parsed(version).release, 0, 0, 0][:4]
 
 
 def verdict(diff: Diff) -> str:

@@ -47,13 +47,7 @@ class Shift(NamedTuple):
 
 
 def shifts(pairs: Sequence[tuple[Variant, Variant]], effort: Effort) -> list[Shift]:
-    found = []
-    for at, pair in enumerate(pairs):
-        found.append(
-            _shift(
-                pair, replace(effort, progress=within(effort.report, at / len(pairs), (at + 1) / len(pairs)))
-            )
-        )
+    found = [_exact(pair) or _sampled(pair, _share(effort, at, len(pairs))) for at, pair in enumerate(pairs)]
     sampled = sum(len(each.figures) for each in found if each.method == "sampled")
     wider = NormalDist().inv_cdf(1 - _FALSE_ALARMS / 2 / max(1, sampled)) / intervals.Z
 
@@ -64,30 +58,26 @@ def shifts(pairs: Sequence[tuple[Variant, Variant]], effort: Effort) -> list[Shi
     return [each._replace(figures=tuple(judged(f, each.method) for f in each.figures)) for each in found]
 
 
-def _shift(pair: tuple[Variant, Variant], effort: Effort) -> Shift:
-    name = pair[1].symbol.name
+def _share(effort: Effort, at: int, parts: int) -> Effort:
+    return replace(effort, progress=within(effort.report, at / parts, (at + 1) / parts))
+
+
+def _exact(pair: tuple[Variant, Variant]) -> Shift | None:
     solved = []
     for variant in pair:
         solved.append(work.solve(Job.of(variant), AFFORDABLE_STATES))
         if solved[-1].method not in ("exact", "truncated"):
-            break
-    else:
-        figures = tuple(_figures(solved[0].results, solved[1].results, intervals.known(Fraction(0))))
-        return Shift(
-            name, "exact" if all(each.method == "exact" for each in solved) else "truncated", figures
-        )
-    played = []
+            return None
+    figures = tuple(_figures(solved[0].results, solved[1].results, intervals.known(Fraction(0))))
+    is_exact = all(each.method == "exact" for each in solved)
+    return Shift(pair[1].symbol.name, "exact" if is_exact else "truncated", figures)
+
+
+def _sampled(pair: tuple[Variant, Variant], effort: Effort) -> Shift:
+    name, played = pair[1].symbol.name, []
     for at, variant in enumerate(pair):
         try:
-            played.append(
-                simulate(
-                    variant,
-                    replace(effort, progress=within(effort.report, at / 2, (at + 1) / 2)),
-                    (),
-                    (),
-                    False,
-                )
-            )
+            played.append(simulate(variant, _share(effort, at, len(pair)), (), (), False))
         except FailedRun as run:
             return Shift(name, "failed", failure=run.diagnostics)
         if played[-1].interrupted:

@@ -92,5 +92,5 @@ class Locations:
             text = self._open[source.path].text
         elif os.path.isfile(source.path):
             with suppress(OSError):
-                text = decode(Path(source.path).read_bytes()).removeprefix("\ufeff")
+                text = decode(Path(source.path).read_bytes())
         return text if normalise(text) == source.text else source.text

@@ -4,6 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from packaging.version import Version
 
 ANY = "*"
 _BUILD = r"\+[0-9A-Za-z][0-9A-Za-z.-]{0,99}"
@@ -26,15 +30,20 @@ def accepts(wanted: str, version: str | None) -> bool:
 
 def newest(tags: Iterable[str]) -> str | None:
     """The tag of the highest version. Dates count only if all are dates, and then so for pre-releases."""
-    from packaging.version import Version
 
     def rank(tag: str) -> tuple[bool, bool, Version, str]:
-        version = Version(_without_build(tag))
+        version = parsed(tag)
         return version.major < _FIRST_YEAR, not version.is_prerelease, version, tag
 
     return max(
         (tag for tag in tags if VERSION.fullmatch(tag.lower().removeprefix("v"))), key=rank, default=None
     )
+
+
+def parsed(version: str) -> Version:
+    from packaging.version import Version
+
+    return Version(_without_build(version))
 
 
 def _without_build(version: str) -> str:

@@ -205,13 +205,7 @@ def _tag_groups(entries: dict[sym.Symbol, Entry]) -> list[Group]:
 def _contents(index: Index, everything: bool) -> list[sym.Symbol]:
     """The pack's own declarations, those that it changes, and what players need to follow those."""
     pack = index.program.pack
-    chosen = [
-        symbol
-        for symbol in index.symbols
-        if everything
-        or symbol.pack is pack
-        or any(by is pack for by, _ in symbol.changes + symbol.extensions)
-    ]
+    chosen = [symbol for symbol in index.symbols if everything or symbol.is_written_by(pack)]
     seen = set(chosen)
     for symbol in chosen:
         granter = getattr(symbol, "granted_by", None)

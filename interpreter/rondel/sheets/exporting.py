@@ -35,11 +35,9 @@ def rows_of(program: Program, columns: Columns, sources: Collection[Source]) -> 
     rows = [writer.row(thing) for thing in sorted(places, key=places.__getitem__)]
     if not rows:
         return [columns.usual]
-    used = {column: column.target for row in rows for column in row}
-    headings = {
-        column: heading for column, heading in columns.headings.items() if used.pop(column, None) is not None
-    }
-    headings |= used
+    used = dict.fromkeys(column for row in rows for column in row)
+    headings = {column: heading for column, heading in columns.headings.items() if column in used}
+    headings |= {column: column.target for column in used if column not in headings}
     return [[*headings.values()], *([row.get(column, "") for column in headings] for row in rows)]
 
 

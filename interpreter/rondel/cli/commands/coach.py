@@ -10,7 +10,7 @@ from rondel.cli import lab_output
 from rondel.cli.documents import print_json
 from rondel.cli.lab_options import check_options, jobs_option, scheduler_option
 from rondel.cli.main import FAILED, INTERRUPTED
-from rondel.cli.options import json_option, new_file, seed_option, set_option, target_argument
+from rondel.cli.options import json_option, new_file_option, seed_option, set_option, target_argument
 from rondel.cli.terminal import Styled, echo, paragraph
 from rondel.views.advice import advice_json, method, verdict
 
@@ -36,13 +36,7 @@ from rondel.views.advice import advice_json, method, verdict
 @jobs_option
 @scheduler_option
 @json_option
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(dir_okay=False, path_type=Path),
-    callback=new_file,
-    help="Also write the tactic to this new file.",
-)
+@new_file_option("Also write the tactic to this new file.")
 @click.pass_context
 def command(
     context: click.Context,

@@ -9,7 +9,7 @@ import click
 from rondel.cli.documents import print_json
 from rondel.cli.lab_options import jobs_option
 from rondel.cli.lab_output import progress_bar
-from rondel.cli.options import json_option, new_file
+from rondel.cli.options import json_option, new_file_option
 from rondel.cli.terminal import Styled, echo, paragraph
 
 
@@ -17,13 +17,7 @@ from rondel.cli.terminal import Styled, echo, paragraph
 @click.argument("old", type=click.Path(readable=False))
 @click.argument("new", type=click.Path(readable=False))
 @click.option("--markdown", "as_markdown", is_flag=True, help="Print release notes in Markdown.")
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(dir_okay=False, path_type=Path),
-    callback=new_file,
-    help="Write those notes to this new file instead.",
-)
+@new_file_option("Write those notes to this new file instead.")
 @click.option("--no-odds", is_flag=True, help="Do not play the scenarios that both have.")
 @click.option(
     "--runs",

@@ -25,10 +25,11 @@ def command(names: tuple[str, ...], tag: str | None, as_json: bool) -> None:
         return
     for change, diff in updates:
         echo(f"{change}.")
-        for line in (
-            brief(diff) if isinstance(diff, Diff) else [f"What changed is not known, as {diff}."] * bool(diff)
-        ):
-            paragraph(line, "  ")
+        if isinstance(diff, Diff):
+            for line in brief(diff):
+                paragraph(line, "  ")
+        elif diff:
+            paragraph(f"What changed is not known, as {diff}.", "  ")
     if not updates:
         echo("Everything is up to date.")
         for name, pin in locked().items():

@@ -36,6 +36,10 @@ class Symbol:
     def prepare(self) -> None:
         """Set the empty values that the checker fills in."""
 
+    def is_written_by(self, pack: Pack) -> bool:
+        """Does the pack declare, replace, extend or switch it off?"""
+        return self.pack is pack or any(by is pack for by, _ in self.changes + self.extensions)
+
     def __repr__(self) -> str:
         return f"<{self.sort} {self.qualified}>"
 
